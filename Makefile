@@ -1,0 +1,24 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint
+
+demo: .venv/runtime
+	$(BIN)/lowerbounds verify examples/cautious.py layered-tree:k1=2,k2=3 --claim 'H - 1'
+
+test: .venv/dev
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+.venv/runtime: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -e .
+	touch $@
+
+.venv/dev: .venv/runtime
+	$(BIN)/pip install -q -e '.[dev]'
+	touch $@
