@@ -1,0 +1,1 @@
+"""Errors, exact numbers, claims and budgets: what every other layer stands on."""

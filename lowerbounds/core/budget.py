@@ -1,0 +1,74 @@
+"""The time, states and memory that a search may spend."""
+
+import math
+import time
+
+from lowerbounds.core.errors import InputError
+from lowerbounds.core.numbers import whole
+
+DEFAULT_TIMEOUT = 20.0
+DEFAULT_MEMORY = 2048
+"""Megabytes that a search may add to its process."""
+
+_MEMORY_CHECK_SECONDS = 0.25
+
+
+class OutOfBudget(Exception):
+    """Raised inside an engine, which then reports what it has. The text says which limit it met."""
+
+
+class Budget:
+    """One allowance, shared by all the engines that answer one question.
+
+    A limit on states alone switches the default timeout off, so that the result is repeatable.
+    """
+
+    def __init__(
+        self, timeout: float | None = None, max_states: int | None = None, memory: int = DEFAULT_MEMORY
+    ) -> None:
+        if timeout is not None and not timeout > 0:
+            raise InputError(f"timeout must be a positive number of seconds, not {timeout}.")
+        self.max_states = math.inf if max_states is None else whole(max_states, "max-states", 1)
+        self.timeout = timeout or (DEFAULT_TIMEOUT if max_states is None else math.inf)
+        self.memory = whole(memory, "memory", 1)
+        self.states = 0
+        self._started = time.monotonic()
+        self._next_check = self._started
+        self._first_resident: int | None = None
+
+    @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self._started
+
+    def add_state(self) -> None:
+        if self.states >= self.max_states:
+            raise OutOfBudget(f"the limit of {self.max_states:,} states")
+        self.states += 1
+
+    def tick(self) -> None:
+        """Raise `OutOfBudget` if time or memory has run out. Cheap enough to call for every step."""
+        now = time.monotonic()
+        if now < self._next_check:
+            return
+        deadline = self._started + self.timeout
+        if now >= deadline:
+            raise OutOfBudget(f"the timeout of {self.timeout:g} s")
+        self._next_check = min(now + _MEMORY_CHECK_SECONDS, deadline)
+        if now - self._started >= _MEMORY_CHECK_SECONDS:
+            self._check_memory()
+
+    def spent(self) -> bool:
+        try:
+            self.tick()
+        except OutOfBudget:
+            return True
+        return False
+
+    def _check_memory(self) -> None:
+        import psutil  # only searches that last pay for the import
+
+        resident = psutil.Process().memory_info().rss
+        self._first_resident = self._first_resident or resident
+        if resident - self._first_resident > self.memory << 20:
+            self._next_check = 0.0
+            raise OutOfBudget(f"the memory budget of {self.memory:,} MB")

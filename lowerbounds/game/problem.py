@@ -1,0 +1,273 @@
+"""What a learner is told: the read-only problem, and its version space as a value."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import sys
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NoReturn, Self, overload
+
+from lowerbounds.core.bits import members
+from lowerbounds.core.numbers import written
+from lowerbounds.game.agents import Agents
+from lowerbounds.game.classifiers import ClassifierReader
+from lowerbounds.game.instance import Instance, Node, NodeSet
+from lowerbounds.game.memory import Memory, blank_memory
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+Hypothesis = frozenset[Node]
+
+
+class _ReadOnly:
+    """Attributes cannot be set, so a copy may be the object itself."""
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(f"{type(self).__name__} is read-only; keep {name!r} in the learner")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError(f"{type(self).__name__} is read-only")
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+class Problem(_ReadOnly):
+    """The graph, the class and the agents' model. It never tells which hypothesis is the target."""
+
+    agents: Agents
+    _instance: Instance
+    _handed_out: dict[int, object]
+    """Every constant that the learner was given, by id. Copies of a learner share these."""
+    _relatives: dict[Agents, Problem]
+
+    def __init__(self, instance: Instance, agents: Agents, handed_out: dict[int, object] | None = None) -> None:
+        shared = {} if handed_out is None else handed_out
+        vars(self).update(agents=agents, _instance=instance, _handed_out=shared, _relatives={agents: self})
+        self._share(self, agents, instance, instance.board)
+        self._share(*(node for node in instance.nodes if type(node) not in (str, int)))
+
+    def _share(self, *constants: object) -> None:
+        self._handed_out.update((id(constant), constant) for constant in constants)
+
+    @cached_property
+    def graph(self) -> nx.DiGraph[Any]:
+        """The manipulation graph, frozen, with its self-loops."""
+        import networkx as nx
+
+        nodes, board = self._instance.nodes, self._instance.board
+        graph: Any = nx.DiGraph()
+        graph.graph = _NoAttributes()
+        graph.add_nodes_from(nodes)
+        graph._node.update({node: _NoAttributes() for node in nodes})
+        for first in range(0, len(nodes), board.size):
+            for source, destinations in zip(nodes[first : first + board.size], board.successors, strict=True):
+                for node in destinations:
+                    destination = nodes[first + node]
+                    graph._succ[source][destination] = graph._pred[destination][source] = _NoAttributes()
+        self._share(graph, graph._node, graph._succ, graph._pred)
+        frozen: nx.DiGraph[Any] = nx.freeze(graph)
+        return frozen
+
+    @cached_property
+    def hypotheses(self) -> Sequence[Hypothesis]:
+        """Each hypothesis as its positive nodes. With copies, they are made only when asked for."""
+        instance = self._instance
+        hypotheses: Sequence[Hypothesis]
+        if instance.copies > 1:
+            hypotheses = _Product([copy.hypotheses for copy in self.copies])
+        else:
+            hypotheses = tuple(frozenset(NodeSet(instance, nodes)) for nodes in instance.board.hypotheses)
+            self._share(*hypotheses)
+        self._share(hypotheses)
+        return hypotheses
+
+    @cached_property
+    def copies(self) -> tuple[Problem, ...]:
+        """One problem for each copy, with the nodes named as they are here."""
+        instance = self._instance
+        if instance.copies == 1:
+            return (self,)
+        return tuple(Problem(instance.single(c), self.agents, self._handed_out) for c in range(instance.copies))
+
+    @property
+    def size(self) -> int:
+        return self._instance.size
+
+    @cached_property
+    def ldim(self) -> int:
+        return self._instance.ldim
+
+    @cached_property
+    def k_in(self) -> int:
+        return self._instance.k_in
+
+    @cached_property
+    def k_out(self) -> int:
+        return self._instance.k_out
+
+    def under(self, agents: Agents) -> Problem:
+        """The same graph and class with other agents, for a learner that wraps another."""
+        if agents not in self._relatives:
+            self._relatives[agents] = Problem(self._instance, agents, self._handed_out)
+        return self._relatives[agents]
+
+    def version_space(self) -> VersionSpace:
+        """All hypotheses, before the first round."""
+        blank = blank_memory(self._instance.board, self.agents)
+        return VersionSpace(self, self._instance.targets(), (blank,) * self._instance.copies)
+
+    @cached_property
+    def _reader(self) -> ClassifierReader:
+        return ClassifierReader(self._instance)
+
+
+def instance_of(problem: Problem) -> Instance:
+    """The bitmask form of a problem, for built-in learners."""
+    return problem._instance
+
+
+def constants_of(problem: Problem) -> dict[int, object]:
+    """The objects, by id, that belong to the problem and not to a learner's state. It grows with use."""
+    return problem._handed_out
+
+
+class VersionSpace(_ReadOnly):
+    """The hypotheses that fit everything seen so far: an immutable, hashable collection.
+
+    It also holds what the agents remember, because that decides who can have made a move.
+    """
+
+    _problem: Problem
+    _alive: tuple[int, ...]
+    _memories: tuple[Memory, ...]
+
+    def __init__(self, problem: Problem, alive: tuple[int, ...], memories: tuple[Memory, ...]) -> None:
+        vars(self).update(_problem=problem, _alive=alive, _memories=memories)
+
+    def after(self, classifier: Iterable[Node], node: Node, label: int) -> VersionSpace:
+        """The version space once `classifier` was played and (`node`, `label`) observed. Call it every round."""
+        instance = self._problem._instance
+        if node not in instance.numbers or label not in (0, 1):
+            raise ValueError(f"({node!r}, {label!r}) is not a node of this problem with the label 0 or 1")
+        positives = self._problem._reader.read(classifier)
+        copy, place = divmod(instance.numbers[node], instance.board.size)
+        agents = self._memories[copy].movers(place, instance.part(positives, copy))
+        alive = list(self._alive)
+        alive[copy] &= instance.board.fitting(agents, label)
+        memories = [memory.after(instance.part(positives, c)) for c, memory in enumerate(self._memories)]
+        return VersionSpace(self._problem, tuple(alive), tuple(memories))
+
+    @property
+    def copies(self) -> tuple[VersionSpace, ...]:
+        """The version space of each copy."""
+        parts = zip(self._problem.copies, self._alive, self._memories, strict=True)
+        return tuple(VersionSpace(problem, (alive,), (memory,)) for problem, alive, memory in parts)
+
+    @property
+    def size(self) -> int:
+        return math.prod(alive.bit_count() for alive in self._alive)
+
+    def _survivors(self) -> _Product:
+        parts = zip(self._problem.copies, self._alive, strict=True)
+        return _Product([[copy.hypotheses[number] for number in members(alive)] for copy, alive in parts])
+
+    def __iter__(self) -> Iterator[Hypothesis]:
+        return iter(self._survivors())
+
+    def __contains__(self, hypothesis: object) -> bool:
+        return hypothesis in self._survivors()
+
+    def __len__(self) -> int:
+        return _length(self.size)
+
+    def __bool__(self) -> bool:
+        return all(self._alive)
+
+    @cached_property
+    def _key(self) -> Hashable:
+        agents = self._problem.agents
+        forgetful = agents.random and (agents.model == "mult-weights" or agents.rate != 0)  # any move can occur
+        return id(self._problem), self._alive, () if forgetful else tuple(m.key for m in self._memories)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, VersionSpace) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __repr__(self) -> str:
+        return f"<VersionSpace: {written(self.size)} of {written(self._problem.size)} hypotheses>"
+
+
+def alive_in(space: VersionSpace) -> tuple[int, ...]:
+    """The surviving hypotheses of each copy as bitmasks, for built-in learners."""
+    return space._alive
+
+
+def _length(size: int) -> int:
+    if size > sys.maxsize:
+        raise OverflowError(
+            f"len() cannot hold {written(size)} hypotheses; use .size, and work on each of .copies in turn"
+        )
+    return size
+
+
+class _Product(Sequence[Hypothesis]):
+    """Every union of one hypothesis from each factor, in the order of `itertools.product`."""
+
+    def __init__(self, factors: Sequence[Sequence[Hypothesis]]) -> None:
+        self._factors = factors
+        self._size = math.prod(map(len, factors))
+
+    def __len__(self) -> int:
+        return _length(self._size)
+
+    def __bool__(self) -> bool:
+        return self._size > 0
+
+    def __iter__(self) -> Iterator[Hypothesis]:
+        if len(self._factors) == 1:
+            return iter(self._factors[0])
+        return itertools.starmap(frozenset[Node]().union, itertools.product(*self._factors))
+
+    def __contains__(self, hypothesis: object) -> bool:
+        if not isinstance(hypothesis, set | frozenset):
+            return False
+        parts = [hypothesis & frozenset[Node]().union(*factor) for factor in self._factors]
+        covered = sum(map(len, parts)) == len(hypothesis)
+        return covered and all(part in factor for part, factor in zip(parts, self._factors, strict=True))
+
+    @overload
+    def __getitem__(self, index: int) -> Hypothesis: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Hypothesis]: ...
+    def __getitem__(self, index: int | slice) -> Hypothesis | Sequence[Hypothesis]:
+        if isinstance(index, slice):
+            return [self[number] for number in range(self._size)[index]]
+        number = range(self._size)[index]
+        parts = []
+        for factor in reversed(self._factors):
+            number, digit = divmod(number, len(factor))
+            parts.append(factor[digit])
+        return frozenset[Node]().union(*reversed(parts))
+
+
+class _NoAttributes(dict[str, Any]):
+    """The attributes of a node, an edge or the graph. State kept there would escape the fingerprint."""
+
+    __slots__ = ()
+
+    def _refuse(self, *arguments: object, **options: object) -> NoReturn:
+        raise TypeError("problem.graph is read-only; keep data in the learner, or in problem.graph.copy()")
+
+    __setitem__ = __ior__ = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return dict, ()

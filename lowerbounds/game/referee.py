@@ -1,0 +1,146 @@
+"""The referee: it records a game, rejects illegal rounds and keeps the target open as long as it can."""
+
+from collections.abc import Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from lowerbounds.core.bits import lowest
+from lowerbounds.core.errors import IllegalMove
+from lowerbounds.game.agents import Agents
+from lowerbounds.game.instance import Instance
+from lowerbounds.game.memory import Memory, Weights, best_of, blank_memory
+
+M = TypeVar("M", bound=Memory)
+
+
+class Step(NamedTuple):
+    """An adversary's choice for a round, in the instance's node numbers."""
+
+    node: int
+    label: int
+    agent: int | None = None
+    """None defers the choice: any agent that can reach `node` with this label will do."""
+    case: str | None = None
+
+
+class Played(NamedTuple):
+    classifier: int
+    step: Step
+    agents: Sequence[int]
+    """The agents, as nodes of the board, that may have made the move."""
+
+    @property
+    def mistake(self) -> bool:
+        return self.classifier >> self.step.node & 1 != self.step.label
+
+
+class _Followers(Generic[M]):
+    """A memory for each copy, brought up to date only when that copy is asked about."""
+
+    def __init__(self, instance: Instance, rounds: Sequence[Played], blank: M) -> None:
+        self._instance = instance
+        self._rounds = rounds
+        self._memories = [(blank, 0)] * instance.copies
+
+    def __getitem__(self, copy: int) -> M:
+        memory, seen = self._memories[copy]
+        if seen < len(self._rounds):
+            for played in self._rounds[seen:]:
+                memory = memory.after(self._instance.part(played.classifier, copy))  # type: ignore[assignment]
+            self._memories[copy] = memory, len(self._rounds)
+        return memory
+
+
+class Referee:
+    """Give `targets`, a set of hypotheses for each copy, to allow only games that one of them realizes."""
+
+    def __init__(self, instance: Instance, agents: Agents, targets: Sequence[int] | None = None) -> None:
+        self.instance = instance
+        self.agents = agents
+        self.alive = list(targets or instance.targets())
+        """For each copy, the hypotheses that can still be the target."""
+        self.rounds: list[Played] = []
+        self.mistakes = 0
+        self.narrowed = 0
+        """The number of rounds up to the last one that dropped a hypothesis."""
+        self.loop: int | None = None
+        blank = blank_memory(instance.board, agents)
+        weights = blank if isinstance(blank, Weights) else Weights(instance.board, agents)
+        self.weights = _Followers(instance, self.rounds, weights)
+        self.memory = self.weights if blank is weights else _Followers(instance, self.rounds, blank)
+
+    def survivors(self, classifier: int, step: Step) -> tuple[list[int], int]:
+        """The agents that may make this step, and the hypotheses of its copy that would be left."""
+        board, names = self.instance.board, self.instance.names
+        copy, node = divmod(step.node, board.size)
+        local, memory = self.instance.part(classifier, copy), self.memory[copy]
+        if step.agent is None:
+            agents = memory.movers(node, local)
+            if not agents:
+                raise IllegalMove(f"no agent would move to {names[step.node]}")
+        else:
+            agents = [step.agent % board.size]
+            if step.agent // board.size != copy or not memory.destinations(agents[0], local) >> node & 1:
+                raise IllegalMove(f"agent {names[step.agent]} would not move to {names[step.node]}")
+        alive = self.alive[copy] & board.fitting(agents, step.label)
+        if not alive:
+            who = f"any agent that reaches {names[step.node]}" if step.agent is None else names[step.agent]
+            raise IllegalMove(f"no surviving hypothesis gives the label {step.label} to {who}")
+        return agents, alive
+
+    def play(self, classifier: int, step: Step) -> None:
+        """Record a round, or raise `IllegalMove` and record nothing."""
+        agents, alive = self.survivors(classifier, step)
+        played = Played(classifier, step, agents)
+        self.rounds.append(played)
+        self.mistakes += played.mistake
+        copy = step.node // self.instance.board.size
+        if alive != self.alive[copy]:
+            self.alive[copy] = alive
+            self.narrowed = len(self.rounds)
+
+    def close_loop(self, start: int) -> bool:
+        """Mark the rounds from `start` as a loop, if they hold a mistake and can repeat legally for ever.
+
+        A difference of two weights moves monotonically from pass to pass. So a move that was legal on
+        the first pass stays legal exactly when it is also a best response in the limit.
+        """
+        cycle = self.rounds[start:]
+        if self.agents.random or not any(played.mistake for played in cycle):
+            return False
+        board, alive = self.instance.board, list(self.alive)
+        copies = {played.step.node // board.size for played in cycle} if self.agents.gamma is not None else ()
+        for copy in copies:
+            classifiers = [self.instance.part(played.classifier, copy) for played in cycle]
+            for index, limit in enumerate(Weights.periodic(board, self.agents, classifiers)):
+                classifier, step, agents = cycle[index]
+                if step.node // board.size == copy:
+                    agents = [x for x in agents if self._lasting(limit, x) >> step.node % board.size & 1]
+                    alive[copy] &= board.fitting(agents, step.label)
+                    if not alive[copy]:
+                        return False
+                    cycle[index] = Played(classifier, step, agents)
+        self.rounds[start:], self.alive, self.loop = cycle, alive, start
+        return True
+
+    def _lasting(self, limit: Weights, agent: int) -> int:
+        if self.agents.gamma == 0:  # the limit is reached, so a tie in it is a real tie
+            return limit.destinations(agent, 0)
+        return best_of(limit.levels, self.instance.board.reach[agent])
+
+    def require(self, targets: Sequence[int]) -> None:
+        """Rule out every hypothesis but these, some of which must have survived in each copy."""
+        self.alive = [alive & allowed for alive, allowed in zip(self.alive, targets, strict=True)]
+
+    def target(self) -> list[int]:
+        """For each copy, a hypothesis that realizes the game."""
+        return [lowest(alive) for alive in self.alive]
+
+    def true_agents(self) -> list[int]:
+        """For each round, an agent that has the round's label under `target`: one that stays, if any does."""
+        board, target = self.instance.board, self.target()
+        chosen = []
+        for _, step, agents in self.rounds:
+            copy, node = divmod(step.node, board.size)
+            fitting = [x for x in agents if board.qualifying[x] >> target[copy] & 1 == step.label]
+            chosen.append(step.node if node in fitting else copy * board.size + fitting[0])
+        return chosen

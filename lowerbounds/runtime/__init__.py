@@ -1,0 +1,1 @@
+"""Loading, fingerprinting and copying submitted code."""

@@ -1,0 +1,47 @@
+"""Finding a class in a user's Python file."""
+
+import hashlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from lowerbounds.core.errors import InputError, abridged, unknown
+from lowerbounds.core.files import read_bytes
+from lowerbounds.runtime.ownership import submitted
+
+
+def load_module(file: str) -> ModuleType:
+    """Run the file afresh, under a name that shadows nothing, with its siblings importable."""
+    source = read_bytes(file)
+    path = Path(file).resolve()
+    module = ModuleType(f"submitted_{hashlib.sha256(bytes(path)).hexdigest()[:12]}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module  # dataclasses look their module up
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    with submitted(f"Loading {file}"):
+        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    return module
+
+
+def load_class(file: str, name: str | None, kind: str, fits: Callable[[type], bool], shape: str) -> Any:
+    """What `name` stands for in the file, or else the file's only class that `fits`."""
+    module = load_module(file)
+    classes = {key: value for key, value in vars(module).items() if isinstance(value, type) and fits(value)}
+    if name is not None:
+        found = getattr(module, name, None)
+        if not callable(found):
+            raise unknown(f"{kind} in {file}:", name, classes)
+        if isinstance(found, type) and not fits(found):
+            raise InputError(f"{name} in {file} is not a {kind}: {shape}.")
+        return found
+    own = {value: key for key, value in classes.items() if value.__module__ == module.__name__}
+    candidates = own or {value: key for key, value in classes.items()}
+    if not candidates:
+        raise InputError(f"{file} defines no {kind}: {shape}.")
+    if len(candidates) > 1:
+        names = list(candidates.values())
+        raise InputError(f"{file} defines more than one {kind} ({abridged(names)}). Name one: {file}:{names[0]}")
+    return next(iter(candidates))

@@ -1,0 +1,86 @@
+"""The one syntax for naming things: `name:key=value,...` or `file.py:Name:key=value,...`."""
+
+import inspect
+import re
+from collections.abc import Callable, Container, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from lowerbounds.core.errors import InputError, unknown
+from lowerbounds.core.numbers import is_number
+
+_FILE = re.compile(r"([^=]*?\.py|[^:]*\.py)(?::(.*))?", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Spec:
+    file: str | None
+    name: str | None
+    parameters: Mapping[str, str]
+
+
+def parse_spec(text: str) -> Spec:
+    """A value that has parameters of its own, as in `patient:inner=mine.py:a=1,b=2`, takes all that follow."""
+    file = None
+    name, _, rest = text.partition(":")
+    if match := _FILE.fullmatch(text):
+        file = match[1]
+        name, _, rest = (match[2] or "").partition(":")
+        if "=" in name:
+            name, rest = "", match[2]
+    parameters: dict[str, str] = {}
+    while rest:
+        entry, _, later = rest.partition(",")
+        key, equals, value = (part.strip() for part in entry.partition("="))
+        if not (equals and key.isidentifier() and value):
+            raise InputError(f"Cannot read {entry!r} in {text!r}. Write parameters as name:key=value,key=value.")
+        if key in parameters:
+            raise InputError(f"The parameter {key!r} is given twice in {text!r}.")
+        if ":" in value and "=" in value:
+            value, later = rest.partition("=")[2], ""
+        parameters[key], rest = value, later
+    return Spec(file, name.strip() or None, parameters)
+
+
+def bind(
+    factory: Callable[..., Any],
+    given: Mapping[str, str],
+    owner: str,
+    *,
+    skip: int = 0,
+    supplied: Container[str] = (),
+) -> dict[str, Any]:
+    """Keyword arguments for `factory` from text, checked against its signature past the first `skip`.
+
+    Arguments named in `supplied` come from elsewhere.
+    """
+    signature = inspect.signature(factory).parameters.values()
+    named = {p.name: p for p in list(signature)[skip:] if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
+    if not any(p.kind is p.VAR_KEYWORD for p in signature):
+        for key in given:
+            if key not in named:
+                raise unknown(f"parameter of {owner}", key, named)
+    missing = [name for name, p in named.items() if p.default is p.empty and name not in given and name not in supplied]
+    if missing:
+        example = ",".join(f"{name}=..." for name in missing)
+        raise InputError(f"{owner} needs a value for {' and '.join(missing)}: {owner}:{example}")
+    return {key: _value(text, named.get(key)) for key, text in given.items()}
+
+
+def _value(text: str, parameter: inspect.Parameter | None) -> object:
+    """Whole numbers become `int` and others `Fraction`, unless the parameter says `float` or `str`."""
+
+    def declared(kind: type) -> bool:
+        return parameter is not None and (
+            parameter.annotation in (kind, kind.__name__) or type(parameter.default) is kind
+        )
+
+    if declared(str):
+        return text
+    if is_number(text):
+        number = Fraction(text)
+        if declared(float) and abs(number) < 10**308:
+            return float(number)
+        return int(number) if number.denominator == 1 and not declared(Fraction) else number
+    return {"true": True, "false": False, "none": None}.get(text.lower(), text)
