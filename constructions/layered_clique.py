@@ -1,0 +1,63 @@
+"""The layered clique: the layered tree for agents that respond to the previous classifier.
+
+The middle nodes are joined in a clique, so all of them and the root agree on a heaviest inner node.
+Every deterministic learner makes k1·k2 - 1 mistakes against weighted agents with γ = 0 and arbitrary
+ties. For every γ > 0 old rounds break those ties, and the learner `flash` escapes; `rook` repairs this.
+The edges are inferred from the paper's proof.
+
+    lowerbounds attack conservative layered-clique:k1=3,k2=2
+"""
+
+from dataclasses import dataclass
+from itertools import permutations
+
+import networkx as nx
+
+from lowerbounds import Agents, Case, observe, send
+
+from .layered_tree import ROOT, LayeredTree
+
+
+@dataclass(frozen=True)
+class LayeredClique(LayeredTree):
+    """The layered tree with its middle nodes joined in a clique."""
+
+    source = "Shao, Xie and Yang 2025, Theorem 4.4, first part"
+    invariant = (
+        "A hypothesis is ruled out only by a mistake, one at a time. The adversary waits only in the round after a "
+        "positive leaf, so never twice running."
+    )
+    agents = Agents("weighted", gamma=0)
+
+    def size(self) -> dict[str, int]:
+        return {**super().size(), "edges": self.k1 * (self.k1 + self.k2 + 1)}
+
+    def graph(self) -> "nx.DiGraph[str]":
+        graph = super().graph()
+        graph.add_edges_from(permutations(self.children, 2))
+        return graph
+
+    def cases(self) -> list[Case]:
+        inner = frozenset([ROOT, *self.children])
+        return [
+            self.positive_leaf(),
+            Case(
+                "wait",
+                when=lambda view: view.weight(view.heaviest(self.leaves)) > 0,
+                move=lambda view: send(ROOT, 0),
+                says="A leaf still attracts its parent. The root teaches nothing while that wears off.",
+                mistake=False,
+            ),
+            Case(
+                "positive favourite",
+                when=lambda view: view.label(view.heaviest(inner)),
+                move=lambda view: send(ROOT, 0, to=view.heaviest(inner)),
+                says="The root is negative under every hypothesis, and it moves to the heaviest inner node.",
+            ),
+            Case(
+                "negative favourite",
+                when=lambda view: True,
+                move=lambda view: observe(view.heaviest(inner), 1),
+                says="Every middle node may move to the heaviest inner node, so the target's parent hides there.",
+            ),
+        ]

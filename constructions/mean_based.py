@@ -1,0 +1,119 @@
+"""Mean-based agents: two hypotheses, and Ω(√T) mistakes in expectation.
+
+The graph is L - B - R, and the hypotheses label L or R. For T/2 rounds the adversary sends B, which fits
+both. Then the leaf that the learner has favoured becomes a decoy, and the other one the target. From
+then on each round is a mistake with probability at least σ_t: exp(-ε_t(t - 1 - T/2))/3 for
+multiplicative weights, and ε_t/3 for ε-greedy. The 3 is the out-degree of B, and the exponent uses the
+sum of past classifiers; the paper has 2 and their average.
+
+    lowerbounds attack conservative mean-based --rounds 1000
+"""
+
+import math
+from dataclasses import dataclass
+
+import networkx as nx
+
+from lowerbounds import Agents, Case, Construction, InputError, Move, View, send
+
+OTHER = {"L": "R", "R": "L"}
+
+
+def first_half(view: View) -> bool:
+    return view.round <= (view.rounds or 0) // 2
+
+
+def decoy(view: View) -> str:
+    """The leaf that weighed more at half time. The phase remembers it."""
+    if view.phase in OTHER:
+        return str(view.phase)
+    return "L" if view.weight("L") >= view.weight("R") else "R"
+
+
+def centre_leads(view: View) -> bool:
+    return view.weight("B") > view.weight(decoy(view))
+
+
+def send_decoy(view: View) -> Move:
+    return send(decoy(view), 0, then=decoy(view))
+
+
+@dataclass(frozen=True)
+class MeanBased(Construction):
+    """L - B - R with the hypotheses L and R, against agents that learn."""
+
+    source = "Shao, Xie and Yang 2025, Observation C.1"
+    promise = "Ω(√T) in expectation"
+    invariant = (
+        "In round t of the second half the target leads the decoy by at most t - 1 - T/2, so the agent makes the move "
+        "that the learner gets wrong with probability at least σ_t."
+    )
+    agents = Agents("mult-weights")
+
+    def __post_init__(self) -> None:
+        if self.d != 1:
+            raise InputError("mean-based has one copy only, so it takes no d.")
+        super().__post_init__()
+
+    def graph(self) -> "nx.Graph[str]":
+        return nx.Graph([("L", "B"), ("B", "R")])
+
+    def hypotheses(self) -> dict[str, list[str]]:
+        return {"left": ["L"], "right": ["R"]}
+
+    def layout(self) -> dict[str, tuple[float, float]]:
+        return {"L": (0, 1), "B": (0.5, 0), "R": (1, 1)}
+
+    def guarantee(self, agents: Agents, rounds: int | None) -> float | None:
+        if not agents.random or rounds is None:
+            return None
+        half = rounds // 2
+        rates = [float(agents.rate_at(t, rounds)) for t in range(half + 1, rounds + 1)]
+        if agents.model == "eps-greedy":
+            return math.fsum(rates) / 3
+        return math.fsum(math.exp(-rate * lag) for lag, rate in enumerate(rates)) / 3
+
+    def finished(self, view: View) -> bool:
+        return False
+
+    def cases(self) -> list[Case]:
+        return [
+            Case(
+                "first half",
+                when=first_half,
+                move=lambda view: send("B", 1),
+                says="B is positive under both hypotheses, so the learner must guess a side.",
+                mistake=False,
+            ),
+            Case(
+                "centre leads, positive",
+                when=lambda view: centre_leads(view) and view.label("B"),
+                move=send_decoy,
+                says="The decoy is negative, and it most likely moves to B.",
+                mistake=False,
+                drops=1,
+            ),
+            Case(
+                "centre leads, negative",
+                when=centre_leads,
+                move=lambda view: send(OTHER[decoy(view)], 1, then=decoy(view)),
+                says="The target is positive, and it is not far enough ahead of B to be sure to stay.",
+                mistake=False,
+                drops=1,
+            ),
+            Case(
+                "decoy leads, positive",
+                when=lambda view: view.label(decoy(view)),
+                move=send_decoy,
+                says="The decoy is negative, and it most likely stays.",
+                mistake=False,
+                drops=1,
+            ),
+            Case(
+                "decoy leads, negative",
+                when=lambda view: True,
+                move=lambda view: send("B", 1, then=decoy(view)),
+                says="B is positive, and it is still drawn to the decoy.",
+                mistake=False,
+            ),
+        ]

@@ -1,0 +1,154 @@
+"""Replicated stars: agents with a long memory cost a factor of 1/(1 - γ).
+
+There are n stars L - B - R. Hypothesis i labels the R of star i and the L of every other star. The
+adversary waits until L far outweighs R on one star, makes that star the target, and collects a mistake
+in every round until the agents have forgotten. Every deterministic learner makes min(n - 1, K(γ))
+mistakes, for 0 < γ < 1 and either tie rule, where K(γ) is about ln(3/2)/(1 - γ).
+
+The table below replaces the case analysis of the paper's Appendix B.3, whose last phase leaves out the
+case that L outweighs B.
+
+    lowerbounds attack left-first replicated-stars:n=50 --gamma 99/100
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from typing import ClassVar
+
+import networkx as nx
+
+from lowerbounds import Agents, Case, Construction, View, rounds_to_fade, send
+
+
+def forced_after_commit(gamma: Fraction) -> int:
+    """k: the number of j ≥ 0 with γ^j·(2 + γ) > 1 + γ. K(γ) is k + 1."""
+    return rounds_to_fade(gamma, (1 + gamma) / (2 + gamma))
+
+
+@cache
+def lead_needed(gamma: Fraction) -> Fraction:
+    """θ: a lead of L over R above this lasts for k rounds, whatever the learner plays."""
+    return (gamma ** (1 - forced_after_commit(gamma)) - 1) / (1 - gamma)
+
+
+def left(view: View) -> str:
+    return f"L{view.first_alive() + 1}"
+
+
+def centre(view: View) -> str:
+    return f"B{view.first_alive() + 1}"
+
+
+def right(view: View) -> str:
+    return f"R{view.first_alive() + 1}"
+
+
+def lead(view: View) -> Fraction | int:
+    return view.weight(left(view)) - view.weight(right(view))
+
+
+def ripe(view: View) -> bool:
+    """True if B goes to L, and after this round the lead of L over R will exceed θ."""
+    gamma = view.agents.gamma
+    if view.destination(centre(view)) != left(view):
+        return False
+    if gamma is None or not 0 < gamma < 1:  # nothing is promised, and there is nothing to wait for
+        return True
+    return gamma * lead(view) + 1 - view.label(right(view)) > lead_needed(gamma)
+
+
+@dataclass(frozen=True)
+class ReplicatedStars(Construction):
+    """n stars L - B - R; hypothesis i labels R in star i and L in all the others."""
+
+    n: int
+
+    source = "Shao, Xie and Yang 2025, Theorem 4.4, second part"
+    promise = "d*min(n - 1, K(gamma))"
+    invariant = (
+        "While open, a star is ruled out only by a mistake, and waiting builds the lead of L over R until it passes "
+        "the threshold. Once committed, every round is a mistake until that lead is gone, which takes K - 1 rounds."
+    )
+    agents = Agents("weighted", gamma="1/2")
+    least: ClassVar = {"n": 1}
+
+    def size(self) -> dict[str, int]:
+        return {"nodes": 3 * self.n, "labels": self.n**2}
+
+    def graph(self) -> "nx.Graph[str]":
+        return nx.Graph(edge for i in range(1, self.n + 1) for edge in [(f"L{i}", f"B{i}"), (f"B{i}", f"R{i}")])
+
+    def hypotheses(self) -> dict[str, list[str]]:
+        lefts = [f"L{i + 1}" for i in range(self.n)]
+        return {f"h{i + 1}": [*lefts[:i], f"R{i + 1}", *lefts[i + 1 :]] for i in range(self.n)}
+
+    def layout(self) -> dict[str, tuple[float, float]]:
+        offsets = {"L": (0, 1), "B": (0.5, 0), "R": (1, 1)}
+        return {f"{role}{i + 1}": (2.5 * i + x, y) for i in range(self.n) for role, (x, y) in offsets.items()}
+
+    def guarantee(self, agents: Agents, rounds: int | None) -> int | None:
+        if agents.gamma is None or not 0 < agents.gamma < 1:
+            return None
+        return min(self.n - 1, forced_after_commit(agents.gamma) + 1)
+
+    def finished(self, view: View) -> bool:
+        if view.phase == "open":
+            return view.alive <= 1
+        return not view.agents.gamma or lead(view) <= 0
+
+    def cases(self) -> list[Case]:
+        return [
+            Case(
+                "centre is missed",
+                phase="open",
+                when=lambda view: not view.label(view.destination(centre(view))),
+                move=lambda view: send(centre(view), 1),
+                says="B is positive under every hypothesis, and it goes to a negative node.",
+            ),
+            Case(
+                "right is accepted",
+                phase="open",
+                when=lambda view: view.label(view.destination(right(view))),
+                move=lambda view: send(right(view), 0),
+                says="R goes to a positive node, so this star is not the target. On to the next.",
+                drops=1,
+            ),
+            Case(
+                "commit",
+                phase="open",
+                when=ripe,
+                move=lambda view: send(left(view), 0, then="committed"),
+                says="L leads R by enough. It is negative after all, so this star is the target.",
+                drops=None,
+            ),
+            Case(
+                "wait",
+                phase="open",
+                when=lambda view: True,
+                move=lambda view: send(centre(view), 1),
+                says="The learner is safe only while it adds to the lead of L over R.",
+                mistake=False,
+            ),
+            Case(
+                "left is accepted",
+                phase="committed",
+                when=lambda view: view.label(view.destination(left(view))),
+                move=lambda view: send(left(view), 0),
+                says="L is negative, and it goes to a positive node.",
+            ),
+            Case(
+                "right is missed",
+                phase="committed",
+                when=lambda view: not view.label(view.destination(right(view))),
+                move=lambda view: send(right(view), 1),
+                says="R is positive, and it goes to a negative node.",
+            ),
+            Case(
+                "centre follows left",
+                phase="committed",
+                when=lambda view: True,
+                move=lambda view: send(centre(view), 1),
+                says="While L outweighs R, B goes where L goes, and that node is negative.",
+            ),
+        ]

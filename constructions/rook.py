@@ -1,0 +1,67 @@
+"""The rook's graph: Ω(k_in·k_out·d) mistakes for every discount.
+
+The nodes form an m × m grid, joined within each row and each column, and each hypothesis labels one
+node. Anywhere, a positive agent may have come from the target's row or column, and a negative one rules
+out only the node where it is seen. So every deterministic learner makes m² - 1 mistakes against weighted
+agents with any γ and arbitrary ties, and against `revealed-arb` agents, while k_in = k_out = 2m - 1.
+
+    lowerbounds attack conservative rook:m=4 --gamma 9/10
+"""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import ClassVar
+
+import networkx as nx
+
+from lowerbounds import Agents, Case, Construction, observe
+
+
+@dataclass(frozen=True)
+class Rook(Construction):
+    """An m by m grid joined along rows and columns; the hypotheses are the nodes."""
+
+    m: int
+
+    source = "this project, to repair the first part of Theorem 4.4 of Shao, Xie and Yang 2025"
+    promise = "d(m^2 - 1)"
+    invariant = "Every round is a mistake and rules out one hypothesis at most, so the last one takes m^2 - 1 of them."
+    agents = Agents("weighted", gamma="1/2")
+    least: ClassVar = {"m": 2}
+
+    def size(self) -> dict[str, int]:
+        return {"nodes": self.m**2, "edges": 2 * self.m**2 * (self.m - 1)}
+
+    def rows(self) -> list[list[str]]:
+        return [[f"r{row + 1}c{column + 1}" for column in range(self.m)] for row in range(self.m)]
+
+    def graph(self) -> "nx.Graph[str]":
+        rows = self.rows()
+        lines = [*rows, *zip(*rows, strict=True)]
+        return nx.Graph(edge for line in lines for edge in combinations(line, 2))
+
+    def hypotheses(self) -> dict[str, list[str]]:
+        return {node: [node] for row in self.rows() for node in row}
+
+    def layout(self) -> dict[str, tuple[float, float]]:
+        return {node: (x, y) for y, row in enumerate(self.rows()) for x, node in enumerate(row)}
+
+    def guarantee(self, agents: Agents, rounds: int | None) -> int | None:
+        return self.m**2 - 1 if agents.model == "revealed-arb" or agents.ties == "arbitrary" else None
+
+    def cases(self) -> list[Case]:
+        return [
+            Case(
+                "positive favourite",
+                when=lambda view: view.label(view.heaviest()),
+                move=lambda view: observe(view.heaviest(), 0),
+                says="A negative agent moves to the heaviest node, which rules out that node alone.",
+                drops=1,
+            ),
+            Case(
+                "negative favourite",
+                when=lambda view: True,
+                move=lambda view: observe(view.heaviest(), 1),
+                says="A positive agent moves to the heaviest node, and every target shares a line with such an agent.",
+            ),
+        ]

@@ -1,0 +1,73 @@
+"""The star: manipulation alone costs a factor of the out-degree.
+
+A centre is joined both ways to k leaves, and each hypothesis labels one leaf. The Littlestone dimension
+is 1, yet every deterministic learner makes k - 1 mistakes against `revealed-std` agents.
+
+    lowerbounds attack experts star:k=5
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import networkx as nx
+
+from lowerbounds import Agents, Case, Construction, observe, send
+
+CENTRE = "x0"
+
+
+@dataclass(frozen=True)
+class Star(Construction):
+    """A centre joined both ways to k leaves; the hypotheses are the leaves."""
+
+    k: int
+
+    source = "Ahmadi, Blum and Yang 2023; Cohen, Mansour, Moran and Shao 2024, Theorem 10"
+    promise = "d(k - 1)"
+    invariant = "Every round is a mistake and rules out one hypothesis at most, so the last one takes k - 1 of them."
+    agents = Agents("revealed-std")
+    least: ClassVar = {"k": 1}
+
+    def size(self) -> dict[str, int]:
+        return {"nodes": self.k + 1}
+
+    @cached_property
+    def leaves(self) -> list[str]:
+        return [f"x{i + 1}" for i in range(self.k)]
+
+    def graph(self) -> "nx.Graph[str]":
+        return nx.Graph((CENTRE, leaf) for leaf in self.leaves)
+
+    def hypotheses(self) -> dict[str, list[str]]:
+        return {leaf: [leaf] for leaf in self.leaves}
+
+    def layout(self) -> dict[str, tuple[float, float]]:
+        return {CENTRE: ((self.k - 1) / 2, 0), **{leaf: (i, 1) for i, leaf in enumerate(self.leaves)}}
+
+    def guarantee(self, agents: Agents, rounds: int | None) -> int | None:
+        return self.k - 1 if agents == self.agents else None
+
+    def cases(self) -> list[Case]:
+        leaves = frozenset(self.leaves)
+        return [
+            Case(
+                "positive centre",
+                when=lambda view: view.label(CENTRE),
+                move=lambda view: observe(CENTRE, 0),
+                says="A leaf that is not the target moves to the centre, and the learner cannot tell which.",
+            ),
+            Case(
+                "positive leaf",
+                when=lambda view: view.some_positive(leaves),
+                move=lambda view: send(view.positive(leaves), 0),
+                says="That leaf is not the target: a false positive that rules out one hypothesis at most.",
+                drops=1,
+            ),
+            Case(
+                "all negative",
+                when=lambda view: True,
+                move=lambda view: send(CENTRE, 1),
+                says="The centre is positive under every hypothesis, and has nowhere to go.",
+            ),
+        ]

@@ -1,0 +1,1 @@
+"""Constructions, their tables of cases, and the runner that lifts a table to d copies."""

@@ -1,0 +1,144 @@
+"""A construction: an instance, an adversary written as a table of cases, and a guarantee."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from lowerbounds.core.limits import check_size
+from lowerbounds.core.numbers import whole
+from lowerbounds.game.agents import Agents
+from lowerbounds.game.instance import Hypotheses, Instance
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+    from lowerbounds.adversaries.view import View
+
+
+@dataclass(frozen=True)
+class Move:
+    """What the adversary does in a round. Build it with `observe` or `send`."""
+
+    label: int
+    observed: Any = None
+    agent: Any = None
+    then: Hashable = None
+    """The phase that the adversary enters after this round; None keeps the current one."""
+    case: str | None = None
+
+
+def observe(node: Any, label: int, *, then: Hashable = None) -> Move:
+    """Let the learner observe (`node`, `label`). Which agent it was is settled at the end of the game."""
+    return Move(label, observed=node, then=then)
+
+
+def send(agent: Any, label: int, *, to: Any = None, then: Hashable = None) -> Move:
+    """Name the agent. It goes to `to`, or else to `view.destination(agent)`; a random agent draws its own."""
+    return Move(label, observed=to, agent=agent, then=then)
+
+
+@dataclass(frozen=True)
+class Case:
+    """One row of a proof's case analysis."""
+
+    name: str
+    when: Callable[[View], object]
+    """The row applies if this is true and no earlier row applies."""
+    move: Callable[[View], Move]
+    says: str
+    """The row's argument, in a sentence."""
+    mistake: bool = True
+    """True if the move is claimed to be a mistake of the learner's."""
+    drops: int | None = 0
+    """The most hypotheses that the move is claimed to rule out; None for any number."""
+    phase: Hashable = None
+    """The phase in which the row applies; None for every phase."""
+
+
+@dataclass(frozen=True)
+class Construction(ABC):
+    """Subclass this as a frozen dataclass whose fields are the parameters.
+
+    Everything is written for one copy. The engine plays the `d` copies one after another, so the
+    adversary must work from any weights that earlier rounds may have left.
+    """
+
+    d: int = field(default=1, kw_only=True)
+
+    source: ClassVar[str] = ""
+    """Where the construction comes from."""
+    promise: ClassVar[str] = ""
+    """The guarantee as a formula, for people."""
+    invariant: ClassVar[str] = ""
+    """What stays true from round to round, and why the count follows, for people."""
+    agents: ClassVar[Agents] = Agents("revealed-arb")
+    """The agents that commands use by default."""
+    first_phase: ClassVar[Hashable] = "open"
+    least: ClassVar[dict[str, int]] = {}
+    """Parameters that are whole numbers, with their least values."""
+
+    def __post_init__(self) -> None:
+        for name, least in {**self.least, "d": 1}.items():
+            whole(getattr(self, name), name, least)
+        check_size(**{"nodes": 1, **self.size()}, copies=self.d)
+
+    def size(self) -> dict[str, int]:
+        """Any of `nodes`, `edges`, `hypotheses` and `labels` of one copy, so that too large a one is never built."""
+        return {}
+
+    @abstractmethod
+    def graph(self) -> nx.Graph[Any]:
+        """One copy of the manipulation graph. Self-loops are implied."""
+
+    @abstractmethod
+    def hypotheses(self) -> Hypotheses:
+        """One copy of the class: the positive nodes of each hypothesis."""
+
+    @abstractmethod
+    def guarantee(self, agents: Agents, rounds: int | None) -> int | float | None:
+        """The mistakes forced in one copy from every deterministic learner; None if nothing is promised.
+
+        With random agents it is an expectation over `rounds` rounds.
+        """
+
+    def layout(self) -> Mapping[Any, tuple[float, float]] | None:
+        """Where the proof draws each node of one copy: x to the right and y downwards, about 1 apart."""
+        return None
+
+    def cases(self) -> Sequence[Case]:
+        """The adversary. The first row that applies is played."""
+        return ()
+
+    def finished(self, view: View) -> bool:
+        """True once the adversary is done with this copy. It must not depend on the current classifier."""
+        return view.alive <= 1
+
+    def move(self, view: View) -> Move | None:
+        """The move for this round, or None if no case applies. Override it for an adversary in plain Python."""
+        for case in self.table:
+            if case.phase in (None, view.phase) and case.when(view):
+                return replace(case.move(view), case=case.name)
+        return None
+
+    @cached_property
+    def table(self) -> tuple[Case, ...]:
+        return tuple(self.cases())
+
+    @cached_property
+    def one_copy(self) -> Instance:
+        return Instance(self.graph(), self.hypotheses(), agents=self.agents)
+
+    @cached_property
+    def instance(self) -> Instance:
+        """All `d` copies."""
+        return self.one_copy.repeated(self.d)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        named = {each.name: getattr(self, each.name) for each in fields(self) if each.init}
+        named["d"] = named.pop("d")
+        return named

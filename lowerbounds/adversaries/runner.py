@@ -1,0 +1,113 @@
+"""Running a construction's adversary over d copies."""
+
+from collections.abc import Sequence
+from random import Random
+from typing import Protocol
+
+from lowerbounds.adversaries.construction import Construction, Move
+from lowerbounds.adversaries.view import View
+from lowerbounds.core.errors import IllegalMove, InputError, LowerboundsError, SubmissionError
+from lowerbounds.game.agents import Agents
+from lowerbounds.game.chance import chances
+from lowerbounds.game.referee import Referee, Step
+from lowerbounds.runtime.ownership import failure, submitted
+
+
+class Adversary(Protocol):
+    """Chooses the rounds of one game, whose referee it was given."""
+
+    def finished(self) -> bool:
+        """Asked before each round."""
+
+    def step(self, classifier: int) -> Step | None:
+        """The round to play, or None to stop. It may raise `IllegalMove`."""
+
+
+def guarantee_of(construction: Construction, agents: Agents, rounds: int | None) -> int | float | None:
+    """The guarantee for all copies together."""
+    with submitted(f"{type(construction).__name__}.guarantee()"):
+        each = construction.guarantee(agents, rounds)
+        return None if each is None else construction.d * each
+
+
+class ProofAdversary:
+    """Plays the copies in turn, each until the construction is finished with it.
+
+    `spared` names hypotheses, for each copy, that must stay possible. The adversary is done with a copy
+    when its move would rule them out.
+    """
+
+    def __init__(
+        self,
+        construction: Construction,
+        referee: Referee,
+        *,
+        rounds: int | None = None,
+        random: Random | None = None,
+        spared: Sequence[int] | None = None,
+    ) -> None:
+        self._construction = construction
+        self._referee = referee
+        self._rounds = rounds
+        self._random = random or Random(0)
+        self._spared = spared
+        self._view = self._view_of(0)
+
+    def _view_of(self, copy: int) -> View:
+        construction = self._construction
+        return View(self._referee, construction.one_copy, copy, construction.first_phase, self._rounds)
+
+    def finished(self) -> bool:
+        self._view.classifier = None
+        try:
+            while self._view.copy < self._construction.d and self._construction.finished(self._view):
+                self._view = self._view_of(self._view.copy + 1)
+        except (Exception, SystemExit) as error:
+            raise self._failure(error) from None
+        return self._view.copy == self._construction.d
+
+    def step(self, classifier: int) -> Step | None:
+        view = self._view
+        view.classifier = self._referee.instance.part(classifier, view.copy)
+        try:
+            move = self._construction.move(view)
+            if move is None:
+                raise IllegalMove("no case of the adversary applies")
+            step = self._resolved(move)
+        except (Exception, SystemExit) as error:
+            raise self._failure(error) from None
+        if self._spared and not self._referee.survivors(classifier, step)[1] & self._spared[view.copy]:
+            self._view = self._view_of(view.copy + 1)
+            return None if self.finished() else self.step(classifier)
+        if move.then is not None:
+            view.phase = move.then
+        return step
+
+    def _failure(self, error: BaseException) -> LowerboundsError:
+        if isinstance(error, LowerboundsError):
+            return error
+        return failure(f"The adversary of {type(self._construction).__name__}", error)
+
+    def _resolved(self, move: Move) -> Step:
+        if not isinstance(move, Move) or move.label not in (0, 1):
+            raise SubmissionError(
+                f"An adversary must answer with observe(node, 0 or 1) or send(agent, 0 or 1), not {move!r}."
+            )
+        view, referee, numbers = self._view, self._referee, self._construction.one_copy.numbers
+        for node in (move.agent, move.observed):
+            if node is not None and node not in numbers:
+                raise IllegalMove(f"{node!r} is not a node")
+        if not referee.agents.random:
+            node = numbers[view.destination(move.agent) if move.observed is None else move.observed]
+        elif move.observed is None:
+            rate = referee.agents.rate_at(view.round, self._rounds or view.round)
+            nodes, odds = zip(*chances(referee.weights[view.copy], numbers[move.agent], float(rate)), strict=True)
+            node = self._random.choices(nodes, odds)[0]
+        else:
+            raise InputError(
+                f"This adversary chooses where its agents go, but {referee.agents.model} agents draw that "
+                "themselves. Use deterministic agents, or `verify --rounds T`."
+            )
+        first = view.copy * referee.instance.board.size
+        agent = None if move.agent is None else first + numbers[move.agent]
+        return Step(first + node, int(move.label), agent, move.case)
