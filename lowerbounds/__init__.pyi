@@ -1,0 +1,33 @@
+# The public API. `__init__.py` reads this list, and imports each name on first use.
+
+from .adversaries.construction import (
+    Case as Case,
+    Construction as Construction,
+    Move as Move,
+    observe as observe,
+    send as send,
+)
+from .adversaries.view import View as View
+from .api.attack import attack as attack
+from .api.catalogue import catalogue as catalogue, export as export
+from .api.check import check as check
+from .api.names import construction as construction
+from .api.verify import verify as verify
+from .core.claims import Claim as Claim
+from .core.errors import (
+    IllegalMove as IllegalMove,
+    InputError as InputError,
+    LowerboundsError as LowerboundsError,
+    SubmissionError as SubmissionError,
+    Undecided as Undecided,
+)
+from .core.numbers import rounds_to_fade as rounds_to_fade
+from .game.agents import Agents as Agents
+from .game.instance import Instance as Instance
+from .game.player import Learner as Learner
+from .game.problem import Problem as Problem, VersionSpace as VersionSpace
+from .results.attack import AttackResult as AttackResult
+from .results.check import CheckResult as CheckResult
+from .results.verify import VerifyResult as VerifyResult
+from .traces.legality import Fault as Fault
+from .traces.trace_file import Round as Round, Trace as Trace, read_trace as read_trace

@@ -1,0 +1,3 @@
+from lowerbounds.cli.main import main
+
+main(prog_name="lowerbounds")

@@ -1,0 +1,113 @@
+"""`attack`: what does the proof's adversary do to this learner?"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Unpack
+
+from lowerbounds.api.assumptions import fingerprint_assumption
+from lowerbounds.api.names import InstanceLike, LearnerLike, entrant
+from lowerbounds.api.setting import GameOptions, pose, with_claim
+from lowerbounds.core.budget import Budget
+from lowerbounds.core.errors import InputError
+from lowerbounds.core.limits import within_limit
+from lowerbounds.core.numbers import Number, whole
+from lowerbounds.game.player import Player
+from lowerbounds.results.attack import AttackResult
+from lowerbounds.results.base import Verdict
+from lowerbounds.search.attacking import SIGNIFICANCE, attack_often, attack_once
+from lowerbounds.search.question import Question
+
+DEFAULT_RUNS = 100
+DEFAULT_RANDOM_ROUNDS = 1000
+
+
+def attack(
+    learner: LearnerLike,
+    instance: InstanceLike,
+    *,
+    claim: Number | None = None,
+    parameters: Mapping[str, Any] | None = None,
+    runs: int = DEFAULT_RUNS,
+    timeout: float | None = None,
+    **game: Unpack[GameOptions],
+) -> AttackResult:
+    """Play a construction's adversary against a learner, and check the game.
+
+    One adversary can refute a claim but never establish it. With random agents the result is the mean of
+    `runs` seeded games. `parameters` are keyword arguments for the learner.
+    """
+    within_limit("runs", whole(runs, "runs", 1))
+    budget = Budget(math.inf if timeout is None else timeout)
+    name, question = pose(instance, **game)
+    if question.construction is None:
+        raise InputError(f"attack needs a construction's adversary, and {name} has none. Use verify.")
+    if question.agents.random and question.rounds is None:
+        question = replace(question, rounds=DEFAULT_RANDOM_ROUNDS)
+    who = entrant(learner, parameters)
+    question = with_claim(question, claim, who)
+    common = {"learner": who.name, "instance": name, "agents": question.agents, "claim": question.claim}
+    common["guarantee"] = question.guarantee
+    with Player(who, question.instance, question.agents) as player:
+        if question.agents.random:
+            return _sampled(question, player, runs, budget, common)
+        return _played(question, player, budget, common)
+
+
+def _verdict(question: Question, refuted: bool) -> Verdict | None:
+    return None if question.claim is None else "refuted" if refuted else "inconclusive"
+
+
+def _played(question: Question, player: Player, budget: Budget, common: dict[str, Any]) -> AttackResult:
+    witness, ending = attack_once(question, player, budget)
+    unbounded, rounds, claim = ending.kind == "loop", len(witness.trace.rounds), question.claim
+    met: bool | None = None
+    if question.guarantee is not None:
+        met = unbounded or witness.mistakes >= question.guarantee or (None if ending.kind == "cap" else False)
+    verdict = _verdict(question, claim is not None and (unbounded or witness.mistakes > claim.value))
+    notes = []
+    if ending.kind == "illegal":
+        notes.append(f"The adversary had no legal move: {ending.detail}.")
+    if ending.kind == "cap":
+        notes.append(f"Stopped at {ending.detail or f'the cap of {rounds:,} rounds'} before the adversary was done.")
+    if verdict == "inconclusive":
+        notes.append("One adversary cannot establish a claim; `verify` searches over all of them.")
+    return AttackResult(
+        **common,
+        mistakes=witness.mistakes,
+        rounds=rounds,
+        verdict=verdict,
+        witness=witness,
+        scope="unbounded" if unbounded else "at-least",
+        ending=ending.kind,
+        guarantee_met=met,
+        cut_short=question.guarantee is not None and met is None and rounds != question.rounds,
+        assumptions=(fingerprint_assumption(player),) if unbounded else (),
+        notes=tuple(notes),
+    )
+
+
+def _sampled(question: Question, player: Player, runs: int, budget: Budget, common: dict[str, Any]) -> AttackResult:
+    sample = attack_often(question, player, runs, budget)
+    verdict = _verdict(question, question.claim is not None and sample.exceeds(question.claim.value))
+    notes = []
+    if len(sample.counts) < runs:
+        notes.append(f"Stopped after {len(sample.counts):,} of {runs:,} games.")
+    if verdict == "refuted":
+        notes.append(f"The refutation is statistical: a true claim is refuted with probability at most {SIGNIFICANCE}.")
+    if verdict == "inconclusive":
+        notes.append("A sample cannot establish a claim. More --runs may refute it; `verify --rounds T` decides it.")
+    return AttackResult(
+        **common,
+        mistakes=sample.mean,
+        stderr=sample.stderr,
+        rounds=question.rounds,
+        verdict=verdict,
+        witness=sample.worst,
+        scope="sample",
+        ending="finished",
+        guarantee_met=(question.guarantee is not None and sample.mean >= question.guarantee) or None,
+        runs=len(sample.counts),
+        seed=question.seed,
+        notes=tuple(notes),
+    )

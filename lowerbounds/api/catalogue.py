@@ -1,0 +1,58 @@
+"""`list` and `export`: what is built in, and an instance as a file."""
+
+import inspect
+from collections.abc import Callable
+
+from lowerbounds.api.names import InstanceLike, constructions
+from lowerbounds.api.setting import pose
+from lowerbounds.core.files import PathLike
+from lowerbounds.core.numbers import Number
+from lowerbounds.game.agents import MODELS, Agents
+from lowerbounds.game.instance import Hypotheses
+from lowerbounds.learners import LEARNERS
+from lowerbounds.results.catalogue import Catalogue, Entry
+from lowerbounds.results.export import ExportResult
+from lowerbounds.traces.convert import data_of
+
+
+def catalogue() -> Catalogue:
+    """The built-in constructions, learners and agent models."""
+    built = [
+        Entry(
+            name,
+            (*kind.least, "d") if kind.least else (),
+            _summary(kind),
+            str(kind.agents),
+            kind.promise,
+            kind.source,
+        )
+        for name, kind in constructions().items()
+    ]
+    learners = [
+        Entry(name, tuple(inspect.signature(factory).parameters)[1:], _summary(factory))
+        for name, factory in LEARNERS.items()
+    ]
+    models = [Entry(name, (), f"They {meaning}.") for name, meaning in MODELS.items()]
+    return Catalogue({"constructions": built, "learners": learners, "agents": models})
+
+
+def _summary(thing: Callable[..., object]) -> str:
+    return (inspect.getdoc(thing) or "").partition("\n")[0].replace("`", "")
+
+
+def export(
+    instance: InstanceLike,
+    path: PathLike | None = None,
+    *,
+    hypotheses: Hypotheses | None = None,
+    agents: str | Agents | None = None,
+    gamma: Number | None = None,
+    ties: str | None = None,
+    rate: Number | None = None,
+) -> ExportResult:
+    """An instance with its agents, as the instance file holds it. With `path`, the file is written."""
+    _, question = pose(instance, hypotheses=hypotheses, agents=agents, gamma=gamma, ties=ties, rate=rate)
+    data = data_of(question.instance, question.agents)
+    if path is not None:
+        data.save(path)
+    return ExportResult(data, None if path is None else str(path))

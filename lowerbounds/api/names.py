@@ -1,0 +1,123 @@
+"""From what the user typed or passed to a learner, a construction or an instance."""
+
+from __future__ import annotations
+
+import inspect
+import os
+from collections.abc import Callable, Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from lowerbounds.adversaries.construction import Construction
+from lowerbounds.core.errors import InputError, unknown
+from lowerbounds.core.files import PathLike
+from lowerbounds.game.instance import Hypotheses, Instance
+from lowerbounds.game.player import Entrant, Learner
+from lowerbounds.learners import LEARNERS
+from lowerbounds.learners.patient import Patient
+from lowerbounds.runtime.loading import load_class
+from lowerbounds.runtime.ownership import submitted
+from lowerbounds.runtime.specs import bind, parse_spec
+from lowerbounds.traces.convert import instance_from
+from lowerbounds.traces.instance_file import read_instance_data
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+LearnerLike: TypeAlias = "PathLike | Callable[..., Learner]"
+InstanceLike: TypeAlias = "PathLike | Construction | Instance | nx.Graph[Any]"
+
+_LEARNER_SHAPE = "a class with the methods classifier(self) and update(self, node, label)"
+
+
+def constructions() -> Mapping[str, type[Construction]]:
+    catalogue: Mapping[str, type[Construction]] = import_module("lowerbounds_constructions").CONSTRUCTIONS
+    return catalogue
+
+
+def _is_learner(kind: type) -> bool:
+    return all(callable(getattr(kind, method, None)) for method in ("classifier", "update")) and not inspect.isabstract(
+        kind
+    )
+
+
+def _is_construction(kind: type) -> bool:
+    return issubclass(kind, Construction) and not inspect.isabstract(kind)
+
+
+def entrant(learner: LearnerLike, parameters: Mapping[str, Any] | None = None) -> Entrant:
+    """A built-in name, `file.py:Name` or a class, with its parameters."""
+    given = dict(parameters or {})
+    if isinstance(learner, str | os.PathLike):
+        name = os.fspath(learner)
+        spec = parse_spec(name)
+        if spec.file is not None:
+            factory = load_class(spec.file, spec.name, "learner", _is_learner, _LEARNER_SHAPE)
+        elif spec.name in LEARNERS:
+            factory = LEARNERS[spec.name]
+        else:
+            raise InputError(f"{unknown('learner', spec.name or name, LEARNERS)} Or give a file: mine.py:Name.")
+        given = bind(factory, spec.parameters, spec.file or spec.name or name, skip=1, supplied=given) | given
+    elif callable(learner) and (not isinstance(learner, type) or _is_learner(learner)):
+        factory, name = learner, getattr(getattr(learner, "func", learner), "__name__", "learner")
+    else:
+        raise InputError(f"A learner is {_LEARNER_SHAPE}. Pass the class itself, not {learner!r}.")
+    try:
+        inspect.signature(factory).bind(None, **given)
+    except TypeError as error:
+        call = ", ".join(["problem", *(f"{key}=..." for key in given)])
+        raise InputError(
+            f"Cannot call {name}({call}): {error}. A learner's __init__ takes the problem first."
+        ) from None
+    if factory is Patient and "inner" in given:
+        given["inner"] = entrant(given["inner"])
+    return Entrant(name, factory, given)
+
+
+def construction(spec: str) -> Construction:
+    """The construction that a name such as `star:k=3,d=2` or `mine.py:Ladder:n=4` stands for."""
+    parsed = parse_spec(spec)
+    if parsed.file is not None:
+        shape = "a subclass of lowerbounds.Construction with graph, hypotheses and guarantee"
+        kind = load_class(parsed.file, parsed.name, "construction", _is_construction, shape)
+    elif parsed.name is not None and parsed.name in constructions():
+        kind = constructions()[parsed.name]
+    else:
+        raise InputError(f"{unknown('construction', parsed.name or spec, constructions())} No such file exists either.")
+    arguments = bind(kind, parsed.parameters, parsed.file or parsed.name or spec)
+    with submitted(f"Building {spec}"):
+        built = kind(**arguments)
+    if not isinstance(built, Construction):
+        raise InputError(f"{spec} is not a construction.")
+    return built
+
+
+def arena(source: InstanceLike, hypotheses: Hypotheses | None = None) -> tuple[str, Instance, Construction | None]:
+    """A name for the instance, the instance, and its construction if it has one."""
+    if hasattr(source, "adjacency"):
+        if hypotheses is None:
+            raise InputError("A graph needs a class: pass hypotheses=[{...}, ...].")
+        source = Instance(source, hypotheses)  # type: ignore[arg-type]
+    elif hypotheses is not None:
+        raise InputError("hypotheses goes with a networkx graph; this instance has its own.")
+    if isinstance(source, Instance):
+        return repr(source).strip("<>").removeprefix("Instance: "), source, None
+    if isinstance(source, str | os.PathLike):
+        name = os.fspath(source)
+        if _is_data_file(name):
+            return name, instance_from(read_instance_data(name)), None
+        source = construction(name)
+    elif isinstance(source, Construction):
+        name = repr(source)
+    else:
+        raise InputError(f"An instance is a name, a file, a Construction, an Instance or a graph, not {source!r}.")
+    with submitted(f"Building {name}"):
+        return name, source.instance, source
+
+
+def _is_data_file(name: str) -> bool:
+    head = name.partition(":")[0]
+    if head in constructions() or name.endswith(".py") or ".py:" in name:
+        return False
+    return os.path.exists(name) or bool(Path(head).suffix) or os.sep in head

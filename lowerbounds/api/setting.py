@@ -1,0 +1,79 @@
+"""The options that commands share, turned into a question for the engines."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from typing import Any, TypedDict
+
+from lowerbounds.api.names import InstanceLike, arena
+from lowerbounds.core.claims import Claim, evaluate
+from lowerbounds.core.limits import within_limit
+from lowerbounds.core.numbers import Number, exact, is_number, whole
+from lowerbounds.game.agents import Agents
+from lowerbounds.game.instance import Hypotheses
+from lowerbounds.game.player import Entrant
+from lowerbounds.search.question import Question
+
+
+class GameOptions(TypedDict, total=False):
+    """Which game is meant. Each has the meaning of the command line's option of that name."""
+
+    hypotheses: Hypotheses | None
+    """The class, if the instance is given as a networkx graph."""
+    agents: str | Agents | None
+    gamma: Number | None
+    ties: str | None
+    rate: Number | None
+    rounds: int | None
+    target: str | None
+    seed: int
+
+
+def pose(
+    source: InstanceLike,
+    *,
+    hypotheses: Hypotheses | None = None,
+    agents: str | Agents | None = None,
+    gamma: Number | None = None,
+    ties: str | None = None,
+    rate: Number | None = None,
+    rounds: int | None = None,
+    target: str | None = None,
+    seed: int = 0,
+) -> tuple[str, Question]:
+    """A name for the instance, and the question."""
+    if rounds is not None:
+        rounds = whole(rounds, "rounds", 1)
+        within_limit("rounds", rounds)
+    name, instance, construction = arena(source, hypotheses)
+    model = (instance.agents or Agents("revealed-arb")).overridden(agents, gamma=gamma, ties=ties, rate=rate)
+    instance.targets(target)
+    return name, Question(instance, model, construction, rounds, target, seed=whole(seed, "seed", 0))
+
+
+def bound_for(question: Question, expression: Number, learner: Entrant | None = None) -> Claim:
+    """The value of a claim in this game. The instance's names hide the learner's parameters."""
+    instance, construction = question.instance, question.construction
+    known: dict[str, Any] = {} if learner is None else _parameters(learner)
+    known |= {"d": instance.copies, **({} if construction is None else construction.parameters)}
+    known |= {"gamma": question.agents.gamma, "T": question.rounds}
+    variables: dict[str, Callable[[], int | Fraction]] = {
+        name: partial(exact, value, name) for name, value in known.items() if is_number(str(value))
+    }
+    for name, field in {"k_in": "k_in", "k_out": "k_out", "ldim": "ldim", "H": "size"}.items():
+        variables[name] = partial(getattr, instance, field)
+    return evaluate(expression, variables, question.rounds)
+
+
+def with_claim(question: Question, expression: Number | None, learner: Entrant | None) -> Question:
+    return question if expression is None else replace(question, claim=bound_for(question, expression, learner))
+
+
+def _parameters(learner: Entrant) -> dict[str, Any]:
+    call = inspect.signature(learner.factory).bind(None, **learner.parameters)
+    call.apply_defaults()
+    return {**call.arguments, **learner.parameters}

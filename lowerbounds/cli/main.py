@@ -1,0 +1,31 @@
+"""The `lowerbounds` command. Each subcommand imports its work only when it runs."""
+
+import io
+import sys
+
+import click
+
+from lowerbounds.cli import catalogue, learners
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="lowerbounds")
+def main() -> None:
+    """An adversarial verifier for mistake bounds in online strategic classification.
+
+    \b
+    LEARNER is a built-in name, or file.py or file.py:Name.
+    INSTANCE is a construction, built-in or file.py:Name, or a data file.
+    Parameters follow a name: layered-tree:k1=3,k2=4,d=2 or mine.py:Weighted:beta=1/2.
+
+    \b
+    Exit codes: 0 done, and any claim holds; 1 refuted; 2 bad input;
+    3 inconclusive; 4 the submitted code failed.
+    """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+for module in (learners, catalogue):
+    for command in module.COMMANDS:
+        main.add_command(command)

@@ -1,0 +1,49 @@
+"""The options that several commands share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+agents = together(
+    click.option(
+        "--agents",
+        metavar="MODEL",
+        help="revealed-std, revealed-arb, weighted, mult-weights or eps-greedy. "
+        "Default: the instance's own, else revealed-arb.",
+    ),
+    click.option("--gamma", metavar="G", help="Discount of weighted agents, such as 9/10 or 0.9, read exactly."),
+    click.option("--ties", metavar="RULE", help="For weighted agents: arbitrary (default) or stay."),
+    click.option("--rate", metavar="E", help="For random agents: 1/sqrt(T) (default), 1/sqrt(t) or a number."),
+)
+rounds = click.option("--rounds", type=int, metavar="T", help="Ask about sequences of at most T rounds.")
+target = click.option(
+    "--target", metavar="NAME", help="Fix the true hypothesis; with copies, one name or one for each."
+)
+seed = click.option("--seed", type=int, metavar="S", help="Seed for anything random. Default: 0.")
+claim = click.option("--claim", metavar="EXPR", help="An upper bound on mistakes, such as 'k_in*k_out*ldim'.")
+budget = together(
+    click.option(
+        "--timeout",
+        type=float,
+        metavar="S",
+        help="Seconds to search. Default: 20, or none with --max-states.",
+    ),
+    click.option("--max-states", type=int, metavar="N", help="States to search; the result is repeatable."),
+    click.option("--memory", type=int, metavar="MB", help="Memory that the search may take. Default: 2048."),
+)
+trace = click.option("--trace", "trace_file", metavar="FILE", help="Write the witness to this file.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
+output = together(click.option("--full", is_flag=True, help="Print every row of a long table."), as_json)

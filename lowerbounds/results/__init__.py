@@ -1,0 +1,1 @@
+"""What each command answers: typed fields, their JSON form, their text and their exit code."""

@@ -1,0 +1,119 @@
+"""What all results share."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from lowerbounds.core.claims import Claim
+from lowerbounds.core.files import PathLike
+from lowerbounds.game.agents import Agents
+from lowerbounds.search.question import Witness
+from lowerbounds.traces.trace_file import Trace
+from lowerbounds.views.rounds import rounds_table
+from lowerbounds.views.text import fields
+
+Verdict = Literal["holds", "refuted", "inconclusive"]
+EXIT_CODES: dict[Verdict | None, int] = {None: 0, "holds": 0, "refuted": 1, "inconclusive": 3}
+
+
+class Result(ABC):
+    @property
+    def exit_code(self) -> int:
+        """What the command line exits with."""
+        return 0
+
+    def save_trace(self, path: PathLike) -> None:
+        """Write the witness, if the result has one. This is what `--trace` does."""
+        return None
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+
+    @abstractmethod
+    def text(self, *, full: bool = False) -> str:
+        """What the command prints. `full` leaves nothing out of long tables."""
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def __bool__(self) -> bool:
+        raise TypeError("A result is neither true nor false. Test `result.verdict == 'holds'`.")
+
+
+def shown(count: float) -> str:
+    """A count in full, or an expectation to two decimals (more if it is small)."""
+    return f"{count:,}" if isinstance(count, int) else f"{count:,.2f}" if count >= 1 else f"{count:.3g}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class GameResult(Result):
+    """What some adversary did to one learner."""
+
+    learner: str
+    instance: str
+    agents: Agents
+    mistakes: int | float
+    """A count, or with random agents a mean."""
+    stderr: float | None = None
+    rounds: int | None
+    guarantee: int | float | None
+    """What the construction promises against every learner; None where it promises nothing."""
+    claim: Claim | None
+    verdict: Verdict | None
+    """On the claim; None if there is none."""
+    assumptions: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    witness: Witness
+
+    @property
+    def trace(self) -> Trace:
+        return self.witness.trace
+
+    def save_trace(self, path: PathLike) -> None:
+        self.trace.save(path)
+
+    @property
+    def exit_code(self) -> int:
+        return EXIT_CODES[self.verdict]
+
+    def to_dict(self) -> dict[str, Any]:
+        trace = self.trace
+        loop = None if trace.loop is None else {"start": trace.loop, "length": len(trace.rounds) - trace.loop}
+        return {
+            "learner": self.learner,
+            "instance": self.instance,
+            "agents": self.agents.to_dict(),
+            "mistakes": self.mistakes,
+            "stderr": self.stderr,
+            "rounds": self.rounds,
+            "guarantee": self.guarantee,
+            "claim": None if self.claim is None else self.claim.to_dict(),
+            "verdict": self.verdict,
+            "assumptions": list(self.assumptions),
+            "notes": list(self.notes),
+            "witness": {
+                "mistakes": self.witness.mistakes,
+                "rounds": len(trace.rounds),
+                "target": list(self.witness.target),
+                "loop": loop,
+            },
+        }
+
+    @abstractmethod
+    def _findings(self) -> list[tuple[str, object]]: ...
+
+    def text(self, *, full: bool = False) -> str:
+        claim = None
+        if self.claim is not None:
+            claim = f"{self.claim}{' (vacuous: no less than the rounds)' if self.claim.vacuous else ''}"
+        heading = fields([("learner", self.learner), ("instance", self.instance), ("agents", self.agents)])
+        summary = [
+            *self._findings(),
+            ("claim", claim),
+            ("verdict", self.verdict),
+            ("checked", "every move is legal, z3 finds the target fits, and a fresh learner plays the same"),
+            *(("assumes", each) for each in self.assumptions),
+            *(("note", each) for each in self.notes),
+        ]
+        return "\n\n".join([heading, rounds_table(self.trace, self.witness.target, full=full), fields(summary)])

@@ -1,0 +1,1 @@
+"""Playing against a learner: attacks, the worst-case search and shrinking."""

@@ -1,0 +1,104 @@
+"""A construction's adversary against one learner."""
+
+import math
+import statistics
+from dataclasses import dataclass
+from fractions import Fraction
+from random import Random
+
+from lowerbounds.adversaries.runner import ProofAdversary
+from lowerbounds.core.budget import Budget, OutOfBudget
+from lowerbounds.core.errors import IllegalMove
+from lowerbounds.core.limits import LIMITS
+from lowerbounds.game.player import Player
+from lowerbounds.game.referee import Referee
+from lowerbounds.search.playing import Ending, play, stall_allowance
+from lowerbounds.search.question import Question, Witness, deterministic, retried
+
+SIGNIFICANCE = 0.001
+
+
+def play_proof(
+    question: Question,
+    player: Player,
+    referee: Referee,
+    budget: Budget | None,
+    random: Random | None = None,
+) -> Ending:
+    """One game of the construction's adversary. `referee` must allow every target."""
+    assert question.construction is not None
+    spared = None if question.target is None else question.targets
+    adversary = ProofAdversary(question.construction, referee, rounds=question.rounds, random=random, spared=spared)
+    stall = question.rounds or stall_allowance(question.agents, min(question.enough, LIMITS["rounds"] // 10))
+    try:
+        rounds = question.rounds or LIMITS["rounds"]
+        loops = question.rounds is None and spared is None  # closing a loop could rule the target out
+        return play(player, referee, adversary, rounds=rounds, stall=stall, loops=loops, budget=budget)
+    finally:
+        referee.require(question.targets)
+
+
+def attack_once(question: Question, player: Player, budget: Budget) -> tuple[Witness, Ending]:
+    """Against deterministic agents."""
+
+    def attempt() -> tuple[Witness, Ending]:
+        referee = Referee(question.instance, question.agents)
+        try:
+            ending = play_proof(question, player, referee, budget)
+        except OutOfBudget as limit:
+            ending = Ending("cap", str(limit))
+        if referee.loop is not None:
+            return question.witness(referee, player), ending
+        with deterministic(player):
+            return question.witness(referee, player), ending
+
+    return retried(player, budget, attempt)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The mistakes in independent games against random agents, each of them checked."""
+
+    counts: list[int]
+    worst: Witness
+
+    @property
+    def mean(self) -> float:
+        return statistics.fmean(self.counts)
+
+    @property
+    def stderr(self) -> float | None:
+        return statistics.stdev(self.counts) / math.sqrt(len(self.counts)) if len(self.counts) > 1 else None
+
+    def exceeds(self, bound: Fraction) -> bool:
+        """True if an expectation of at most `bound` is rejected at the level `SIGNIFICANCE`.
+
+        A gambler who stakes a fixed share of their wealth on each count, at odds that are fair for a mean
+        of `bound`, expects no gain if the bound holds. By Markov's inequality their wealth then reaches
+        1/α with probability at most α. This needs no assumption on the counts but that none is negative.
+        """
+        if bound <= 0:
+            return bound < 0 or any(self.counts)
+        if bound >= max(self.counts):
+            return False
+        shares = (0.999, 0.7, 0.4, 0.2, 0.1, 0.03, 0.01)
+        odds = max(float(bound), 1e-300)
+        best = max(math.fsum(math.log1p(share * (count / odds - 1)) for count in self.counts) for share in shares)
+        return best >= math.log(len(shares) / SIGNIFICANCE)
+
+
+def attack_often(question: Question, player: Player, runs: int, budget: Budget) -> Sample:
+    """Against random agents. The budget is looked at between games, so that none is cut short."""
+    random, counts = Random(question.seed), list[int]()
+    worst: Witness | None = None
+    while worst is None or (len(counts) < runs and not budget.spent()):
+        referee = Referee(question.instance, question.agents)
+        ending = play_proof(question, player, referee, None, random)
+        if ending.kind == "illegal":
+            raise IllegalMove(f"The adversary broke the rules: {ending.detail}.")
+        with deterministic(player):
+            witness = question.witness(referee, player)
+        counts.append(witness.mistakes)
+        if worst is None or witness.mistakes > worst.mistakes:
+            worst = witness
+    return Sample(counts, worst)

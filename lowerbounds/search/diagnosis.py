@@ -1,0 +1,41 @@
+"""Why a search did not close: which parts of the learner's state never settle?"""
+
+import time
+from collections import defaultdict
+
+from lowerbounds.game.player import Player
+from lowerbounds.game.referee import Referee, Step
+from lowerbounds.runtime.freezing import Frozen
+from lowerbounds.search.guesses import Greedy, Style
+from lowerbounds.search.options import Options
+from lowerbounds.search.playing import follow
+
+_PROBE = 96
+_SECONDS = 0.5
+
+
+def changing_attributes(
+    player: Player, referee: Referee, best: Referee, options: Options, horizon: int | None
+) -> list[str]:
+    """The attributes that still take new values long after the worst game known has ended.
+
+    The game goes on without dropping a hypothesis where it can, so that a learner has no reason to change.
+    """
+    room = horizon or len(best.rounds) + _PROBE
+    opening = best.rounds[: max(0, min(room - _PROBE, 20 * _PROBE))]
+    follow(player, referee, [Step(played.step.node, played.step.label) for played in opening])
+    adversary = Greedy(referee, Style(wait=room, seed=0), options, quiet=0)
+    seen: dict[str, set[Frozen]] = defaultdict(set)
+    last_new: dict[str, int] = {}
+    deadline, rounds = time.monotonic() + _SECONDS, 0
+    while rounds < min(_PROBE, room - len(opening)) and (rounds < 8 or time.monotonic() < deadline):
+        rounds += 1
+        classifier = player.classifier()
+        step = adversary.step(classifier)
+        referee.play(classifier, step)
+        player.update((step.node, step.label))
+        for name, value in player.attributes():
+            if value is not None and value not in seen[name]:
+                seen[name].add(value)
+                last_new[name] = rounds
+    return [name for name, last in last_new.items() if 4 * last > 3 * rounds and 8 * len(seen[name]) > rounds > 3]

@@ -1,0 +1,224 @@
+"""The exhaustive search: the most mistakes on any path through (learner, agents' memory).
+
+It goes round by round, for all targets at once. A path carries the set of targets that allow it, as a
+bitmask, and is extended only for those targets that have not reached its state as early with as many
+mistakes. So after t rounds the best count is the true value for t rounds; when no path is left it is the
+true value for every length; and a path that returns to a state has found a loop with a mistake in it.
+
+With copies, the bitmask covers the first copy, and the version spaces of the others belong to the state.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+from lowerbounds.core.budget import Budget
+from lowerbounds.core.errors import SubmissionError
+from lowerbounds.game.memory import Memory
+from lowerbounds.game.player import Observation, Player
+from lowerbounds.search.automaton import START, Automaton
+from lowerbounds.search.options import Options
+
+_Key = tuple[int, int, tuple[int, ...]]
+"""The numbers of the learner's state and of the agents' memory, and the later copies' version spaces."""
+
+
+class _State:
+    __slots__ = ("covered", "depth", "edges", "key", "records")
+
+    def __init__(self, key: _Key, depth: int) -> None:
+        self.key = key
+        self.depth = depth
+        """No path gets here in fewer rounds."""
+        self.records: Sequence[tuple[int, int]] = ()
+        """(mistakes, targets): the most mistakes with which each target has got here."""
+        self.covered = 0
+        """The targets whose edges are all known."""
+        self.edges: Sequence[tuple[_State, int, int]] = ()
+        """(successor, 1 for a mistake, targets that allow it)."""
+
+
+class Path(NamedTuple):
+    state: _State
+    mistakes: int
+    targets: int
+    before: Path | None
+
+
+class Turn(NamedTuple):
+    """One round of a path."""
+
+    learner: int
+    """The automaton's state after the round."""
+    classifier: int
+    observation: Observation
+
+
+class Exhaustive:
+    def __init__(
+        self,
+        player: Player,
+        automaton: Automaton,
+        blank: Memory,
+        targets: Sequence[int],
+        budget: Budget,
+        horizon: int | None,
+    ) -> None:
+        self._player = player
+        self._instance = player.instance
+        self._automaton = automaton
+        self._budget = budget
+        self._horizon = horizon
+        self._options = Options()
+        self._memories = [(blank,) * len(targets)]
+        self._memory_numbers: dict[Hashable, int] = {(blank.key,) * len(targets): 0}
+        self._next_memory: dict[tuple[int, int], int] = {}
+        root = _State((START, 0, tuple(targets[1:])), 0)
+        root.records = [(0, targets[0])]
+        self._states = {root.key: root}
+
+        self.best = Path(root, 0, targets[0], None)
+        """A path with the most mistakes so far, and the shortest such."""
+        self.rounds = 0
+        """All games of this many rounds are covered."""
+        self.closed = False
+        """True once all games are covered: of every length, or up to the horizon."""
+        self.loop: tuple[Path, int] | None = None
+        """A path that ends in a loop, and the index of the loop's first round. Sought only without a horizon."""
+        self.floor = 0
+        """Under a horizon, paths that cannot beat this count are dropped."""
+        self._work = self._search()
+
+    def advance(self, effort: int) -> None:
+        """Do about this many edges' worth of work."""
+        for spent in self._work:
+            effort -= spent
+            if effort <= 0:
+                return
+
+    def _search(self) -> Iterator[int]:
+        frontier = [self.best]
+        while frontier and self.rounds != self._horizon:
+            following: list[Path] = []
+            for path in frontier:
+                state, mistakes, targets, _ = path
+                if self._horizon and mistakes + self._horizon - self.rounds <= max(self.floor, self.best.mistakes):
+                    continue
+                self._budget.tick()
+                spent = self._expand(path) if targets & ~state.covered else 0
+                for successor, mistake, allowed in state.edges:
+                    if (kept := targets & allowed) and (
+                        longer := self._extend(path, successor, mistakes + mistake, kept)
+                    ):
+                        following.append(longer)
+                if self.loop is not None:
+                    return
+                yield spent + 1 + len(state.edges) // 4
+            self.rounds += 1
+            frontier = list(filter(None, map(_unbeaten, following)))
+        self.closed = True
+
+    def _extend(self, path: Path, state: _State, mistakes: int, targets: int) -> Path | None:
+        returning = 0
+        for count, reached in state.records:
+            if count >= mistakes:
+                targets &= ~reached
+            else:
+                returning |= reached
+        if not targets:
+            return None
+        kept = [(count, rest) for count, reached in state.records if (rest := reached & ~targets) and count != mistakes]
+        same = sum(reached for count, reached in state.records if count == mistakes)
+        state.records = [*kept, (mistakes, same | targets)]
+        longer = Path(state, mistakes, targets, path)
+        if mistakes > self.best.mistakes:
+            self.best = longer
+        if returning & targets and self._horizon is None and self.loop is None:
+            earlier: Path | None = path
+            for depth in range(self.rounds, state.depth - 1, -1):
+                assert earlier is not None
+                if earlier.state is state:
+                    self.loop = longer, depth
+                    break
+                earlier = earlier.before
+        return longer
+
+    def _moves(self, state: _State) -> Iterator[tuple[Observation, int, int, tuple[int, ...]]]:
+        """Each observation, with 1 for a mistake, the targets that allow it and the later copies' survivors."""
+        learner, memory, later = state.key
+        classifier = self._automaton.classifier(learner)
+        for copy, remembered in enumerate(self._memories[memory]):
+            positives, first = self._instance.part(classifier, copy), copy * self._instance.board.size
+            for node, label, allowed in self._options(remembered, positives):
+                mistake = (positives >> node & 1) ^ label
+                if copy == 0:
+                    yield (node, label), mistake, allowed, later
+                elif alive := later[copy - 1] & allowed:
+                    yield (first + node, label), mistake, -1, (*later[: copy - 1], alive, *later[copy:])
+
+    def _expand(self, path: Path) -> int:
+        """Find the state's edges for the path's targets. The learner never sees what no target allows."""
+        state, targets = path.state, path.targets | path.state.covered
+        learner, memory, _ = state.key
+        edges: dict[tuple[_Key, int], int] = {}
+        spent = 0
+        try:
+            memory = self._memory_after(memory, self._automaton.classifier(learner))
+            for observation, mistake, allowed, later in self._moves(state):
+                if allowed & targets:
+                    self._budget.tick()
+                    edge = (self._automaton.after(learner, observation), memory, later), mistake
+                    edges[edge] = edges.get(edge, 0) | allowed
+                    spent += 1
+        except SubmissionError as error:
+            last = error.observations
+            self._player.annotate(error, [turn.observation for turn in self.turns(path)]).observations += last
+            raise
+        state.edges = [(self._state(key), mistake, allowed) for (key, mistake), allowed in edges.items()]
+        state.covered = targets
+        return spent
+
+    def _state(self, key: _Key) -> _State:
+        state = self._states.get(key)
+        if state is None:
+            self._budget.add_state()
+            state = self._states[key] = _State(key, self.rounds + 1)
+        return state
+
+    def _memory_after(self, number: int, classifier: int) -> int:
+        following = self._next_memory.get((number, classifier))
+        if following is None:
+            part = self._instance.part
+            memories = tuple(memory.after(part(classifier, copy)) for copy, memory in enumerate(self._memories[number]))
+            following = self._memory_numbers.setdefault(tuple(memory.key for memory in memories), len(self._memories))
+            if following == len(self._memories):
+                self._memories.append(memories)
+            self._next_memory[number, classifier] = following
+        return following
+
+    def turns(self, path: Path) -> list[Turn]:
+        """The rounds of a path, for one of its targets."""
+        target, turns = path.targets & -path.targets, []
+        while (before := path.before) is not None:
+            learner = before.state.key[0]
+            wanted = path.mistakes - before.mistakes, path.state.key[2], path.state.key[0]
+            observation = next(
+                observation
+                for observation, mistake, allowed, later in self._moves(before.state)
+                if allowed & target and (mistake, later, self._automaton.after(learner, observation)) == wanted
+            )
+            turns.append(Turn(path.state.key[0], self._automaton.classifier(learner), observation))
+            path = before
+        return turns[::-1]
+
+
+def _unbeaten(path: Path) -> Path | None:
+    """The path without the targets for which another path of the same length has more mistakes."""
+    state, mistakes, targets, before = path
+    for count, reached in state.records:
+        if count > mistakes:
+            targets &= ~reached
+    if targets == path.targets:
+        return path
+    return Path(state, mistakes, targets, before) if targets else None

@@ -1,0 +1,167 @@
+"""The most expected mistakes that any adversary gets from one learner against random agents.
+
+The adversary names each agent before its move is drawn, sees the outcome, and keeps the target open.
+All reachable states are listed round by round, and their values follow by backward induction.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from fractions import Fraction
+from random import Random
+from typing import NamedTuple
+
+from lowerbounds.core.budget import Budget, OutOfBudget
+from lowerbounds.core.errors import SubmissionError
+from lowerbounds.game.chance import chances
+from lowerbounds.game.memory import Weights
+from lowerbounds.game.player import Observation, Player
+from lowerbounds.game.referee import Step
+from lowerbounds.search.automaton import START, Automaton
+from lowerbounds.search.question import Question, Witness, retried
+
+Real = Fraction | float
+
+
+class _State(NamedTuple):
+    learner: int
+    counts: tuple[Weights, ...]
+    alive: tuple[int, ...]
+    origin: "tuple[_State, Observation] | None"
+
+
+class _Action(NamedTuple):
+    agent: int
+    label: int
+    outcomes: list[tuple[Real, int, int, int]]
+    """(probability, node, 1 for a mistake, index of the next state)."""
+
+
+@dataclass(frozen=True)
+class Expectation:
+    value: float
+    low: Fraction
+    high: Fraction
+    """Bounds on the true value that allow for rounding."""
+    rounds: int
+    """The rounds that the value covers: fewer than were asked for if the budget ran out."""
+    witness: Witness
+    """One game of the best adversary."""
+    stopped: str | None
+    assumed: bool
+
+
+def worst_expectation(question: Question, player: Player, budget: Budget) -> Expectation:
+    return retried(player, budget, lambda: _Induction(question, player, budget).run())
+
+
+class _Induction:
+    def __init__(self, question: Question, player: Player, budget: Budget) -> None:
+        self._question, self._player, self._budget = question, player, budget
+        self._automaton = Automaton(player)
+        self._layers: list[list[list[_Action]]] = []
+        self._rational = True
+        self._any_mistake = False
+
+    def run(self) -> Expectation:
+        question, stopped = self._question, None
+        blank = Weights(question.instance.board, question.agents)
+        states = [_State(START, (blank,) * question.instance.copies, question.targets, None)]
+        try:
+            while len(self._layers) != question.rounds:
+                states = self._expand(states)
+        except OutOfBudget as limit:
+            stopped = str(limit)
+        value, policy = self._induce(len(states), float)
+        low = high = Fraction(value)
+        if self._any_mistake:  # every term is positive, so rounding errors are relative, and add over rounds
+            error = low * len(self._layers) * (question.instance.k_out + 1500) / 2**50 + Fraction(1, 2**1000)
+            low, high = max(low - error, Fraction(0)), min(high + error, Fraction(len(self._layers)))
+        if self._rational and question.claim and low <= question.claim.value < high:
+            low = high = Fraction(self._induce(len(states), Fraction)[0])
+        witness = self._sample(policy)
+        return Expectation(float(value), low, high, len(self._layers), witness, stopped, self._automaton.assumed)
+
+    def _expand(self, states: list[_State]) -> list[_State]:
+        question = self._question
+        assert question.rounds is not None
+        rate = question.agents.rate_at(len(self._layers) + 1, question.rounds)
+        following: dict[Hashable, tuple[int, _State]] = {}
+        layer = []
+        for state in states:
+            try:
+                layer.append(self._actions(state, rate, following))
+            except SubmissionError as error:
+                last, earlier = error.observations, list[Observation]()
+                while state.origin is not None:
+                    earlier.append(state.origin[1])
+                    state = state.origin[0]
+                self._player.annotate(error, earlier[::-1]).observations += last
+                raise
+        self._layers.append(layer)
+        return [state for _, state in following.values()]
+
+    def _actions(self, state: _State, rate: Real, following: dict[Hashable, tuple[int, _State]]) -> list[_Action]:
+        instance, board = self._question.instance, self._question.instance.board
+        classifier = self._automaton.classifier(state.learner)
+        counts = tuple(each.after(instance.part(classifier, copy)) for copy, each in enumerate(state.counts))
+        counts_key = tuple(each.key for each in counts)
+        actions = []
+        for agent in range(len(instance.nodes)):
+            self._budget.tick()
+            copy, place = divmod(agent, board.size)
+            draws = chances(state.counts[copy], place, rate)
+            self._rational &= all(isinstance(chance, Fraction) for _, chance in draws)
+            for label in (0, 1):
+                if not (survivors := state.alive[copy] & board.fitting([place], label)):
+                    continue
+                alive, outcomes = (*state.alive[:copy], survivors, *state.alive[copy + 1 :]), []
+                for destination, chance in draws:
+                    node = agent - place + destination
+                    learner = self._automaton.after(state.learner, (node, label))
+                    key = learner, counts_key, alive
+                    if key not in following:
+                        self._budget.add_state()
+                        following[key] = (
+                            len(following),
+                            _State(learner, counts, alive, (state, (node, label))),
+                        )
+                    mistake = (classifier >> node & 1) ^ label
+                    self._any_mistake |= bool(mistake)
+                    outcomes.append((chance, node, mistake, following[key][0]))
+                actions.append(_Action(agent, label, outcomes))
+        return actions
+
+    def _induce(self, final_states: int, number: type[Real]) -> tuple[Real, list[list[_Action]]]:
+        """The value of the first state, and the best action of every state."""
+        values: list[Real] = [number(0)] * final_states
+        policy = []
+        for layer in reversed(self._layers):
+            best = [
+                max(
+                    (
+                        (sum(number(p) * (mistake + values[n]) for p, _, mistake, n in each.outcomes), each)
+                        for each in actions
+                    ),
+                    key=lambda scored: scored[0],
+                )
+                for actions in layer
+            ]
+            values = [value for value, _ in best]
+            policy.append([action for _, action in best])
+        return values[0], policy[::-1]
+
+    def _sample(self, policy: list[list[_Action]]) -> Witness:
+        """Play the policy against real learners, which also tests the automaton. The worst game is kept."""
+        random, player, games = Random(self._question.seed), self._player, []
+        for _ in range(max(1, min(20, 2000 // (1 + len(policy))))):
+            referee, index = self._question.referee(), 0
+            player.start()
+            for actions in policy:
+                agent, label, outcomes = actions[index]
+                _, node, _, index = random.choices(outcomes, [float(each[0]) for each in outcomes])[0]
+                classifier = player.classifier()
+                referee.play(classifier, Step(node, label, agent))
+                player.update((node, label))
+            self._automaton.confirm(referee.rounds)
+            games.append(referee)
+        return self._question.witness(max(games, key=lambda game: game.mistakes), player)

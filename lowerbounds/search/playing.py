@@ -1,0 +1,112 @@
+"""One game between a running learner and an adversary."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from lowerbounds.adversaries.runner import Adversary
+from lowerbounds.core.budget import Budget
+from lowerbounds.core.errors import IllegalMove, SubmissionError
+from lowerbounds.game.agents import Agents
+from lowerbounds.game.player import Player
+from lowerbounds.game.referee import Referee, Step
+from lowerbounds.runtime.freezing import Frozen
+
+_COMPARISONS = 128
+"""How many states are compared with one mark. Fingerprints of a growing state get dear."""
+
+
+@dataclass(frozen=True)
+class Ending:
+    kind: Literal["finished", "loop", "cap", "illegal"]
+    detail: str = ""
+
+
+def play(
+    player: Player,
+    referee: Referee,
+    adversary: Adversary,
+    *,
+    rounds: int,
+    stall: float = math.inf,
+    loops: bool = False,
+    budget: Budget | None = None,
+) -> Ending:
+    """Play a fresh learner for at most `rounds` rounds, and at most `stall` since a hypothesis was dropped.
+
+    With `loops`, stop at the first loop that the referee certifies.
+    """
+    player.start()
+    watch = _LoopWatch(player, referee) if loops else None
+    played = referee.rounds
+    try:
+        while not adversary.finished():
+            if len(played) >= rounds or len(played) - referee.narrowed >= stall:
+                return Ending("cap")
+            if budget is not None:
+                budget.tick()
+            classifier = player.classifier()
+            step = adversary.step(classifier)
+            if step is None:
+                break
+            referee.play(classifier, step)
+            player.update((step.node, step.label))
+            if watch is not None and watch.closed():
+                return Ending("loop")
+    except IllegalMove as error:
+        return Ending("illegal", f"in round {len(played) + 1}, {error}")
+    except SubmissionError as error:
+        raise player.annotate(error, player.history) from error.__cause__
+    return Ending("finished")
+
+
+def stall_allowance(agents: Agents, guarantee: float | None) -> int:
+    """Rounds without progress after which a proof's adversary is stopped: enough for any weights to fade."""
+    memory = 1 / (1 - agents.gamma) if agents.gamma is not None and agents.gamma < 1 else 0
+    return 2000 + math.ceil(guarantee or 0) + math.ceil(20 * memory)
+
+
+class _LoopWatch:
+    """Marks the learner's state after a mistake, ever more rarely, and looks for its return (Brent's method)."""
+
+    def __init__(self, player: Player, referee: Referee) -> None:
+        self._player = player
+        self._referee = referee
+        self._mark: Frozen | None = None
+        self._marked = self._span = self._comparisons = 0
+
+    def closed(self) -> bool:
+        rounds = self._referee.rounds
+        now, last = len(rounds), rounds[-1]
+        if self._referee.narrowed == now:
+            self._mark, self._marked, self._span = None, now, 0
+            return False
+        if not last.mistake:
+            return False
+        if self._mark is not None and self._comparisons and rounds[self._marked - 1][:2] == last[:2]:
+            self._comparisons -= 1
+            if self._player.fingerprint() == self._mark:
+                if self._referee.close_loop(self._marked):
+                    return True
+                self._mark = None
+        if now - self._marked > self._span:
+            self._mark, self._marked, self._span = self._player.fingerprint(), now, 2 * self._span + 1
+            self._comparisons = _COMPARISONS if now < 16 * _COMPARISONS else 2
+        return False
+
+
+def follow(player: Player, referee: Referee, steps: Sequence[Step], loop: int | None = None) -> None:
+    """Show a fresh learner these steps, up to the first illegal one. Close the loop from `loop` if it is one."""
+    player.start()
+    mark = None
+    for index, step in enumerate(steps):
+        if index == loop:
+            mark = player.fingerprint()
+        try:
+            referee.play(player.classifier(), step)
+        except IllegalMove:
+            return
+        player.update((step.node, step.label))
+    if loop is not None and mark is not None and mark == player.fingerprint():
+        referee.close_loop(loop)

@@ -1,0 +1,120 @@
+"""The game that a command asks about, and the checked witness that comes back."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from lowerbounds.adversaries.construction import Construction
+from lowerbounds.adversaries.runner import guarantee_of
+from lowerbounds.core.budget import Budget
+from lowerbounds.core.claims import Claim
+from lowerbounds.game.agents import Agents
+from lowerbounds.game.instance import Instance
+from lowerbounds.game.player import Diverged, Player
+from lowerbounds.game.referee import Referee
+from lowerbounds.traces.checker import OpenLoop, certify
+from lowerbounds.traces.convert import data_of, trace_of
+from lowerbounds.traces.instance_file import InstanceData
+from lowerbounds.traces.trace_file import Trace
+
+T = TypeVar("T")
+
+LONGEST_GAME = 100_000
+"""Where the user sets no number of rounds, no guess is played and no loop is unrolled past this."""
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A trace that the checker has accepted, and that a fresh learner has played again."""
+
+    trace: Trace
+    mistakes: int
+    target: tuple[str, ...]
+    """The name of the target hypothesis in each copy."""
+
+
+@dataclass(frozen=True)
+class Question:
+    instance: Instance
+    agents: Agents
+    construction: Construction | None = None
+    rounds: int | None = None
+    target: str | None = None
+    claim: Claim | None = None
+    seed: int = 0
+
+    @cached_property
+    def targets(self) -> tuple[int, ...]:
+        return self.instance.targets(self.target)
+
+    @cached_property
+    def guarantee(self) -> int | float | None:
+        """What the construction promises. It promises nothing once the target is fixed."""
+        if self.construction is None or self.target is not None:
+            return None
+        return guarantee_of(self.construction, self.agents, self.rounds)
+
+    @cached_property
+    def _data(self) -> InstanceData:
+        return data_of(self.instance)
+
+    def referee(self) -> Referee:
+        return Referee(self.instance, self.agents, self.targets)
+
+    @property
+    def enough(self) -> int:
+        """The mistakes that pass the claim and reach the guarantee."""
+        return max(math.ceil(self.guarantee or 0), math.floor(self.claim.value) + 1 if self.claim else 0)
+
+    def witness(self, game: Referee, player: Player) -> Witness:
+        """Check the game. A loop is unrolled until it has `enough` mistakes, or the trace is too long."""
+        passes, mistakes = 1, game.mistakes
+        if game.loop is not None:
+            cycle = game.rounds[game.loop :]
+            each = sum(played.mistake for played in cycle)
+            room = (LONGEST_GAME - len(game.rounds)) // len(cycle)
+            passes += max(0, min(-((mistakes - self.enough) // each), room))
+            mistakes += (passes - 1) * each
+        trace = trace_of(game, player.entrant.name, passes=passes, data=self._data)
+        return Witness(trace, mistakes, certify(trace, player, mistakes).target)
+
+
+@contextmanager
+def deterministic(player: Player) -> Iterator[None]:
+    """Around games played by fresh learners only, where a divergence can have no other cause."""
+    try:
+        yield
+    except Diverged as divergence:
+        raise player.nondeterminism(divergence) from None
+
+
+def retried(player: Player, budget: Budget, attempt: Callable[[], T]) -> T:
+    """Make the attempt. If the learner's fingerprint turns out to miss some state, make it again without."""
+    try:
+        return attempt()
+    except Diverged as divergence:
+        require_determinism(player, divergence)
+    except OpenLoop:
+        pass
+    player.distrust()
+    budget.states = 0
+    with deterministic(player):
+        return attempt()
+
+
+def require_determinism(player: Player, divergence: Diverged) -> None:
+    """Raise if fresh learners, shown the observations that led to a divergence, disagree with each other."""
+    first: list[int] = []
+    for _ in range(max(2, min(50, 5000 // (1 + len(divergence.observations))))):
+        player.start()
+        for index, observation in enumerate([*divergence.observations, None]):
+            classifier = player.classifier()
+            if index == len(first):
+                first.append(classifier)
+            if classifier != first[index]:
+                raise player.nondeterminism(Diverged(player.history, first[index], classifier))
+            if observation is not None:
+                player.update(observation)

@@ -1,0 +1,218 @@
+"""The worst case of one learner against deterministic agents: guesses and searches, taking turns."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Literal
+
+from lowerbounds.core.budget import Budget, OutOfBudget
+from lowerbounds.core.errors import IllegalMove, SubmissionError, Undecided
+from lowerbounds.game.memory import Memory, blank_memory
+from lowerbounds.game.player import Player
+from lowerbounds.game.referee import Referee, Step
+from lowerbounds.search.attacking import play_proof
+from lowerbounds.search.automaton import Automaton
+from lowerbounds.search.diagnosis import changing_attributes
+from lowerbounds.search.exhaustive import Exhaustive, Path
+from lowerbounds.search.guesses import Greedy, Style, styles
+from lowerbounds.search.options import Options
+from lowerbounds.search.playing import play
+from lowerbounds.search.question import LONGEST_GAME, Question, Witness, retried
+from lowerbounds.search.relaxation import relaxations
+from lowerbounds.search.shrinking import shrink, trimmed
+
+Scope = Literal["exact", "horizon", "at-least", "unbounded"]
+
+_TURN = 2_000
+"""The edges that a search explores before the others have their turn. Guesses get a share of it."""
+_TURNS_AFTER_REFUTING = 60
+_LAST_GUESSES = 15_000
+"""The effort that guesses get once the limit on states is met, which leaves time for them."""
+_AUDITS = ((12, 8), (2, 60), (1, 300))
+"""(games, rounds) of random play, with which a real learner is compared to the searched automaton."""
+
+
+@dataclass(frozen=True)
+class WorstCase:
+    witness: Witness
+    scope: Scope
+    rounds: int | None
+    """The horizon up to which the count is the true value."""
+    stopped: str | None
+    """What ended a search that did not finish."""
+    assumed: bool
+    """True if the scope rests on the learner's fingerprint."""
+    changing: list[str] = field(default_factory=list)
+    """Parts of the learner's state that keep taking new values."""
+
+
+def worst_case(question: Question, player: Player, budget: Budget) -> WorstCase:
+    return retried(player, budget, lambda: _Search(question, player, budget).run())
+
+
+class _Search:
+    def __init__(self, question: Question, player: Player, budget: Budget) -> None:
+        self._question, self._player, self._budget = question, player, budget
+        self._automaton = Automaton(player)
+        self._options = Options()
+        self._best = question.referee()
+        self._ceiling = question.rounds
+        """No game has more mistakes than this."""
+        self._exact = self._engine(blank_memory(question.instance.board, question.agents))
+        self._grids: Iterator[Memory] = iter(())
+        if not question.agents.finite_state:
+            self._grids = relaxations(question.instance.board, question.agents)
+        self._relaxed = self._next_relaxation()
+        self._styles = styles(question.rounds or LONGEST_GAME // 2, question.seed)
+        self._guess_credit = 0
+        self._harvested = 0
+
+    def _engine(self, blank: Memory) -> Exhaustive:
+        question = self._question
+        return Exhaustive(self._player, self._automaton, blank, question.targets, self._budget, question.rounds)
+
+    def _next_relaxation(self) -> Exhaustive | None:
+        blank = next(self._grids, None)
+        return None if blank is None else self._engine(blank)
+
+    @property
+    def _settled(self) -> bool:
+        return self._best.loop is not None or (self._ceiling is not None and self._best.mistakes >= self._ceiling)
+
+    def run(self) -> WorstCase:
+        stopped = None
+        try:
+            stopped = self._take_turns()
+        except OutOfBudget as limit:
+            stopped = str(limit)
+            with suppress(OutOfBudget):
+                self._guess_for(_LAST_GUESSES)
+        self._harvest(self._exact, self._exact.best)
+        return self._conclude(None if self._settled else stopped)
+
+    def _take_turns(self) -> str | None:
+        question = self._question
+        if question.construction is not None:
+            referee = Referee(question.instance, question.agents)
+            try:
+                play_proof(question, self._player, referee, self._budget)
+            finally:
+                self._offer(referee)
+        if not self._settled:
+            self._guess(Style())
+        turns_left = _TURNS_AFTER_REFUTING
+        while not self._settled:
+            self._search_exactly()
+            if self._relaxed is not None and not self._settled:
+                self._search_relaxed(self._relaxed)
+            self._guess_for(_TURN // 8)
+            if self._exact.rounds >= LONGEST_GAME and question.rounds is None:
+                return f"the cap of {LONGEST_GAME:,} rounds"
+            turns_left -= question.claim is not None and self._best.mistakes > question.claim.value
+            if not turns_left:
+                return "the claim's refutation"
+        return None
+
+    def _advance(self, engine: Exhaustive) -> None:
+        self._automaton.lend()
+        engine.floor = self._best.mistakes
+        engine.advance(_TURN)
+        if engine.loop is not None:
+            self._harvest(engine, *engine.loop)
+        elif engine.closed:
+            self._harvest(engine, engine.best)
+            bound = max(engine.best.mistakes, engine.floor if self._question.rounds else 0)
+            self._ceiling = bound if self._ceiling is None else min(bound, self._ceiling)
+
+    def _search_exactly(self) -> None:
+        engine = self._exact
+        self._advance(engine)
+        if (engine.closed or engine.loop) and not self._settled:
+            raise Undecided("The referee rejected the search's best game, which is a fault in lowerbounds.")
+        if engine.best.mistakes > 2 * self._harvested:  # rarely, because reading a path takes its length
+            self._harvested = engine.best.mistakes
+            self._harvest(engine, engine.best)
+
+    def _search_relaxed(self, engine: Exhaustive) -> None:
+        try:
+            self._advance(engine)
+        except SubmissionError:  # the learner may rightly refuse a move that real agents would not make
+            self._relaxed = None
+            return
+        if engine.closed or engine.loop is not None:
+            self._relaxed = self._next_relaxation()
+
+    def _harvest(self, engine: Exhaustive, path: Path, loop: int | None = None) -> None:
+        """Offer a path as far as the referee allows it, with any loop that it ends in."""
+        turns, referee = engine.turns(path), self._question.referee()
+        with suppress(IllegalMove):
+            for turn in turns:
+                referee.play(turn.classifier, Step(*turn.observation))
+            if self._question.rounds is None and turns:
+                returns = [n + 1 for n, turn in enumerate(turns[:-1]) if turn.learner == turns[-1].learner]
+                any(referee.close_loop(start) for start in (returns[:-5:-1] if loop is None else [loop]))
+        self._offer(referee)
+
+    def _guess_for(self, effort: int) -> None:
+        self._guess_credit += effort
+        while self._guess_credit > 0 and not self._settled:
+            self._guess_credit -= self._guess(next(self._styles))
+
+    def _guess(self, style: Style) -> int:
+        """Play one game in this style, and return the effort that it took."""
+        question, referee = self._question, self._question.referee()
+        stall = question.rounds or 64 + 4 * style.wait + min(question.enough, LONGEST_GAME)
+        try:
+            play(
+                self._player,
+                referee,
+                Greedy(referee, style, self._options, quiet=16),
+                rounds=question.rounds or LONGEST_GAME,
+                stall=stall,
+                loops=question.rounds is None,
+                budget=self._budget,
+            )
+            self._automaton.confirm(referee.rounds)
+            return 10 + len(referee.rounds) * (1 + len(question.instance.nodes) // 16)
+        finally:
+            self._offer(referee)
+
+    def _offer(self, game: Referee) -> None:
+        def merit(each: Referee) -> tuple[bool, int, int]:
+            return each.loop is not None, 0 if each.loop is not None else each.mistakes, -len(each.rounds)
+
+        self._best = max(self._best, trimmed(game), key=merit)
+
+    def _audit(self) -> None:
+        """Hidden state, or a wrong `state_key()`, shows as a real game that the automaton gets wrong."""
+        question = self._question
+        for games, rounds in _AUDITS:
+            for number in range(games):
+                referee = question.referee()
+                adversary = Greedy(referee, Style(seed=question.seed + number, noise=0.7), self._options, quiet=rounds)
+                play(self._player, referee, adversary, rounds=min(rounds, question.rounds or rounds))
+                self._automaton.confirm(referee.rounds)
+                self._offer(referee)
+
+    def _conclude(self, stopped: str | None) -> WorstCase:
+        question, player = self._question, self._player
+        if self._best.loop is None and (stopped is None or self._is_horizon()):
+            self._audit()
+        self._best = shrink(self._best, player, question.referee, seconds=min(self._budget.timeout / 5, 5))
+        self._automaton.confirm(self._best.rounds)
+        witness = question.witness(self._best, player)
+        if self._best.loop is not None:
+            return WorstCase(witness, "unbounded", None, None, assumed=True)
+        if self._ceiling is not None and witness.mistakes > self._ceiling:
+            raise Undecided("A real game beats the search's bound, which is a fault in lowerbounds.")
+        assumed = self._automaton.assumed
+        if stopped is None:
+            return WorstCase(witness, "horizon" if question.rounds else "exact", question.rounds, None, assumed)
+        changing = changing_attributes(player, question.referee(), self._best, self._options, question.rounds)
+        if self._is_horizon():
+            return WorstCase(witness, "horizon", self._exact.rounds, stopped, assumed, changing)
+        return WorstCase(witness, "at-least", None, stopped, False, changing)
+
+    def _is_horizon(self) -> bool:
+        """True if an unfinished search has covered every game as long as the best one known."""
+        return self._question.rounds is None and max(1, len(self._best.rounds)) <= self._exact.rounds
