@@ -1,0 +1,154 @@
+"""The game written naively, straight from the paper's definitions. It imports nothing from lowerbounds.
+
+A game here is a dict from each node to its neighbours (itself included) and a list of sets of positives.
+"""
+
+import copy
+import math
+from fractions import Fraction
+from functools import cache
+
+
+def neighbours_of(graph):
+    return {x: sorted({x, *graph[x]}) for x in graph}
+
+
+def true_label(neighbours, hypothesis, agent):
+    return int(any(v in hypothesis for v in neighbours[agent]))
+
+
+def destinations(neighbours, agent, classifier, weights, model, ties=None):
+    if model == "revealed-std":
+        return [v for v in neighbours[agent] if v in classifier] or [agent]
+    score = {v: int(v in classifier) if model == "revealed-arb" else weights[v] for v in neighbours[agent]}
+    best = [v for v in score if score[v] == max(score.values())]
+    return [agent] if ties == "stay" and agent in best else best
+
+
+def next_weights(weights, classifier, gamma):
+    return {v: (gamma or 0) * w + (v in classifier) for v, w in weights.items()}
+
+
+def shown(neighbours, target, classifier, weights, model, ties):
+    """Every (node, label) that some agent and tie-break give under this target."""
+    return {
+        (v, true_label(neighbours, target, x))
+        for x in neighbours
+        for v in destinations(neighbours, x, classifier, weights, model, ties)
+    }
+
+
+def worst_within(learner, neighbours, hypotheses, rounds, model, gamma=None, ties=None):
+    """The most mistakes in `rounds` rounds, over every target, agent and tie-break. `learner.state` is hashable."""
+
+    def for_target(target):
+        known = {}
+
+        def value(learner, weights, left):
+            key = (learner.state, tuple(weights.values()), left)
+            if left and key not in known:
+                classifier = set(learner.classifier())
+                after = next_weights(weights, classifier, gamma)
+                results = []
+                for node, label in shown(neighbours, target, classifier, weights, model, ties):
+                    twin = copy.copy(learner)
+                    twin.update(node, label)
+                    results.append(((node in classifier) != label) + value(twin, after, left - 1))
+                known[key] = max(results)
+            return known.get(key, 0)
+
+        return value(learner, dict.fromkeys(neighbours, Fraction(0)), rounds)
+
+    return max(map(for_target, hypotheses))
+
+
+def worst_ever(learner, neighbours, hypotheses, model, gamma=None, ties=None):
+    """The same over every length, or infinity, by Bellman-Ford. Weights are replaced by ranks, so γ ≤ 1/2."""
+
+    def ranks(old, classifier):
+        keys = {v: (v in classifier, old[v] if gamma else 0) for v in old}
+        return {v: sorted(set(keys.values())).index(keys[v]) for v in old}
+
+    def for_target(target):
+        start = (learner.state, (0,) * len(neighbours))
+        edges, pending = {}, [start]
+        while pending:
+            state = pending.pop()
+            if state in edges:
+                continue
+            here = copy.copy(learner)
+            here.state, weights = state[0], dict(zip(neighbours, state[1], strict=True))
+            classifier = set(here.classifier())
+            edges[state] = []
+            for node, label in shown(neighbours, target, classifier, weights, model, ties):
+                twin = copy.copy(here)
+                twin.update(node, label)
+                following = (twin.state, tuple(ranks(weights, classifier).values()))
+                edges[state].append((following, (node in classifier) != label))
+                pending.append(following)
+        values = dict.fromkeys(edges, 0)
+        for _ in range(len(edges) + 1):
+            better = {state: max(mistake + values[to] for to, mistake in edges[state]) for state in edges}
+            if better == values:
+                return values[start]
+            values = better
+        return math.inf
+
+    return max(map(for_target, hypotheses))
+
+
+def probabilities(neighbours, agent, counts, model, rate):
+    nodes = neighbours[agent]
+    if model == "mult-weights":
+        total = sum(math.exp(rate * counts[v]) for v in nodes)
+        return {v: math.exp(rate * counts[v]) / total for v in nodes}
+    best = [v for v in nodes if counts[v] == max(counts[u] for u in nodes)]
+    return {v: rate / len(nodes) + (1 - rate) * (v in best) / len(best) for v in nodes}
+
+
+def worst_expected(learner, neighbours, hypotheses, rounds, model, rate_at):
+    """Expectimax over named agents, with the target left open."""
+
+    def value(learner, counts, alive, t):
+        if t > rounds:
+            return 0
+        classifier = set(learner.classifier())
+        results = []
+        for agent in neighbours:
+            for label in {true_label(neighbours, h, agent) for h in alive}:
+                left = [h for h in alive if true_label(neighbours, h, agent) == label]
+                total = 0
+                for node, chance in probabilities(neighbours, agent, counts, model, rate_at(t)).items():
+                    twin = copy.copy(learner)
+                    twin.update(node, label)
+                    later = value(twin, next_weights(counts, classifier, 1), left, t + 1)
+                    total += chance * (((node in classifier) != label) + later)
+                results.append(total)
+        return max(results)
+
+    return value(learner, dict.fromkeys(neighbours, 0), hypotheses, 1)
+
+
+def is_valid(trace):
+    """True if a trace of one copy, as JSON, is legal and its target (or some hypothesis) realizes it."""
+    instance, agents = trace["instance"], trace["agents"]
+    neighbours = {x: [x, *(v for u, v in instance["edges"] if u == x)] for x in instance["nodes"]}
+    fitting = [set(h) for h in instance["hypotheses"].values() if set(h) == set(trace.get("target", h))]
+    weights, classifier = dict.fromkeys(neighbours, 0), set()
+    for each in trace["rounds"]:
+        if classifier & set(each["added"]) or set(each["removed"]) - classifier:
+            return False
+        classifier = classifier - set(each["removed"]) | set(each["added"])
+        legal = destinations(neighbours, each["agent"], classifier, weights, agents["model"], agents.get("ties"))
+        if each["observed"] not in legal:
+            return False
+        fitting = [h for h in fitting if true_label(neighbours, h, each["agent"]) == each["label"]]
+        weights = next_weights(weights, classifier, Fraction(agents.get("gamma", 0)))
+    return bool(fitting)
+
+
+@cache
+def ldim(hypotheses):
+    """The Littlestone dimension of a frozenset of frozensets."""
+    splits = [frozenset(h for h in hypotheses if v in h) for v in frozenset().union(*hypotheses)]
+    return max((1 + min(ldim(ones), ldim(hypotheses - ones)) for ones in splits if ones != hypotheses), default=0)

@@ -1,0 +1,255 @@
+"""Wherever a learner keeps its state, `exact` and `holds` must stay true.
+
+Each learner here is Algorithm 2, which makes 2 mistakes on `star:k=3`, except that it labels nothing in
+its 7th round. Its true worst case is 3, and only a search that sees its clock can find that out.
+"""
+
+import pytest
+
+from lowerbounds import SubmissionError, attack, verify
+from lowerbounds.search import worst_case
+
+TEMPLATE = """
+import collections, dataclasses, functools, itertools, logging, os, random, threading
+import numpy as np
+{module}
+
+class Mine:
+    {attribute}
+    def __init__(self, problem):
+        self.alive = list(problem.hypotheses)
+        {start}
+    def classifier(self):
+        return [] if {read} == 6 else [v for h in self.alive for v in h]
+    def update(self, node, label{default}):
+        self.alive = [h for h in self.alive if label or node not in h]
+        if {read} < 7:
+            {tick}
+"""
+
+
+def learner(write, read, tick, start="pass", module="", attribute="", default=""):
+    parts = {"module": module, "attribute": attribute, "default": default}
+    return write("mine.py", TEMPLATE.format(read=read, tick=tick, start=start, **parts))
+
+
+CLOCK = {"read": "self.t", "tick": "self.t += 1", "start": "self.t = 0"}
+VISIBLE = {
+    "attribute": CLOCK,
+    "float": {**CLOCK, "start": "self.t = 0.0"},
+    "slot": {**CLOCK, "attribute": "__slots__ = ('t', 'alive')"},
+    "global": {"module": "T = 0\ndef tick():\n global T\n T += 1", "read": "T", "tick": "tick()"},
+    "global made later": {"start": "global T; T = 0", "read": "T", "tick": "globals()['T'] += 1"},
+    "global list": {"module": "LOG = []", "read": "len(LOG)", "tick": "LOG.append(0)"},
+    "global in a tuple": {"module": "BOX = ({'t': [0]},)", "read": "BOX[0]['t'][0]", "tick": "BOX[0]['t'][0] += 1"},
+    "global array": {"module": "A = np.zeros(2)", "read": "A[1]", "tick": "A[1] += 1"},
+    "global object": {"module": "class C:\n pass\nS = C()\nS.t = 0", "read": "S.t", "tick": "S.t += 1"},
+    "global under an alias": {
+        "module": "LOG = []",
+        "start": "self.log = LOG",
+        "read": "len(LOG)",
+        "tick": "self.log.append(0)",
+    },
+    "class attribute": {"attribute": "t = 0", "read": "Mine.t", "tick": "type(self).t += 1"},
+    "class attribute made later": {"start": "Mine.t = 0", "read": "Mine.t", "tick": "Mine.t += 1"},
+    "class list": {"attribute": "log = []", "read": "len(self.log)", "tick": "self.log.append(0)"},
+    "function attribute": {"module": "def f(): pass\nf.t = 0", "read": "f.t", "tick": "f.t += 1"},
+    "default argument": {"default": ", log=[]", "read": "len(Mine.update.__defaults__[0])", "tick": "log.append(0)"},
+    "module closure": {
+        "module": "def f(t):\n def tick(by):\n  nonlocal t\n  t += by\n  return t\n return tick\ntick = f(0)",
+        "read": "tick(0)",
+        "tick": "tick(1)",
+    },
+    "cached singleton": {
+        "module": "@functools.cache\ndef log(): return []",
+        "read": "len(log())",
+        "tick": "log().append(0)",
+    },
+    "bounded cache": {
+        "module": "@functools.lru_cache(4)\ndef log(): return []",
+        "read": "len(log())",
+        "tick": "log().append(0)",
+    },
+    "pure cache": {**CLOCK, "module": "@functools.cache\ndef same(t): return t", "read": "same(self.t)"},
+    "numpy scalar": {**CLOCK, "start": "self.t = np.int64(0)"},
+    "numpy's global generator": {
+        **CLOCK,
+        "start": "self.t = 0; np.random.seed(1)",
+        "tick": "self.t += 1; np.random.random()",
+    },
+    "lambda over self": {**CLOCK, "start": "self.t = 0; self.now = lambda: self.t", "read": "self.now()"},
+    "closure": {
+        "start": "log = []; self.now = lambda: len(log); self.tick = log.append",
+        "read": "self.now()",
+        "tick": "self.tick(0)",
+    },
+    "bound method": {
+        **CLOCK,
+        "attribute": "def get(self): return self.t",
+        "start": "self.t = 0; self.now = self.get",
+        "read": "self.now()",
+    },
+    "reduce that resets": {**CLOCK, "attribute": "def __reduce__(self): return Mine, ()"},
+    "getstate that omits": {**CLOCK, "attribute": "def __getstate__(self): return {'alive': self.alive, 't': 0}"},
+    "deepcopy that shares": {**CLOCK, "attribute": "def __deepcopy__(self, memo): return self"},
+    "eq that ignores": {**CLOCK, "attribute": "__eq__ = lambda *_: True; __hash__ = lambda _: 0"},
+    "two names for a list": {"start": "self.a = self.b = []", "read": "len(self.a)", "tick": "self.b.append(0)"},
+    "array": {"start": "self.a = np.zeros(3, int)", "read": "self.a[2]", "tick": "self.a[2] += 1"},
+    "array view": {"start": "self.a = np.zeros(3); self.b = self.a[1:]", "read": "self.a[2]", "tick": "self.b[1] += 1"},
+    "deque": {"start": "self.q = collections.deque()", "read": "len(self.q)", "tick": "self.q.append(0)"},
+    "counter": {"start": "self.c = collections.Counter()", "read": "self.c.get(0, 0)", "tick": "self.c[0] += 1"},
+    "defaultdict": {
+        "start": "self.c = collections.defaultdict(lambda: 0)",
+        "read": "self.c[0]",
+        "tick": "self.c[0] += 1",
+    },
+    "iterator": {
+        "start": "self.i = iter(range(9)); self.t = next(self.i)",
+        "read": "self.t",
+        "tick": "self.t = next(self.i)",
+    },
+    "dataclass": {
+        "module": "@dataclasses.dataclass(frozen=True)\nclass Clock:\n t: int = dataclasses.field(compare=False)",
+        "start": "self.c = Clock(0)",
+        "read": "self.c.t",
+        "tick": "self.c = Clock(self.c.t + 1)",
+    },
+    "named tuple": {
+        "module": "P = collections.namedtuple('P', 't')",
+        "start": "self.p = P(0)",
+        "read": "self.p.t",
+        "tick": "self.p = P(self.p.t + 1)",
+    },
+    "seeded generator": {
+        **CLOCK,
+        "start": "self.t = 0; self.r = random.Random(1)",
+        "tick": "self.t += 1; self.r.random()",
+    },
+    "seeded numpy": {
+        **CLOCK,
+        "start": "self.t = 0; self.r = np.random.default_rng(1)",
+        "tick": "self.t += 1; self.r.random()",
+    },
+    "global generator": {**CLOCK, "start": "self.t = 0; random.seed(1)", "tick": "self.t += 1; random.random()"},
+    "module generator": {**CLOCK, "module": "R = random.Random(1)", "tick": "self.t += 1; R.random()"},
+    "lock and logger": {
+        **CLOCK,
+        "start": "self.t = 0; self.lock = threading.Lock(); self.log = logging.getLogger('x')",
+    },
+    "state_key": {**CLOCK, "attribute": "def state_key(self): return self.t, frozenset(self.alive)"},
+}
+HIDDEN = {
+    "generator": {
+        "start": "self.g = (t for t in range(9)); self.t = next(self.g)",
+        "read": "self.t",
+        "tick": "self.t = next(self.g)",
+    },
+    "environment": {
+        "start": "os.environ['CLOCK'] = '0'",
+        "read": "int(os.environ['CLOCK'])",
+        "tick": "os.environ['CLOCK'] = str(int(os.environ['CLOCK']) + 1)",
+    },
+    "class made at run time": {
+        "start": "self.c = type('C', (), {'t': 0})",
+        "read": "self.c.t",
+        "tick": "self.c.t += 1",
+    },
+    "wrong state_key": {**CLOCK, "attribute": "def state_key(self): return frozenset(self.alive)"},
+}
+
+
+@pytest.mark.parametrize("place", VISIBLE)
+def test_state_is_covered_by_the_fingerprint(write, monkeypatch, place):
+    monkeypatch.setattr(worst_case._Search, "_guess", lambda self, style: 10**9)
+    monkeypatch.setattr(worst_case._Search, "_audit", lambda self: None)
+    result = verify(learner(write, **VISIBLE[place]), "star:k=3", claim=2, agents="revealed-std", max_states=2000)
+    assert (result.mistakes, result.scope, result.verdict) == (3, "exact", "refuted")
+    assert ("state_key" in result.assumptions[0]) == (place == "state_key")
+
+
+@pytest.mark.parametrize("place", HIDDEN)
+def test_hidden_state_is_searched_by_replay(write, monkeypatch, place):
+    monkeypatch.setenv("CLOCK", "0")
+    result = verify(learner(write, **HIDDEN[place]), "star:k=3", claim=3, max_states=300)
+    assert (result.mistakes, result.scope, result.verdict) == (3, "at-least", "inconclusive")
+    assert "cannot be compared" in result.notes[1]
+    short = verify(learner(write, **HIDDEN[place]), "star:k=3", claim=3, rounds=3)
+    assert (short.mistakes, short.scope, short.verdict) == (2, "horizon", "holds")
+
+
+def test_state_in_a_sibling_module(write):
+    write("sibling_clock.py", "t = 0\n")
+    path = learner(write, "sibling_clock.t", "sibling_clock.t += 1", module="import sibling_clock")
+    result = verify(path, "star:k=3")
+    assert (result.mistakes, result.scope) == (3, "exact")
+
+
+def test_a_global_that_cannot_be_put_back_is_refused(write):
+    path = learner(write, **{**CLOCK, "module": "TICKS = itertools.count(1)", "tick": "self.t = next(TICKS)"})
+    with pytest.raises(SubmissionError, match=r"`TICKS`.*cannot be put back"):
+        verify(path, "star:k=3")
+
+
+@pytest.mark.parametrize("source", ["random.random()", "np.random.random()", "os.urandom(1)[0] / 256"])
+@pytest.mark.parametrize("command", [verify, attack])
+def test_nondeterminism_is_reported_with_its_round(write, source, command):
+    code = TEMPLATE.format(**CLOCK, module="", attribute="", default="")
+    code = code.replace("for v in h]", f"for v in h if {source} < 0.5] + ['x1'] * ({source} < 0.5)")
+    with pytest.raises(SubmissionError, match=r"not deterministic: in round \d+, .* \{.*\} once and \{.*\} another"):
+        command(write("mine.py", code), "star:k=30")
+
+
+class FirstOfASet:
+    """Its classifier depends on the order of a set, which copying the set would change."""
+
+    def __init__(self, problem):
+        self.numbers = set(range(200))
+        for number in range(200):
+            if number not in (1, 2, 8, 16):
+                self.numbers.remove(number)
+        self.alive = list(problem.hypotheses)
+
+    def classifier(self):
+        return set().union(*self.alive) if next(iter(self.numbers)) == 1 else []
+
+    def update(self, node, label):
+        self.alive = [h for h in self.alive if label or node not in h]
+
+
+def test_a_copy_that_would_reorder_a_set_is_not_used():
+    result = verify(FirstOfASet, "star:k=3")
+    assert (result.mistakes, result.scope) == (2, "exact")
+
+
+def test_an_attribute_that_keeps_changing_is_named(write):
+    code = TEMPLATE.format(**CLOCK, module="", attribute="", default="").replace("self.t < 7", "True")
+    result = verify(write("mine.py", code), "star:k=3", claim=3, max_states=2000)
+    assert (result.mistakes, result.scope, result.verdict) == (3, "horizon", "inconclusive")
+    assert result.changing == ("t",) and "`t`" in str(result)
+    assert verify(write("mine.py", code), "star:k=3", claim=3, rounds=50).verdict == "holds"
+
+
+def test_a_sleeper_is_found_by_waiting_on_a_short_budget(write):
+    code = (
+        TEMPLATE.format(**CLOCK, module="", attribute="", default="").replace("== 6", "== 699").replace("< 7", "< 700")
+    )
+    result = verify(write("mine.py", code), "star:k=3", claim=2, max_states=5)
+    assert (result.mistakes, result.scope, result.verdict, len(result.trace.rounds)) == (3, "at-least", "refuted", 700)
+
+
+def test_a_witness_is_shrunk():
+    result = verify("left-first", "replicated-stars:n=3", gamma="9/10", max_states=1)
+    assert (result.mistakes, result.scope) == (9, "at-least")
+    assert len(result.trace.rounds) == len(verify("left-first", "replicated-stars:n=3", gamma="9/10").trace.rounds) < 40
+
+
+def test_the_learners_module_is_left_as_it_was():
+    log = []
+
+    class Noting(FirstOfASet):
+        def update(self, node, label):
+            super().update(node, label)
+            log.append(node)
+
+    assert attack(Noting, "star:k=3").mistakes == 2
+    assert log == []
