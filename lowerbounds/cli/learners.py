@@ -11,6 +11,7 @@ from lowerbounds.cli.running import run
 game = options.together(
     click.argument("learner"),
     click.argument("instance"),
+    options.hypotheses,
     options.claim,
     options.agents,
     options.rounds,

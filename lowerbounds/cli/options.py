@@ -34,6 +34,10 @@ target = click.option(
 )
 seed = click.option("--seed", type=int, metavar="S", help="Seed for anything random. Default: 0.")
 claim = click.option("--claim", metavar="EXPR", help="An upper bound on mistakes, such as 'k_in*k_out*ldim'.")
+at_least = click.option("--at-least", metavar="EXPR", help="A lower bound over all learners, such as 'k1*k2 - 1'.")
+hypotheses = click.option(
+    "--hypotheses", metavar="FILE_OR_CLASS", help="The class for a graph file: a file, or a name such as singletons."
+)
 budget = together(
     click.option(
         "--timeout",

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from lowerbounds.core.errors import LowerboundsError, SubmissionError
+from lowerbounds.runtime import calls
 
 _OURS = ("lowerbounds", "lowerbounds_constructions")
 _IMMUTABLE_TYPE = 1 << 8
@@ -61,6 +62,8 @@ def is_library_class(kind: type) -> bool:
 
 def failure(what: str, error: BaseException) -> SubmissionError:
     """The error for submitted code that raised, with its own frames and none of ours."""
+    if isinstance(error, calls.Stopped):
+        return SubmissionError(f"{what} {error}", traceback=error.traceback)
     report = traceback.TracebackException.from_exception(error)
     modules = [frame.f_globals.get("__name__") for frame, _ in traceback.walk_tb(error.__traceback__)]
     report.stack[:] = [
@@ -77,9 +80,13 @@ def failure(what: str, error: BaseException) -> SubmissionError:
 
 @contextmanager
 def submitted(what: str) -> Iterator[None]:
-    """Run submitted code, and turn whatever it raises into a `SubmissionError`."""
+    """Run submitted code as one call, and turn whatever it raises into a `SubmissionError`."""
     try:
-        yield
+        outer = calls.enter()
+        try:
+            yield
+        finally:
+            calls.leave(outer)
     except LowerboundsError:
         raise
     except (Exception, SystemExit) as error:
