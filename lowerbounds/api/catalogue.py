@@ -1,22 +1,22 @@
 """`list` and `export`: what is built in, and an instance as a file."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
-from lowerbounds.api.names import InstanceLike, constructions
+from lowerbounds.api.names import ClassLike, InstanceLike, constructions
 from lowerbounds.api.setting import pose
 from lowerbounds.core.files import PathLike
 from lowerbounds.core.numbers import Number
 from lowerbounds.game.agents import MODELS, Agents
-from lowerbounds.game.instance import Hypotheses
 from lowerbounds.learners import LEARNERS
 from lowerbounds.results.catalogue import Catalogue, Entry
 from lowerbounds.results.export import ExportResult
+from lowerbounds.traces.classes import CLASSES
 from lowerbounds.traces.convert import data_of
 
 
 def catalogue() -> Catalogue:
-    """The built-in constructions, learners and agent models."""
+    """The built-in constructions, learners, agent models and classes."""
     built = [
         Entry(
             name,
@@ -28,12 +28,17 @@ def catalogue() -> Catalogue:
         )
         for name, kind in constructions().items()
     ]
-    learners = [
-        Entry(name, tuple(inspect.signature(factory).parameters)[1:], _summary(factory))
-        for name, factory in LEARNERS.items()
-    ]
     models = [Entry(name, (), f"They {meaning}.") for name, meaning in MODELS.items()]
-    return Catalogue({"constructions": built, "learners": learners, "agents": models})
+    return Catalogue(
+        {"constructions": built, "learners": _entries(LEARNERS), "agents": models, "hypotheses": _entries(CLASSES)}
+    )
+
+
+def _entries(factories: Mapping[str, Callable[..., object]]) -> list[Entry]:
+    return [
+        Entry(name, tuple(inspect.signature(factory).parameters)[1:], _summary(factory))
+        for name, factory in factories.items()
+    ]
 
 
 def _summary(thing: Callable[..., object]) -> str:
@@ -44,7 +49,7 @@ def export(
     instance: InstanceLike,
     path: PathLike | None = None,
     *,
-    hypotheses: Hypotheses | None = None,
+    hypotheses: ClassLike | None = None,
     agents: str | Agents | None = None,
     gamma: Number | None = None,
     ties: str | None = None,

@@ -5,6 +5,8 @@ from __future__ import annotations
 import inspect
 import os
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -15,18 +17,23 @@ from lowerbounds.core.files import PathLike
 from lowerbounds.game.instance import Hypotheses, Instance
 from lowerbounds.game.player import Entrant, Learner
 from lowerbounds.learners import LEARNERS
+from lowerbounds.learners.external import Program
 from lowerbounds.learners.patient import Patient
 from lowerbounds.runtime.loading import load_class
 from lowerbounds.runtime.ownership import submitted
 from lowerbounds.runtime.specs import bind, parse_spec
+from lowerbounds.traces.classes import CLASS_NAMES
 from lowerbounds.traces.convert import instance_from
-from lowerbounds.traces.instance_file import read_instance_data
+from lowerbounds.traces.roster import Roster
+from lowerbounds.traces.sources import read_class, read_instance, split_parameters
 
 if TYPE_CHECKING:
     import networkx as nx
 
 LearnerLike: TypeAlias = "PathLike | Callable[..., Learner]"
 InstanceLike: TypeAlias = "PathLike | Construction | Instance | nx.Graph[Any]"
+ClassLike: TypeAlias = "PathLike | Hypotheses"
+"""A JSON file, a name such as `singletons` or `up-to:k=2`, or the hypotheses themselves."""
 
 _LEARNER_SHAPE = "a class with the methods classifier(self) and update(self, node, label)"
 
@@ -47,7 +54,7 @@ def _is_construction(kind: type) -> bool:
 
 
 def entrant(learner: LearnerLike, parameters: Mapping[str, Any] | None = None) -> Entrant:
-    """A built-in name, `file.py:Name` or a class, with its parameters."""
+    """A built-in name, `file.py:Name`, `exec:COMMAND` or a class, with its parameters."""
     given = dict(parameters or {})
     if isinstance(learner, str | os.PathLike):
         name = os.fspath(learner)
@@ -56,8 +63,11 @@ def entrant(learner: LearnerLike, parameters: Mapping[str, Any] | None = None) -
             factory = load_class(spec.file, spec.name, "learner", _is_learner, _LEARNER_SHAPE)
         elif spec.name in LEARNERS:
             factory = LEARNERS[spec.name]
+        elif spec.name == "exec":
+            factory, spec = Program(spec.parameters.get("command", "")), replace(spec, parameters={})
         else:
-            raise InputError(f"{unknown('learner', spec.name or name, LEARNERS)} Or give a file: mine.py:Name.")
+            others = "Or give a file, as mine.py:Name, or a program, as 'exec:perl mine.pl'."
+            raise InputError(f"{unknown('learner', spec.name or name, LEARNERS)} {others}")
         given = bind(factory, spec.parameters, spec.file or spec.name or name, skip=1, supplied=given) | given
     elif callable(learner) and (not isinstance(learner, type) or _is_learner(learner)):
         factory, name = learner, getattr(getattr(learner, "func", learner), "__name__", "learner")
@@ -93,20 +103,22 @@ def construction(spec: str) -> Construction:
     return built
 
 
-def arena(source: InstanceLike, hypotheses: Hypotheses | None = None) -> tuple[str, Instance, Construction | None]:
-    """A name for the instance, the instance, and its construction if it has one."""
+def arena(source: InstanceLike, hypotheses: ClassLike | None = None) -> tuple[str, Instance, Construction | None]:
+    """A name for the instance, the instance, and its construction if it has one.
+
+    `hypotheses` is the class for a graph or a data file, where it replaces any that the file has.
+    """
     if hasattr(source, "adjacency"):
-        if hypotheses is None:
-            raise InputError("A graph needs a class: pass hypotheses=[{...}, ...].")
-        source = Instance(source, hypotheses)  # type: ignore[arg-type]
-    elif hypotheses is not None:
-        raise InputError("hypotheses goes with a networkx graph; this instance has its own.")
+        source = _with_class(source, hypotheses)
+    elif isinstance(source, str | os.PathLike) and is_data_file(name := os.fspath(source)):
+        given = None if hypotheses is None else partial(read_class, hypotheses)
+        return name, instance_from(read_instance(name, given)), None
+    elif hypotheses is not None and isinstance(source, str | os.PathLike | Construction | Instance):
+        raise InputError(f"hypotheses go with a graph or a data file, and {source} is neither.")
     if isinstance(source, Instance):
         return repr(source).strip("<>").removeprefix("Instance: "), source, None
     if isinstance(source, str | os.PathLike):
         name = os.fspath(source)
-        if _is_data_file(name):
-            return name, instance_from(read_instance_data(name)), None
         source = construction(name)
     elif isinstance(source, Construction):
         name = repr(source)
@@ -116,8 +128,18 @@ def arena(source: InstanceLike, hypotheses: Hypotheses | None = None) -> tuple[s
         return name, source.instance, source
 
 
-def _is_data_file(name: str) -> bool:
+def _with_class(graph: Any, hypotheses: ClassLike | None) -> Instance:
+    if hypotheses is None:
+        raise InputError(f"A graph needs a class: pass hypotheses=[{{...}}, ...], a JSON file, or {CLASS_NAMES}.")
+    if isinstance(hypotheses, str | os.PathLike):
+        nodes = {str(node): node for node in graph}
+        hypotheses = {name: [nodes[x] for x in xs] for name, xs in read_class(hypotheses, Roster(nodes)).items()}
+    return Instance(graph, hypotheses)
+
+
+def is_data_file(name: str) -> bool:
+    """True if an instance's name is a path, perhaps with parameters, and not a construction."""
     head = name.partition(":")[0]
     if head in constructions() or name.endswith(".py") or ".py:" in name:
         return False
-    return os.path.exists(name) or bool(Path(head).suffix) or os.sep in head
+    return os.path.exists(split_parameters(name)[0]) or bool(Path(head).suffix) or os.sep in head

@@ -9,12 +9,11 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, TypedDict
 
-from lowerbounds.api.names import InstanceLike, arena
+from lowerbounds.api.names import ClassLike, InstanceLike, arena
 from lowerbounds.core.claims import Claim, evaluate
 from lowerbounds.core.limits import within_limit
 from lowerbounds.core.numbers import Number, exact, is_number, whole
 from lowerbounds.game.agents import Agents
-from lowerbounds.game.instance import Hypotheses
 from lowerbounds.game.player import Entrant
 from lowerbounds.search.question import Question
 
@@ -22,8 +21,8 @@ from lowerbounds.search.question import Question
 class GameOptions(TypedDict, total=False):
     """Which game is meant. Each has the meaning of the command line's option of that name."""
 
-    hypotheses: Hypotheses | None
-    """The class, if the instance is given as a networkx graph."""
+    hypotheses: ClassLike | None
+    """The class for a networkx graph or a data file: the hypotheses, a JSON file, or a name such as `singletons`."""
     agents: str | Agents | None
     gamma: Number | None
     ties: str | None
@@ -36,7 +35,7 @@ class GameOptions(TypedDict, total=False):
 def pose(
     source: InstanceLike,
     *,
-    hypotheses: Hypotheses | None = None,
+    hypotheses: ClassLike | None = None,
     agents: str | Agents | None = None,
     gamma: Number | None = None,
     ties: str | None = None,

@@ -12,19 +12,22 @@ from lowerbounds.cli.running import run
 @click.command("list")
 @options.as_json
 def list_all(**given: Any) -> None:
-    """List the built-in constructions, learners and agents."""
+    """List the built-in constructions, learners, agents and hypothesis classes."""
     run(lowerbounds.catalogue, given)
 
 
 @click.command()
 @click.argument("instance")
 @click.option("-o", "--output", "path", metavar="FILE", help="Write here, and not to standard output.")
+@options.hypotheses
 @options.agents
 @options.as_json
 def export(**given: Any) -> None:
     """Write an instance as a JSON file.
 
-    Example: lowerbounds export rook:m=3 -o rook.json
+    \b
+    Examples: lowerbounds export rook:m=3 -o rook.json
+              lowerbounds export roads.graphml --hypotheses singletons
     """
     run(lowerbounds.export, given)
 

@@ -1,7 +1,9 @@
-"""Reading JSON and writing files, with errors that name the file."""
+"""Reading and writing files, with errors that name the file."""
 
+import io
 import json
 import os
+import shutil
 from collections import Counter
 from decimal import Decimal
 from pathlib import Path
@@ -19,15 +21,30 @@ def read_bytes(path: PathLike) -> bytes:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
+def read_text(path: PathLike) -> str:
+    """The file's text, with every kind of line ending as a newline."""
+    try:
+        return io.TextIOWrapper(io.BytesIO(read_bytes(path)), "utf-8-sig").read()
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path} is not UTF-8 text (line {line}). Save it as UTF-8.") from None
+
+
 def read_json(path: PathLike) -> Any:
     """The file's value. Decimals stay exact, and a key given twice is an error and not a silent loss."""
     data = read_bytes(path)
     try:
-        return json.loads(data, parse_float=Decimal, object_pairs_hook=_distinct)
+        return json.loads(data, parse_float=_decimal, object_pairs_hook=_distinct)
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not Unicode text (byte {error.start}). Save it as UTF-8.") from None
-    except (ValueError, RecursionError) as error:
+    except (ValueError, RecursionError, ArithmeticError) as error:
         raise InputError(f"{path} is not valid JSON: {error}.") from None
+
+
+def _decimal(text: str) -> int | Decimal:
+    """JSON has one kind of number, so 2.0 is 2."""
+    number = Decimal(text)
+    return int(number) if number.adjusted() < 100 and number == number.to_integral_value() else number
 
 
 def _distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -51,14 +68,17 @@ def check_writable(path: PathLike) -> None:
 def write_text(path: PathLike, text: str) -> None:
     """Replace the file in one step, so that a failure leaves the old one whole."""
     check_writable(path)
+    data = text.encode(errors="backslashreplace")  # half a surrogate pair becomes its JSON escape
     try:
         if Path(path).exists() and not Path(path).is_file():  # a pipe or a device cannot be replaced
-            Path(path).write_text(text, encoding="utf-8")
+            Path(path).write_bytes(data)
             return
         final = Path(path).resolve()
         draft = final.with_name(f".{final.name}.{os.getpid()}.part")
         try:
-            draft.write_text(text, encoding="utf-8")
+            draft.write_bytes(data)
+            if final.exists():
+                shutil.copymode(final, draft)
             draft.replace(final)
         finally:
             draft.unlink(missing_ok=True)

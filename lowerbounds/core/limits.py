@@ -9,6 +9,7 @@ LIMITS = {
     "edges in one copy": 5_000_000,
     "hypotheses in one copy": 100_000,
     "positive labels in the hypotheses of one copy": 25_000_000,
+    "bytes in a graph or hypotheses file": 500_000_000,
     "copies": 10_000,
     "rounds": 1_000_000,
     "runs": 1_000_000,

@@ -11,6 +11,7 @@ from lowerbounds.core.errors import InputError, unknown
 from lowerbounds.core.numbers import is_number
 
 _FILE = re.compile(r"([^=]*?\.py|[^:]*\.py)(?::(.*))?", re.DOTALL)
+_COMMAND = "exec:"
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,12 @@ class Spec:
 
 
 def parse_spec(text: str) -> Spec:
-    """A value that has parameters of its own, as in `patient:inner=mine.py:a=1,b=2`, takes all that follow."""
+    """A value that has parameters of its own, as in `patient:inner=mine.py:a=1,b=2`, takes all that follow.
+
+    So does a command: `exec:COMMAND` has the name `exec` and the one parameter `command`.
+    """
+    if text.startswith(_COMMAND):
+        return Spec(None, "exec", {"command": text.removeprefix(_COMMAND)})
     file = None
     name, _, rest = text.partition(":")
     if match := _FILE.fullmatch(text):
@@ -37,7 +43,7 @@ def parse_spec(text: str) -> Spec:
             raise InputError(f"Cannot read {entry!r} in {text!r}. Write parameters as name:key=value,key=value.")
         if key in parameters:
             raise InputError(f"The parameter {key!r} is given twice in {text!r}.")
-        if ":" in value and "=" in value:
+        if (":" in value and "=" in value) or value.startswith(_COMMAND):
             value, later = rest.partition("=")[2], ""
         parameters[key], rest = value, later
     return Spec(file, name.strip() or None, parameters)

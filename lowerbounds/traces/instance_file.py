@@ -1,15 +1,18 @@
 """The instance file: its fields, reading and writing."""
 
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
 
 from lowerbounds.core.errors import InputError
-from lowerbounds.core.files import PathLike, json_text, read_json, write_text
+from lowerbounds.core.files import PathLike, json_text, write_text
 from lowerbounds.core.limits import check_size
 from lowerbounds.core.numbers import whole
 from lowerbounds.game.agents import Agents
-from lowerbounds.traces.fields import Name, agents_from, converted
+from lowerbounds.traces.classes import CLASS_NAMES, Class, class_from
+from lowerbounds.traces.fields import agents_from, converted
+from lowerbounds.traces.roster import Roster
 
 INSTANCE_FORMAT = "lowerbounds-instance/1"
 
@@ -37,42 +40,22 @@ class InstanceData(msgspec.Struct, frozen=True):
 
 
 class _InstanceFile(msgspec.Struct):
-    nodes: list[Name]
-    edges: list[tuple[Name, Name]]
-    hypotheses: dict[str, list[Name]] | list[list[Name]]
+    nodes: list[Any]
+    edges: list[tuple[Any, Any]]
+    hypotheses: Any = None
     copies: int = 1
     agents: dict[str, Any] | None = None
 
 
-def read_instance_data(path: PathLike) -> InstanceData:
-    fields = read_json(path)
-    try:
-        return instance_data_from(fields)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-
-
-def instance_data_from(fields: object) -> InstanceData:
+def instance_data_from(fields: object, hypotheses: Callable[[Roster], Class] | None = None) -> InstanceData:
+    """The instance in a JSON value. `hypotheses` makes a class that replaces the value's own."""
     file = converted(fields, _InstanceFile, INSTANCE_FORMAT)
-    listed = file.hypotheses
-    named = listed if isinstance(listed, dict) else {f"h{n}": nodes for n, nodes in enumerate(listed, 1)}
-    check_size(
-        nodes=len(file.nodes),
-        edges=len(file.edges),
-        hypotheses=len(named),
-        labels=sum(map(len, named.values())),
-        copies=whole(file.copies, "copies", 1),
-    )
-    nodes = dict.fromkeys(map(str, file.nodes))
-    edges = [(str(source), str(destination)) for source, destination in file.edges]
-    hypotheses = {name: list(map(str, positives)) for name, positives in named.items()}
-    for number, edge in enumerate(edges, 1):
-        for node in edge:
-            if node not in nodes:
-                raise InputError(f'Edge {number}, {list(edge)}, names {node!r}, which is not in "nodes".')
-    for name, positives in hypotheses.items():
-        if strangers := set(positives).difference(nodes):
-            raise InputError(f'Hypothesis {name!r} names {min(strangers)!r}, which is not in "nodes".')
-    if not nodes or not hypotheses:
-        raise InputError("An instance needs at least one node and one hypothesis.")
-    return InstanceData(list(nodes), edges, hypotheses, file.copies, agents_from(file.agents))
+    check_size(nodes=len(file.nodes), edges=len(file.edges), copies=whole(file.copies, "copies", 1))
+    roster = Roster(file.nodes)
+    if not roster.names:
+        raise InputError("An instance needs at least one node.")
+    edges = roster.edges(file.edges)
+    if hypotheses is None and file.hypotheses is None:
+        raise InputError(f'The file has no "hypotheses". Give --hypotheses a JSON file, or {CLASS_NAMES}.')
+    named = class_from(file.hypotheses, roster) if hypotheses is None else hypotheses(roster)
+    return InstanceData(roster.names, edges, named, file.copies, agents_from(file.agents))

@@ -1,0 +1,257 @@
+"""A learner in any language: a program that speaks JSON lines. docs/other-languages.md has the protocol."""
+
+import json
+import shlex
+import shutil
+import subprocess
+import weakref
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from lowerbounds.core.bits import mask_of
+from lowerbounds.core.errors import InputError, SubmissionError, abridged
+from lowerbounds.game.instance import Node, NodeSet
+from lowerbounds.game.problem import Problem, instance_of
+from lowerbounds.traces.roster import Roster
+
+PROTOCOL = "lowerbounds-learner/1"
+
+_LONGEST_REPLY = 1 << 26
+_MOST_LABELS = 1_000_000
+"""A product of copies is spelt out for the program only while it has no more labels than this."""
+_GRACE = 0.2
+"""Seconds that a program has to exit once its input is closed."""
+
+Process = subprocess.Popen[bytes]
+Message = dict[str, Any]
+
+
+class _Reply(NamedTuple):
+    positives: int
+    state: str | None
+
+
+Exchange = tuple[Message, _Reply]
+
+
+class Program:
+    """Makes learners from a command, which is split as a shell would split it, but not run by one."""
+
+    def __init__(self, command: str) -> None:
+        try:
+            self.arguments = shlex.split(command)
+        except ValueError as error:
+            raise InputError(f"Cannot read the command {command!r}: {error}.") from None
+        if not self.arguments:
+            raise InputError("exec: needs a command, as in 'exec:perl mine.pl'.")
+        if shutil.which(self.arguments[0]) is None:
+            raise InputError(
+                f"Cannot run {self.arguments[0]!r}: no such program is on the PATH, or it is not executable. "
+                "Write exec:./mine for a program in this folder, or name its interpreter: 'exec:perl mine.pl'."
+            )
+        self.name = f"exec:{command}"
+        self._pools = weakref.WeakValueDictionary[int, _Pool]()
+        """By the id of their problem. Only learners keep a pool alive, so its processes end with the last of them."""
+
+    def __call__(self, problem: Problem) -> "External":
+        pool = self._pools.get(id(problem))
+        if pool is None:
+            pool = self._pools[id(problem)] = _Pool(self, problem)
+        process = pool.lend()
+        opening = {"type": "reset", "round": 1}
+        reply = pool.ask(process, opening)
+        return (External if reply.state is None else KeyedExternal)(pool, process, [(opening, reply)])
+
+    def close(self) -> None:
+        """End every process now, even if a learner is still referred to."""
+        for pool in list(self._pools.values()):
+            pool.close()
+
+
+class External:
+    """One game of a program, in a process that no other learner has meanwhile.
+
+    The open pipe from that process has no fingerprint, so the search neither copies nor compares this object,
+    or a learner that wraps it.
+    """
+
+    def __init__(self, pool: "_Pool", process: Process, game: list[Exchange]) -> None:
+        self.process = process
+        self._pool = pool
+        self._game = game
+        weakref.finalize(self, pool.take_back, process, game)
+
+    def classifier(self) -> NodeSet:
+        return NodeSet(self._pool.instance, self._game[-1][1].positives)
+
+    def update(self, node: Node, label: int) -> None:
+        instance = self._pool.instance
+        name = instance.names[instance.numbers[node]]
+        message = {"type": "update", "round": len(self._game) + 1, "node": name, "label": label}
+        reply = self._pool.ask(self.process, message)
+        if (reply.state is None) != (self._game[0][1].state is None):
+            raise self._pool.fault('must give a "state" in every reply or in none.')
+        self._game.append((message, reply))
+
+
+class KeyedExternal(External):
+    """A program whose replies say which of its states are the same."""
+
+    def state_key(self) -> tuple[int, str | None]:
+        return tuple(self._game[-1][1])  # type: ignore[return-value]
+
+
+class _Pool:
+    """The processes of one program on one problem. Each is told the problem once, and is reset for every game."""
+
+    def __init__(self, program: Program, problem: Problem) -> None:
+        self.instance = instance_of(problem)
+        self._program = program
+        self._problem = problem
+        self._greeting = _line(_described(problem))
+        self._roster = Roster(self.instance.names)
+        self._numbers = {name: number for number, name in enumerate(self.instance.names)}
+        self._running: list[Process] = []
+        self._idle: list[Process] = []
+        self._games = 0
+        self._longest: list[Exchange] = []
+        """The longest game since the last one was checked against a new process."""
+        weakref.finalize(self, _end_all, self._running)
+
+    def lend(self) -> Process:
+        self._games += 1
+        if self._games >= 4 and self._games.bit_count() == 1:
+            self._check_reset()
+        return self._idle.pop() if self._idle else self._launch()
+
+    def take_back(self, process: Process, game: list[Exchange]) -> None:
+        if process in self._running:
+            self._idle.append(process)
+            self._longest = max(game, self._longest, key=len)
+
+    def close(self) -> None:
+        self._idle.clear()
+        _end_all(self._running)
+
+    def fault(self, what: str) -> SubmissionError:
+        self.close()
+        return SubmissionError(f"{self._program.name} {what}")
+
+    def _launch(self) -> Process:
+        try:
+            process = subprocess.Popen(self._program.arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        except OSError as error:
+            raise self.fault(f"could not be started: {error.strerror}. A script needs a #! line.") from None
+        self._running.append(process)
+        _send(process, self._greeting)
+        return process
+
+    def _check_reset(self) -> None:
+        """State that survives a reset would make every replay a game of some other learner."""
+        game, self._longest = self._longest, []
+        process = self._launch()
+        for message, before in game:
+            now = self.ask(process, message)
+            if now.positives != before.positives:
+                first, second = (abridged(self.instance.named(each.positives), 12) for each in (before, now))
+                raise self.fault(
+                    f"is not deterministic, or a reset does not clear all its state: in round {message['round']}, "
+                    f"after the same observations, it played {{{first}}} once and {{{second}}} in a new process."
+                )
+        self._running.remove(process)
+        _end_all([process])
+
+    def ask(self, process: Process, message: Message) -> _Reply:
+        assert process.stdout is not None
+        try:
+            _send(process, _line(message))
+            line = process.stdout.readline(_LONGEST_REPLY)
+        except BaseException:  # after an interruption, replies would be out of step
+            self.close()
+            raise
+        asked = f"the {message['type']} for round {message['round']}"
+        if not line:
+            raise self.fault(f"{_ending(process)} before it answered {asked}.")
+        try:
+            return self._read(line, message["round"])
+        except InputError as error:
+            shown = line[:200].decode(errors="replace").strip()
+            raise self.fault(f"answered {asked} with {shown!r}. {error}") from None
+
+    def _read(self, line: bytes, round_number: int) -> _Reply:
+        try:
+            reply = json.loads(line)
+        except (ValueError, RecursionError):
+            raise InputError("A reply is one line of JSON in UTF-8. Print anything else to standard error.") from None
+        if not isinstance(reply, dict) or not isinstance(reply.get("positive"), list):
+            raise InputError('A reply lists the positive nodes, as in {"round": 1, "positive": ["a", "b"]}.')
+        if reply.get("round") != round_number:
+            raise InputError(f'The reply must have "round": {round_number}. Answer each reset and update just once.')
+        names = self._roster.positives(reply["positive"], "The classifier")
+        state = None if reply.get("state") is None else json.dumps(reply["state"], sort_keys=True)
+        return _Reply(mask_of(map(self._numbers.__getitem__, names)), state)
+
+
+def _line(message: Message) -> bytes:
+    return json.dumps(message, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
+
+
+def _send(process: Process, line: bytes) -> None:
+    assert process.stdin is not None
+    with suppress(OSError):  # reading the reply shows how the program ended
+        process.stdin.write(line)
+        process.stdin.flush()
+
+
+def _described(problem: Problem) -> Message:
+    instance = instance_of(problem)
+    board, copies = instance.board, []
+    for copy in map(instance.single, range(instance.copies)):
+        edges = [[copy.names[x], copy.names[v]] for x, nodes in enumerate(board.successors) for v in nodes]
+        copies.append({"nodes": copy.names, "edges": edges, "hypotheses": list(map(copy.named, board.hypotheses))})
+    whole: list[list[str]] | None = None
+    if instance.copies == 1 or instance.size * len(instance.names) <= _MOST_LABELS:
+        whole = [[]]
+        for part in copies:
+            whole = [[*before, *nodes] for before in whole for nodes in part["hypotheses"]]
+    return {
+        "type": "problem",
+        "protocol": PROTOCOL,
+        "nodes": instance.names,
+        "edges": [edge for part in copies for edge in part["edges"]],
+        "hypotheses": whole,
+        "copies": copies if instance.copies > 1 else None,
+        "k_in": problem.k_in,
+        "k_out": problem.k_out,
+        "agents": problem.agents.to_dict(),
+    }
+
+
+def _ending(process: Process) -> str:
+    try:
+        code = process.wait(1)
+    except subprocess.TimeoutExpired:
+        return "closed its output"
+    return f"was killed by signal {-code}" if code < 0 else f"exited with status {code}"
+
+
+def _end_all(processes: list[Process]) -> None:
+    """Close each one's pipes, then kill what is left of it and of the processes that it started."""
+    import psutil
+
+    while processes:
+        process = processes.pop()
+        family = []
+        if process.poll() is None:
+            with suppress(psutil.Error):
+                family = psutil.Process(process.pid).children(recursive=True)
+        for pipe in filter(None, (process.stdin, process.stdout)):
+            with suppress(OSError):
+                pipe.close()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_GRACE)
+        process.kill()
+        process.wait()
+        for member in family:
+            with suppress(psutil.Error):
+                member.kill()
