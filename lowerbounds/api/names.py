@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 LearnerLike: TypeAlias = "PathLike | Callable[..., Learner]"
 InstanceLike: TypeAlias = "PathLike | Construction | Instance | nx.Graph[Any]"
-ClassLike: TypeAlias = "PathLike | Hypotheses"
+ClassLike: TypeAlias = PathLike | Hypotheses
 """A JSON file, a name such as `singletons` or `up-to:k=2`, or the hypotheses themselves."""
 
 _LEARNER_SHAPE = "a class with the methods classifier(self) and update(self, node, label)"
