@@ -130,6 +130,11 @@ class Instance:
         counts = f"{self.board.size} nodes, {len(self.board.hypotheses)} hypotheses"
         return f"<Instance: {self.copies} copies of {counts}>" if self.copies > 1 else f"<Instance: {counts}>"
 
+    def _repr_svg_(self) -> str | None:
+        from lowerbounds.views.notebook import instance_svg
+
+        return instance_svg(self)
+
 
 class NodeSet(Set[Node]):
     """A set of nodes that stays a bitmask, so that built-in learners need not list their classifiers."""

@@ -37,6 +37,12 @@ class Result(ABC):
     def __str__(self) -> str:
         return self.text()
 
+    def _repr_html_(self) -> str:
+        """For Jupyter: the text, and the viewer if the result has a `trace`."""
+        from lowerbounds.views.notebook import result_html
+
+        return result_html(self.text(), getattr(self, "trace", None))
+
     def __bool__(self) -> bool:
         raise TypeError("A result is neither true nor false. Test `result.verdict == 'holds'`.")
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
+from msgspec import structs
+
 from lowerbounds.adversaries.construction import Construction
 from lowerbounds.adversaries.runner import guarantee_of
 from lowerbounds.core.budget import Budget
@@ -15,10 +17,11 @@ from lowerbounds.game.agents import Agents
 from lowerbounds.game.instance import Instance
 from lowerbounds.game.player import Diverged, Player
 from lowerbounds.game.referee import Referee
+from lowerbounds.runtime.ownership import submitted
 from lowerbounds.traces.checker import OpenLoop, certify
 from lowerbounds.traces.convert import data_of, trace_of
 from lowerbounds.traces.instance_file import InstanceData
-from lowerbounds.traces.trace_file import Trace
+from lowerbounds.traces.trace_file import Annotations, Trace
 
 T = TypeVar("T")
 
@@ -61,6 +64,32 @@ class Question:
     def _data(self) -> InstanceData:
         return data_of(self.instance)
 
+    @cached_property
+    def annotations(self) -> Annotations:
+        """What lets a trace of this game be shown as the proof sees it."""
+        construction, claim = self.construction, self.claim
+        allowed = math.floor(claim.value) if claim and abs(claim.value) < 10**15 else None
+        told = Annotations(claim=None if claim is None else str(claim), allowed=allowed)
+        if construction is None:
+            return told
+        kind = type(construction).__name__
+        with submitted(f"{kind}.layout()"):
+            places = construction.layout()
+            nodes = construction.one_copy.nodes
+            layout = None
+            if places and all(node in places for node in nodes):
+                layout = tuple((float(x), float(y)) for x, y in map(places.__getitem__, nodes))
+        with submitted(f"{kind}.cases()"):
+            cases = {str(case.name): str(case.says) for case in construction.table}
+        given = [f"{name}={value}" for name, value in construction.parameters.items() if (name, value) != ("d", 1)]
+        title = f"{kind}({', '.join(given)})" if given else kind
+        guarantee = self.guarantee if isinstance(self.guarantee, int | None) else float(self.guarantee)
+        return structs.replace(told, title=title, layout=layout, cases=cases, guarantee=guarantee)
+
+    def trace(self, game: Referee, learner: str | None, passes: int = 1) -> Trace:
+        """The game as a trace, not yet checked."""
+        return trace_of(game, learner, passes=passes, data=self._data, annotations=self.annotations)
+
     def referee(self) -> Referee:
         return Referee(self.instance, self.agents, self.targets)
 
@@ -78,7 +107,7 @@ class Question:
             room = (LONGEST_GAME - len(game.rounds)) // len(cycle)
             passes += max(0, min(-((mistakes - self.enough) // each), room))
             mistakes += (passes - 1) * each
-        trace = trace_of(game, player.entrant.name, passes=passes, data=self._data)
+        trace = self.trace(game, player.entrant.name, passes)
         return Witness(trace, mistakes, certify(trace, player, mistakes).target)
 
 

@@ -5,7 +5,7 @@ from lowerbounds.game.agents import Agents
 from lowerbounds.game.instance import Instance
 from lowerbounds.game.referee import Referee
 from lowerbounds.traces.instance_file import InstanceData
-from lowerbounds.traces.trace_file import Round, Trace
+from lowerbounds.traces.trace_file import Annotations, Round, Trace
 
 
 def data_of(instance: Instance, agents: Agents | None = None) -> InstanceData:
@@ -27,7 +27,12 @@ def instance_from(data: InstanceData) -> Instance:
 
 
 def trace_of(
-    referee: Referee, learner: str | None = None, *, passes: int = 1, data: InstanceData | None = None
+    referee: Referee,
+    learner: str | None = None,
+    *,
+    passes: int = 1,
+    data: InstanceData | None = None,
+    annotations: Annotations | None = None,
 ) -> Trace:
     """The game as a trace, with its target and true agents chosen.
 
@@ -46,4 +51,5 @@ def trace_of(
         rounds.append(Round(added, removed, instance.names[agent], instance.names[step.node], step.label, step.case))
         before = classifier
     target = instance.joined(instance.board.hypotheses[number] for number in referee.target())
-    return Trace(data or data_of(instance), referee.agents, rounds, instance.named(target), loop, learner)
+    data = data or data_of(instance)
+    return Trace(data, referee.agents, rounds, instance.named(target), loop, learner, annotations or Annotations())

@@ -25,6 +25,20 @@ class Round(msgspec.Struct, frozen=True, omit_defaults=True):
     """The case of the proof that chose this round."""
 
 
+class Annotations(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What `show` tells people about a game. No verdict depends on it."""
+
+    title: str | None = None
+    layout: tuple[tuple[float, float], ...] | None = None
+    """Where the proof draws each node of one copy, in the order of the instance's nodes."""
+    cases: dict[str, str] = {}
+    """The sentence of each case of the proof."""
+    guarantee: int | float | None = None
+    claim: str | None = None
+    allowed: int | None = None
+    """The most mistakes that the claim allows."""
+
+
 class Trace(msgspec.Struct, frozen=True):
     """A game that stands alone: the instance, the agents and every round."""
 
@@ -36,6 +50,7 @@ class Trace(msgspec.Struct, frozen=True):
     loop: int | None = None
     """The index of the round from which the classifiers and moves repeat."""
     learner: str | None = None
+    annotations: Annotations = Annotations()
 
     def classifiers(self) -> Iterator[set[str]]:
         """The positive nodes of each round. The same set is changed and yielded again."""
@@ -58,6 +73,7 @@ class Trace(msgspec.Struct, frozen=True):
             "target": self.target,
             "loop": self.loop,
             "rounds": msgspec.to_builtins(self.rounds),
+            "annotations": msgspec.to_builtins(self.annotations) or None,
         }
         return {name: value for name, value in fields.items() if value is not None}
 
@@ -66,6 +82,11 @@ class Trace(msgspec.Struct, frozen=True):
 
     def __repr__(self) -> str:
         return f"<Trace: {sum(self.mistakes_by_round())} mistakes in {len(self.rounds)} rounds>"
+
+    def _repr_html_(self) -> str | None:
+        from lowerbounds.views.notebook import trace_html
+
+        return trace_html(self)
 
 
 class _RoundFile(msgspec.Struct):
@@ -112,4 +133,13 @@ def trace_from(fields: object) -> Trace:
     ]
     agents = agents_from(file.agents) or instance.agents or Agents("revealed-arb")
     target = None if file.target is None else list(map(str, file.target))
-    return Trace(instance, agents, rounds, target, file.loop, None if file.learner is None else str(file.learner))
+    learner = None if file.learner is None else str(file.learner)
+    return Trace(instance, agents, rounds, target, file.loop, learner, _annotations(fields))
+
+
+def _annotations(fields: Any) -> Annotations:
+    """A trace may hold any further keys, so one of this name that is not ours is passed over like the rest."""
+    try:
+        return msgspec.convert(fields.get("annotations", {}), Annotations)
+    except msgspec.ValidationError:
+        return Annotations()

@@ -1,0 +1,39 @@
+"""An instance or a round in Graphviz's DOT language, with every edge. `neato -n` keeps the layout."""
+
+from lowerbounds.views.drawing import Drawing
+from lowerbounds.views.narration import weight_text
+from lowerbounds.views.scenes import Scene
+from lowerbounds.views.svg import BLUE, GREY, ORANGE
+from lowerbounds.views.text import printable
+
+
+def dot(drawing: Drawing, scene: Scene | None, target: int) -> str:
+    names, board = drawing.instance.names, drawing.board
+    lines = [
+        "digraph {",
+        '  node [fontname="Helvetica", fontsize=11, style=filled, fillcolor=white, width=0.6, height=0.6, margin=0];',
+        f'  edge [color="{GREY}", fontname="Helvetica", fontsize=11];',
+    ]
+    for node, name in enumerate(names):
+        place = drawing.place(node)
+        label, looks = _quoted(name), f'pos="{place.real:.0f},{drawing.height - place.imag:.0f}"'
+        if scene is not None:
+            label += "" if scene.weights is None else rf"\n{weight_text(scene.weights[node])}"
+            looks += f', fillcolor="{BLUE}", fontcolor=white' * (scene.classifier >> node & 1)
+            looks += f', color="{ORANGE}", penwidth=3, xlabel="label {scene.step.label}"' * (node == scene.step.node)
+        lines.append(f'  n{node} [label="{label}", {looks}{", peripheries=2" * (target >> node & 1)}];')
+    for first in range(0, len(names), board.size):
+        for x, nodes in enumerate(board.successors):
+            for v in nodes:
+                mutual = board.reach[v] >> x & 1
+                if x < v or not mutual:
+                    lines.append(f"  n{first + x} -> n{first + v}{' [dir=none]' * mutual};")
+    if scene is not None:
+        looks = f'color="{ORANGE}", fontcolor="{ORANGE}", penwidth=3, constraint=false, label="agent"'
+        lines.append(f"  n{scene.step.agent} -> n{scene.step.node} [{looks}];")
+    return "\n".join([*lines, "}\n"])
+
+
+def _quoted(name: str) -> str:
+    """Graphviz reads both backslashes and HTML entities in a label."""
+    return printable(name).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")

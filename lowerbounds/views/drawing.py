@@ -1,0 +1,188 @@
+"""The geometry that every picture shares, in pixels: nodes, boxes, and edges that go round the nodes in their way.
+
+A point is a complex number, with the imaginary part growing downwards.
+"""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from lowerbounds.core.errors import InputError
+from lowerbounds.game.instance import Instance
+from lowerbounds.views.layout import Layout, arrange, shelved
+from lowerbounds.views.text import printable
+
+MOST_NODES = 30_000
+_LONGEST_NAME = 20
+_MOST_CURVES = 24
+_MOST_EDGES = 3000
+_BENDS = (0, 35, 44, 54, 66, 80)
+
+
+class Curve(NamedTuple):
+    """A quadratic Bézier curve from the rim of one node to the rim of another."""
+
+    start: complex
+    control: complex
+    end: complex
+
+    @property
+    def straight(self) -> bool:
+        return abs(((self.control - self.start) / (self.end - self.start)).imag) < 0.01
+
+    def shifted(self, offset: complex) -> "Curve":
+        return Curve(*(point + offset for point in self))
+
+
+class Link(NamedTuple):
+    source: int
+    destination: int | None
+    """None for the box of a bundle."""
+    curve: Curve
+    forward: bool
+    backward: bool
+
+
+class Box(NamedTuple):
+    low: complex
+    high: complex
+    caption: str = ""
+
+
+def check_drawable(nodes: int) -> None:
+    if nodes > MOST_NODES:
+        raise InputError(f"Too many nodes to draw: {nodes:,}, and the limit is {MOST_NODES:,}.")
+
+
+class Drawing:
+    def __init__(self, instance: Instance, layout: Layout | None = None) -> None:
+        check_drawable(len(instance.names))
+        self.instance = instance
+        self.board = board = instance.board
+        self.labels = [_shortened(printable(name)) for name in board.names]
+        """What is written in each node of the board."""
+        self.radii = complex(max(24, 4.3 * max(map(len, self.labels)) + 5), 24)
+        places, self._bundles = arrange(board, layout)
+        across, down = np.ptp(places, axis=0)
+        layered = self._bundles or (across > max(4, 1.3 * down) and len(set(places[:, 1])) <= 4)
+        step = 2 * self.radii.real + (14 if layered else 42)
+        rise = 90 if self._bundles else float(np.clip(across * step / max(down, 1) / 3.2, 90, 170))
+        self._places = places[:, 0] * step + 1j * places[:, 1] * rise
+        self._middle = complex(self._places.mean())
+        self._routes: dict[tuple[int, int], Curve] = {}
+        self._boxes = [self._around(self._places[bundle].tolist(), 8) for bundle in self._bundles]
+        self._links, self.left_out = self._linked()
+        """How many edges of each copy are not drawn, because they would hide the rest."""
+        apexes = [(link.curve.start + link.curve.end) / 4 + link.curve.control / 2 for link in self._links]
+        frame = self._around(self._places.tolist(), 24, apexes)
+        size = frame.high - frame.low + (14 + 14j) * (instance.copies > 1)
+        corners = shelved([np.array([size.real, size.imag])] * instance.copies, 700, 2.2)
+        self._offsets = [complex(x, y) - frame.low + 2 + 2j for x, y in corners]
+        self._frame = frame
+        self.width, self.height = (corners.max(axis=0) + np.array([size.real, size.imag]) + 4).tolist()
+
+    def place(self, node: int) -> complex:
+        copy, local = divmod(node, self.board.size)
+        return complex(self._places[local]) + self._offsets[copy]
+
+    def route(self, source: int, destination: int) -> Curve:
+        """The way between two nodes of one copy."""
+        size = self.board.size
+        return self._route(source % size, destination % size).shifted(self._offsets[source // size])
+
+    def links(self) -> Iterator[Link]:
+        for copy, offset in enumerate(self._offsets):
+            first = copy * self.board.size
+            for source, destination, curve, forward, backward in self._links:
+                end = None if destination is None else first + destination
+                yield Link(first + source, end, curve.shifted(offset), forward, backward)
+
+    def boxes(self) -> Iterator[Box]:
+        for copy, offset in enumerate(self._offsets, 1):
+            if self.instance.copies > 1:
+                yield Box(self._frame.low + offset, self._frame.high + offset, f"copy {copy}")
+            for box in self._boxes:
+                yield Box(box.low + offset, box.high + offset)
+
+    @cached_property
+    def emphasis(self) -> float:
+        """How much to enlarge marks, so that they stay visible when a large picture is shrunk to fit."""
+        return max(1.0, float(self.width) / 1200, float(self.height) / 600)
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader must know to read the edges rightly."""
+        notes = ["An edge to a box goes to every node in it."] * bool(self._bundles)
+        return notes + [f"{self.left_out:,} longer edges are not drawn."] * bool(self.left_out)
+
+    def _around(self, nodes: list[complex], margin: float, others: list[complex] | None = None) -> Box:
+        reach = self.radii + complex(margin, margin)
+        points = np.array([*(node + side * reach for node in nodes for side in (1, -1)), *(others or [])])
+        return Box(complex(points.real.min(), points.imag.min()), complex(points.real.max(), points.imag.max()))
+
+    def _linked(self) -> tuple[list[Link], int]:
+        reach, places = self.board.reach, self._places.tolist()
+        links = []
+        for bundle, box in zip(self._bundles, self._boxes, strict=True):
+            inside, top = bundle[0], complex((box.low.real + box.high.real) / 2, box.low.imag)
+            for node in sorted({*self.board.successors[inside], *self.board.predecessors[inside]} - {inside}):
+                start = self._rim(places[node], top)
+                ways = bool(reach[node] >> inside & 1), bool(reach[inside] >> node & 1)
+                links.append(Link(node, None, Curve(start, (start + top) / 2, top), *ways))
+        boxed = {node for bundle in self._bundles for node in bundle}
+        pairs = sorted(
+            (
+                (x, v)
+                for x, nodes in enumerate(self.board.successors)
+                for v in nodes
+                if (x < v or not reach[v] >> x & 1) and x not in boxed and v not in boxed
+            ),
+            key=lambda pair: abs(self._scaled(places[pair[0]] - places[pair[1]])),
+        )
+        kept = pairs[: max(_MOST_EDGES, 2 * self.board.size)]
+        if len(pairs) > 2.5 * (self.board.size - len(boxed)):  # a dense graph: edges along a line of nodes can go
+            clear = [pair for pair in kept if not self._hits(places[pair[0]], places[pair[1]], 0, 0.1)]
+            kept = clear if len(kept) - len(clear) > _MOST_CURVES else kept
+        for x, v in kept:
+            curve = self._route(x, v) if len(kept) <= 400 else self._curve(places[x], places[v], 0)
+            self._routes[x, v], self._routes[v, x] = curve, Curve(*reversed(curve))
+            links.append(Link(x, v, curve, True, bool(reach[v] >> x & 1)))
+        return links, len(pairs) - len(kept)
+
+    def _route(self, source: int, destination: int) -> Curve:
+        if (source, destination) not in self._routes:
+            start, end = complex(self._places[source]), complex(self._places[destination])
+            outward = 1 if (((start + end) / 2 - self._middle) / (end - start)).imag >= 0 else -1
+            least = min(abs(end - start) / 6.2, _BENDS[-1])  # longer edges bend further, so that they stay apart
+            bends = [side * bend for bend in _BENDS if not bend or bend >= least for side in (outward, -outward)]
+            bend = next((bend for bend in bends if not self._hits(start, end, bend, 1.12)), None)
+            if bend is None:
+                bend = min(bends[2:], key=lambda bend: self._hits(start, end, bend, 1))
+            self._routes[source, destination] = self._curve(start, end, bend)
+        return self._routes[source, destination]
+
+    def _hits(self, start: complex, end: complex, bend: float, radii: float) -> int:
+        """How many other nodes lie within this many radii of the curve whose apex is `bend` off the straight line."""
+        length = abs(end - start)
+        seen = (self._places - start) / (end - start)
+        along = seen.real[(between := (seen.real > 1e-6) & (seen.real < 1 - 1e-6))]
+        across = self._scaled(1j * (end - start) / length)
+        return int((np.abs(seen.imag[between] * length - 4 * bend * along * (1 - along)) * abs(across) < radii).sum())
+
+    def _curve(self, start: complex, end: complex, bend: float) -> Curve:
+        control = (start + end) / 2 + 2j * bend * (end - start) / abs(end - start)
+        return Curve(self._rim(start, control), control, self._rim(end, control))
+
+    def _scaled(self, vector: complex) -> complex:
+        return complex(vector.real / self.radii.real, vector.imag / self.radii.imag)
+
+    def _rim(self, centre: complex, towards: complex) -> complex:
+        return centre + (towards - centre) / (abs(self._scaled(towards - centre)) or math.inf)
+
+
+def _shortened(name: str) -> str:
+    """Both ends of a long name, because names that share a start often differ at the end."""
+    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 6]}…{name[-5:]}"

@@ -1,0 +1,93 @@
+"""A round in sentences, the same in the terminal and on a page."""
+
+from collections.abc import Mapping, Sequence
+
+from lowerbounds.core.bits import lowest, members
+from lowerbounds.core.errors import abridged
+from lowerbounds.game.agents import MODELS, Agents
+from lowerbounds.game.instance import Instance
+from lowerbounds.traces.trace_file import Annotations
+from lowerbounds.views.scenes import Scene
+
+_SIGN = ("negative", "positive")
+
+
+def rules(agents: Agents) -> list[str]:
+    return [
+        "In each round the learner labels some nodes positive. Then an agent starts at a node, and may move along "
+        "one edge. The learner sees only where it ends up, and its true label.",
+        f"Agents {MODELS[agents.model]}.",
+        "One hypothesis is the target. An agent's true label is 1 if it can reach a node that the target labels "
+        "positive. The learner errs when its label for the node that it sees is not the agent's true label.",
+    ]
+
+
+def outcome(scene: Scene) -> str:
+    return f"False {_SIGN[scene.predicted]}" if scene.mistake else "Correct"
+
+
+def seen(scene: Scene, instance: Instance) -> str:
+    names, step = instance.names, scene.step
+    origins = abridged([names[x] for x in scene.suspects], 4)
+    origin = f"It must have started at {origins}" if len(scene.suspects) == 1 else f"It started at one of {origins}"
+    return f"An agent with true label {step.label} at {names[step.node]}, a {_SIGN[scene.predicted]} node. {origin}."
+
+
+def happened(scene: Scene, instance: Instance, agents: Agents, target: int) -> str:
+    """`target` holds the target's positive nodes, and the scene's agent must be known."""
+    names, (node, label, agent, _) = instance.names, scene.step
+    assert agent is not None
+    copy, local = divmod(agent, instance.board.size)
+    reach = instance.board.reach[local] << copy * instance.board.size
+    if reach == 1 << agent:
+        why = "having nowhere to go"
+    elif agents.random:
+        why = "by a random draw"
+    elif scene.options.bit_count() > 1:
+        why = f"one of {scene.options.bit_count():,} nodes that it likes equally"
+    else:
+        why = "its only best response"
+    move = "stayed there" if node == agent else f"moved to {names[node]}"
+    truth = names[lowest(reach & target)] + ", which" if label else "no node that"
+    return f"The agent at {names[agent]} {move}, {why}. It can reach {truth} the target labels positive."
+
+
+def learnt(scene: Scene, instance: Instance) -> str:
+    where = f" in copy {scene.step.node // instance.board.size + 1}" * (instance.copies > 1)
+    dropped = abridged([instance.board.hypothesis_names[number] for number in members(scene.dropped)], 4)
+    left = f"{scene.alive.bit_count():,} of {len(instance.board.hypotheses):,} left{where}"
+    return f"This rules out {dropped or 'nothing'}: {left}."
+
+
+def argument(scene: Scene, cases: Mapping[str, str]) -> str | None:
+    """The proof's case, with its sentence if that is known."""
+    name = scene.step.case
+    return name and (f"{name}: {cases[name]}" if name in cases else name)
+
+
+def bounds(told: Annotations) -> list[tuple[str, float | None]]:
+    """What the mistakes are measured against, in words and as a number."""
+    listed: list[tuple[str, float | None]] = []
+    if told.guarantee is not None:
+        expected = isinstance(told.guarantee, float)
+        listed.append(
+            (f"guarantee {told.guarantee:{'.3g' if expected else ','}}" + " on average" * expected, told.guarantee)
+        )
+    if told.claim is not None:
+        listed.append((f"claim {told.claim}", told.allowed))
+    return listed
+
+
+def target_nodes(instance: Instance, target: Sequence[str]) -> int:
+    """The positive nodes of a target that is given by its name in each copy."""
+    board = instance.board
+    return instance.joined(board.hypotheses[board.hypothesis_numbers[name]] for name in target)
+
+
+def target_line(instance: Instance, target: Sequence[str]) -> str:
+    positives = abridged(instance.named(target_nodes(instance, target))) or "no node"
+    return f"The target is {abridged(target, 8)}, which labels {positives} positive."
+
+
+def weight_text(weight: float) -> str:
+    return f"{weight:.2f}".rstrip("0").rstrip(".")

@@ -1,0 +1,82 @@
+"""What there is to see in each round of a game. The referee works it out from what the learner was shown."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lowerbounds.core.bits import mask_of
+from lowerbounds.game.agents import Agents
+from lowerbounds.game.instance import Instance
+from lowerbounds.game.referee import Referee, Step
+from lowerbounds.traces.trace_file import Trace
+
+
+@dataclass(frozen=True)
+class Scene:
+    """One round. Nodes are numbered as in the instance."""
+
+    number: int
+    classifier: int
+    step: Step
+    """Its agent is None while that is still a secret."""
+    mistakes: int
+    """Up to and including this round."""
+    suspects: list[int]
+    """The agents that, for all the learner can tell, may have made the move."""
+    options: int
+    """The nodes where the agent was free to end up; none while it is a secret."""
+    dropped: int
+    """The hypotheses of the round's copy that the observation rules out."""
+    alive: int
+    """Those that are left."""
+    weights: NDArray[np.float64] | None
+    """Before the round, and rounded, for the eye only. None where agents see the classifier."""
+
+    @property
+    def predicted(self) -> int:
+        return self.classifier >> self.step.node & 1
+
+    @property
+    def mistake(self) -> bool:
+        return self.predicted != self.step.label
+
+
+class Spectator:
+    """Follows a legal game. Its referee is never told the agent, so its survivors are those the learner can know."""
+
+    def __init__(self, instance: Instance, agents: Agents) -> None:
+        self.referee = Referee(instance, agents)
+        self.weights = None if agents.model.startswith("revealed") else np.zeros(len(instance.names))
+        self._discount = 1.0 if agents.gamma is None else float(agents.gamma)
+
+    def watch(self, classifier: int, step: Step) -> Scene:
+        referee, weights = self.referee, self.weights
+        instance, board = referee.instance, referee.instance.board
+        copy = step.node // board.size
+        first, before, options = copy * board.size, referee.alive[copy], 0
+        if step.agent is not None:
+            options = referee.memory[copy].destinations(step.agent - first, instance.part(classifier, copy)) << first
+        referee.play(classifier, Step(step.node, step.label))
+        alive = referee.alive[copy]
+        suspects = [first + x for x in referee.rounds[-1].agents if board.fitting([x], step.label) & alive]
+        if weights is not None:
+            self.weights = self._discount * weights + flags(classifier, len(weights))
+        number = len(referee.rounds)
+        return Scene(number, classifier, step, referee.mistakes, suspects, options, before ^ alive, alive, weights)
+
+
+def flags(nodes: int, size: int) -> NDArray[np.uint8]:
+    """A bitmask as a 0 or 1 for each node."""
+    packed = np.frombuffer(nodes.to_bytes(-(-size // 8), "little"), np.uint8)
+    return np.unpackbits(packed, count=size, bitorder="little")
+
+
+def scenes_of(trace: Trace, instance: Instance) -> Iterator[Scene]:
+    """The rounds of a legal trace, whose instance has strings for nodes."""
+    spectator, numbers, classifier = Spectator(instance, trace.agents), instance.numbers, 0
+    for each in trace.rounds:
+        classifier ^= mask_of(numbers[name] for name in chain(each.added, each.removed))
+        yield spectator.watch(classifier, Step(numbers[each.observed], each.label, numbers[each.agent], each.case))

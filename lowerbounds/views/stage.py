@@ -1,0 +1,112 @@
+"""What the viewer and the game in a browser share: the picture with its legend, and the cards beside it."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from lowerbounds.core.bits import members
+from lowerbounds.game.agents import Agents
+from lowerbounds.traces.trace_file import Annotations
+from lowerbounds.views import narration
+from lowerbounds.views.drawing import Drawing
+from lowerbounds.views.page import escaped
+from lowerbounds.views.scenes import Scene
+from lowerbounds.views.svg import marks, svg
+from lowerbounds.views.text import printable
+
+_MOST_NUMBERS = 60_000
+"""Edges, or positive labels of hypotheses, beyond which a page no longer lights them up under the pointer."""
+_OPTIONS = 4
+
+
+def heading(title: str, facts: list[str]) -> str:
+    return (
+        f'<header><div><h1>{escaped(title)}</h1><div class="quiet">{" · ".join(map(escaped, facts))}</div></div>'
+        '<div id="score"><b id="mistakes">0</b> <span id="noun">mistakes</span><div id="bounds" class="quiet"></div>'
+        "</div></header>"
+    )
+
+
+def picture(drawing: Drawing, agents: Agents, target: int = 0, *, truth: bool = True) -> str:
+    """`truth` is false while agents and the target are secret."""
+    keys = [("positive", "labelled positive"), ("negative", "negative"), ("seen", "seen here")]
+    keys += [("suspect", "may have started here")]
+    keys += [("move truth", "the agent's move"), ("target truth", "positive for the target")] * truth
+    legend = "".join(f'<span class="key {kind}">{words}</span>' for kind, words in keys)
+    notes = ["Numbers are weights, rounded."] * (not agents.model.startswith("revealed"))
+    notes += ["Plain edges go both ways.", *drawing.notes]
+    return (
+        f'<section id="picture" class="card"><div id="canvas">{svg(drawing, None, target)}</div>'
+        '<div id="looping" hidden>↻ This loop repeats for ever</div>'
+        '<div id="zoom"><button id="zoom-out" aria-label="Zoom out">−</button>'
+        '<button id="zoom-in" aria-label="Zoom in">+</button></div>'
+        f'<div id="legend" class="quiet">{legend}<span>{" ".join(notes)}</span></div></section>'
+    )
+
+
+def cards(agents: Agents, who: str, extra: str = "") -> str:
+    rules = "".join(f"<p>{escaped(rule)}</p>" for rule in narration.rules(agents))
+    return f"""<aside>{extra}
+<section class="card round" aria-live="polite"><h2>What {who} saw <span id="outcome"></span></h2><p id="seen"></p></section>
+<section class="card round truth" id="truth"><h2>What happened</h2><p id="happened"></p>
+<table id="options"></table></section>
+<section class="card round" id="why"><h2>The adversary's case: <span id="case"></span></h2><p id="says"></p></section>
+<section class="card" id="rules"><h2>The game</h2>{rules}</section>
+<section class="card"><h2>Hypotheses that fit what was seen</h2><p id="learnt"></p><div id="hypotheses"></div></section>
+</aside>"""
+
+
+def constants(drawing: Drawing, agents: Agents, told: Annotations) -> dict[str, Any]:
+    board = drawing.board
+    listed = sum(nodes.bit_count() for nodes in board.hypotheses) <= _MOST_NUMBERS
+    return {
+        "size": board.size,
+        "copies": drawing.instance.copies,
+        "weighted": not agents.model.startswith("revealed"),
+        "hypotheses": list(map(printable, board.hypothesis_names)),
+        "positives": list(map(members, board.hypotheses)) if listed else None,
+        "neighbours": board.successors if sum(map(len, board.successors)) <= _MOST_NUMBERS else None,
+        "bounds": [words for words, _ in narration.bounds(told)],
+    }
+
+
+def frame(drawing: Drawing, scene: Scene, agents: Agents, told: Annotations, target: int) -> dict[str, Any]:
+    """One round, ready to be put on the page. `marks` is SVG, and all other strings are text."""
+    instance, step = drawing.instance, scene.step
+    shown = {
+        "node": step.node,
+        "marks": marks(drawing, scene, suspects=True),
+        "mistakes": scene.mistakes,
+        "mistake": scene.mistake,
+        "outcome": narration.outcome(scene),
+        "seen": printable(narration.seen(scene, instance)),
+        "case": step.case and printable(step.case),
+        "says": printable(told.cases.get(step.case or "", "")),
+        "learnt": printable(narration.learnt(scene, instance)),
+    }
+    if step.agent is not None:
+        shown["happened"] = printable(narration.happened(scene, instance, agents, target))
+        shown["options"] = [] if scene.weights is None else _options(drawing, scene, step.agent, agents)
+    return shown
+
+
+def _options(drawing: Drawing, scene: Scene, agent: int, agents: Agents) -> list[tuple[str, str, float, str]]:
+    """The agent's heaviest neighbours: name, weight, share of the greatest weight, and a remark."""
+    assert scene.weights is not None
+    local = agent % drawing.board.size
+    nodes = np.array(drawing.board.successors[local]) + agent - local
+    weights = scene.weights[nodes]
+    order = np.lexsort((-weights, nodes != scene.step.node))[:_OPTIONS]
+    rows = []
+    for node, weight in zip(nodes[order].tolist(), weights[order].tolist(), strict=True):
+        remark = "chosen" if node == scene.step.node else "tied" * (scene.options >> node & 1 and not agents.random)
+        share = round(weight / (float(weights.max()) or 1), 2)
+        rows.append((printable(drawing.instance.names[node]), narration.weight_text(weight), share, remark))
+    return rows
+
+
+def embedded(data: object) -> str:
+    """Data for a page's script. No name in it can close the element."""
+    text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+    return f'<script id="data" type="application/json">{text}</script>'
