@@ -152,3 +152,56 @@ def ldim(hypotheses):
     """The Littlestone dimension of a frozenset of frozensets."""
     splits = [frozenset(h for h in hypotheses if v in h) for v in frozenset().union(*hypotheses)]
     return max((1 + min(ldim(ones), ldim(hypotheses - ones)) for ones in splits if ones != hypotheses), default=0)
+
+
+def best_value(neighbours, hypotheses, model, gamma=None, ties=None, rounds=None):
+    """The value over all learners, trying every classifier in every position, by value iteration.
+
+    Without `rounds`, weights are replaced by ranks, so γ ≤ 1/2.
+    """
+    nodes = list(neighbours)
+    classifiers = [{v for i, v in enumerate(nodes) if mask >> i & 1} for mask in range(2 ** len(nodes))]
+
+    @cache
+    def options(alive, weights):
+        """For each classifier, the (mistake, next position) of each observation."""
+        weights, found = dict(zip(nodes, weights, strict=True)), []
+        for classifier in classifiers:
+            after = next_weights(weights, classifier, Fraction(1, 2) if gamma and not rounds else gamma)
+            after = list(after.values()) if gamma is not None else [0] * len(nodes)
+            if not rounds:  # ranks, scaled to stay below 1
+                after = [Fraction(sorted(set(after)).index(w), len(nodes)) for w in after]
+            shows = {h: shown(neighbours, h, classifier, weights, model, ties) for h in alive}
+            found.append(
+                [
+                    (
+                        (node in classifier) != label,
+                        (frozenset(h for h in alive if (node, label) in shows[h]), tuple(after)),
+                    )
+                    for node, label in set().union(*shows.values())
+                ]
+            )
+        return found
+
+    def fitting(shows, observation):
+        return frozenset(h for h in shows if observation in shows[h])
+
+    def backed_up(position, value_of):
+        return min(max(mistake + value_of(to) for mistake, to in replies) for replies in options(*position))
+
+    start = (frozenset(hypotheses), (0,) * len(nodes))
+    if rounds:
+
+        @cache
+        def within(position, left):
+            return left and backed_up(position, lambda to: within(to, left - 1))
+
+        return within(start, rounds)
+    values, pending = {}, [start]
+    while pending:
+        if (position := pending.pop()) not in values:
+            values[position] = 0
+            pending += [to for replies in options(*position) for _, to in replies]
+    while (better := {position: backed_up(position, values.get) for position in values}) != values:
+        values = better
+    return values[start]

@@ -8,8 +8,8 @@ from typing import Any, Unpack
 from lowerbounds.api.assumptions import fingerprint_assumption
 from lowerbounds.api.names import InstanceLike, LearnerLike, entrant
 from lowerbounds.api.setting import GameOptions, pose, with_claim
+from lowerbounds.api.solve import timed
 from lowerbounds.core.budget import Budget
-from lowerbounds.core.errors import InputError
 from lowerbounds.core.limits import within_limit
 from lowerbounds.core.numbers import Number, whole
 from lowerbounds.game.player import Player
@@ -17,6 +17,7 @@ from lowerbounds.results.attack import AttackResult
 from lowerbounds.results.base import Verdict
 from lowerbounds.search.attacking import SIGNIFICANCE, attack_often, attack_once
 from lowerbounds.search.question import Question
+from lowerbounds.search.solving import Solved, solved
 
 DEFAULT_RUNS = 100
 DEFAULT_RANDOM_ROUNDS = 1000
@@ -28,24 +29,27 @@ def attack(
     *,
     claim: Number | None = None,
     parameters: Mapping[str, Any] | None = None,
+    optimal: bool = False,
     runs: int = DEFAULT_RUNS,
     timeout: float | None = None,
     **game: Unpack[GameOptions],
 ) -> AttackResult:
     """Play a construction's adversary against a learner, and check the game.
 
+    With `optimal`, or on an instance without a construction, the adversary is the solver's.
     One adversary can refute a claim but never establish it. With random agents the result is the mean of
     `runs` seeded games. `parameters` are keyword arguments for the learner.
     """
     within_limit("runs", whole(runs, "runs", 1))
     budget = Budget(math.inf if timeout is None else timeout)
     name, question = pose(instance, **game)
-    if question.construction is None:
-        raise InputError(f"attack needs a construction's adversary, and {name} has none. Use verify.")
     if question.agents.random and question.rounds is None:
         question = replace(question, rounds=DEFAULT_RANDOM_ROUNDS)
-    who = entrant(learner, parameters)
+    who = timed(entrant(learner, parameters), question)
     question = with_claim(question, claim, who)
+    if optimal or question.construction is None:
+        question = solved(question, Budget(timeout))
+        budget = Budget(math.inf if timeout is None else timeout)
     common = {"learner": who.name, "instance": name, "agents": question.agents, "claim": question.claim}
     common["guarantee"] = question.guarantee
     with Player(who, question.instance, question.agents) as player:
@@ -66,6 +70,8 @@ def _played(question: Question, player: Player, budget: Budget, common: dict[str
         met = unbounded or witness.mistakes >= question.guarantee or (None if ending.kind == "cap" else False)
     verdict = _verdict(question, claim is not None and (unbounded or witness.mistakes > claim.value))
     notes = []
+    if isinstance(question, Solved) and question.solver.stopped:
+        notes.append(f"The solver stopped at {question.solver.stopped}, so this adversary may not be the best.")
     if ending.kind == "illegal":
         notes.append(f"The adversary had no legal move: {ending.detail}.")
     if ending.kind == "cap":

@@ -7,6 +7,7 @@ from typing import Any, Unpack
 from lowerbounds.api.assumptions import fingerprint_assumption, obstacles
 from lowerbounds.api.names import InstanceLike, LearnerLike, entrant
 from lowerbounds.api.setting import GameOptions, pose, with_claim
+from lowerbounds.api.solve import timed
 from lowerbounds.core.budget import DEFAULT_MEMORY, Budget
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.numbers import Number
@@ -15,6 +16,7 @@ from lowerbounds.results.base import Verdict
 from lowerbounds.results.verify import VerifyResult
 from lowerbounds.search.expectation import worst_expectation
 from lowerbounds.search.question import Question
+from lowerbounds.search.solving import game_value
 from lowerbounds.search.worst_case import worst_case
 
 
@@ -24,6 +26,7 @@ def verify(
     *,
     claim: Number | None = None,
     parameters: Mapping[str, Any] | None = None,
+    best: bool = False,
     timeout: float | None = None,
     max_states: int | None = None,
     memory: int = DEFAULT_MEMORY,
@@ -33,6 +36,7 @@ def verify(
 
     `scope` says what was established. A claim holds only if the search covered every game, or every game
     within `rounds`. `parameters` are keyword arguments for the learner, and `memory` is in megabytes.
+    With `best`, the game is also solved, on a budget of its own, to show how far the learner is from the best.
     """
     name, question = pose(instance, **game)
     if question.agents.random and question.rounds is None:
@@ -40,9 +44,10 @@ def verify(
             "With random agents, verify needs --rounds T, and maximises the expected mistakes within T rounds. "
             "For long games use attack."
         )
-    who = entrant(learner, parameters)
+    who = timed(entrant(learner, parameters), question)
     question = with_claim(question, claim, who)
     guarantee = question.guarantee
+    value = game_value(question, Budget(timeout, max_states, memory)) if best else None
     budget = Budget(timeout, max_states, memory)
     with Player(who, question.instance, question.agents) as player:
         found = (_expected if question.agents.random else _worst)(question, player, budget)
@@ -53,6 +58,7 @@ def verify(
         guarantee=guarantee,
         claim=question.claim,
         states=budget.states,
+        best=None if value is None else (value.low, value.high),
         **found,
     )
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import itertools
 import math
 import sys
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NoReturn, Self, overload
+from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar, overload
 
 from lowerbounds.core.bits import members
 from lowerbounds.core.numbers import written
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
 Hypothesis = frozenset[Node]
+T = TypeVar("T")
 
 
 class _ReadOnly:
@@ -131,6 +132,16 @@ class Problem(_ReadOnly):
 def instance_of(problem: Problem) -> Instance:
     """The bitmask form of a problem, for built-in learners."""
     return problem._instance
+
+
+def computed_once(problem: Problem, key: Hashable, compute: Callable[[], T]) -> T:
+    """A constant of the problem that all runs of a built-in learner share, and that is no part of their state."""
+    known = vars(problem).setdefault("_computed", {})
+    if key not in known:
+        known[key] = compute()
+        problem._share(known[key])
+    constant: T = known[key]
+    return constant
 
 
 def constants_of(problem: Problem) -> dict[int, object]:

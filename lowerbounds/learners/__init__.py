@@ -7,6 +7,7 @@ from lowerbounds.learners.classical import SOA, Halving
 from lowerbounds.learners.conservative import Conservative
 from lowerbounds.learners.experts import Experts
 from lowerbounds.learners.flash import Flash
+from lowerbounds.learners.optimal import Optimal
 from lowerbounds.learners.patient import Patient
 from lowerbounds.learners.stars import Alternator, LeftFirst
 
@@ -14,6 +15,7 @@ LEARNERS: dict[str, Callable[..., Learner]] = {
     "experts": Experts,
     "conservative": Conservative,
     "patient": Patient,
+    "optimal": Optimal,
     "soa": SOA,
     "halving": Halving,
     "flash": Flash,

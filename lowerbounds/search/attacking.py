@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from random import Random
 
-from lowerbounds.adversaries.runner import ProofAdversary
+from lowerbounds.adversaries.optimal import OptimalAdversary
+from lowerbounds.adversaries.runner import Adversary, ProofAdversary
 from lowerbounds.core.budget import Budget, OutOfBudget
 from lowerbounds.core.errors import IllegalMove
 from lowerbounds.core.limits import LIMITS
@@ -14,6 +15,7 @@ from lowerbounds.game.player import Player
 from lowerbounds.game.referee import Referee
 from lowerbounds.search.playing import Ending, play, stall_allowance
 from lowerbounds.search.question import Question, Witness, deterministic, retried
+from lowerbounds.search.solving import Solved
 
 SIGNIFICANCE = 0.001
 
@@ -25,10 +27,15 @@ def play_proof(
     budget: Budget | None,
     random: Random | None = None,
 ) -> Ending:
-    """One game of the construction's adversary. `referee` must allow every target."""
-    assert question.construction is not None
+    """One game of the solver's adversary, or else the construction's. `referee` must allow every target."""
     spared = None if question.target is None else question.targets
-    adversary = ProofAdversary(question.construction, referee, rounds=question.rounds, random=random, spared=spared)
+    adversary: Adversary
+    if isinstance(question, Solved):
+        referee.require(question.targets)
+        adversary, spared = OptimalAdversary(question.solver), None
+    else:
+        assert question.construction is not None
+        adversary = ProofAdversary(question.construction, referee, rounds=question.rounds, random=random, spared=spared)
     stall = question.rounds or stall_allowance(question.agents, min(question.enough, LIMITS["rounds"] // 10))
     try:
         rounds = question.rounds or LIMITS["rounds"]

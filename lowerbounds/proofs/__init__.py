@@ -1,0 +1,1 @@
+"""Proving that a construction forces its count from every learner."""

@@ -1,0 +1,66 @@
+"""The value of a game, with a checked game between the two best strategies."""
+
+from dataclasses import dataclass, fields
+from fractions import Fraction
+from functools import cached_property
+from math import ceil
+
+from lowerbounds.adversaries.optimal import OptimalAdversary
+from lowerbounds.core.budget import Budget
+from lowerbounds.core.errors import Undecided
+from lowerbounds.core.limits import LIMITS
+from lowerbounds.game.player import Entrant, Player
+from lowerbounds.learners.conservative import Conservative
+from lowerbounds.learners.optimal import Strategy
+from lowerbounds.search.guesses import Greedy, Style
+from lowerbounds.search.options import Options
+from lowerbounds.search.playing import play
+from lowerbounds.search.question import Question, Witness
+from lowerbounds.solver.base import Solver
+from lowerbounds.solver.strategy import solver_for
+
+
+@dataclass(frozen=True)
+class Value:
+    """Every learner can be made to err `low` times, and some learner never errs more than `high` times."""
+
+    low: int
+    high: int
+    witness: Witness
+    """The best adversary against the best learner, or against Algorithm 2 if the search did not finish."""
+    stopped: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Solved(Question):
+    """A question whose adversary, and so whose guarantee, come from the solver."""
+
+    solver: Solver
+
+    @cached_property
+    def guarantee(self) -> int:
+        return self.solver.bounds[0]
+
+
+def solved(question: Question, budget: Budget, enough: int | None = None) -> Solved:
+    solver = solver_for(question.instance, question.agents, budget, targets=question.targets, rounds=question.rounds)
+    solver.narrow(enough)
+    return Solved(**{field.name: getattr(question, field.name) for field in fields(Question)}, solver=solver)
+
+
+def game_value(question: Question, budget: Budget, at_least: Fraction | None = None) -> Value:
+    solver = solved(question, budget, None if at_least is None else ceil(at_least)).solver
+    low, high = solver.bracket
+    learner = Entrant("conservative", Conservative)
+    if solver.solved:
+        name = "optimal" if question.rounds is None else f"optimal:rounds={question.rounds}"
+        learner = Entrant(name, Strategy, {"solver": solver})
+    referee = question.referee()
+    adversary = OptimalAdversary(solver) if solver.bounds[0] == low else Greedy(referee, Style(), Options(), quiet=4)
+    with Player(learner, question.instance, question.agents) as player:
+        play(player, referee, adversary, rounds=question.rounds or LIMITS["rounds"])
+        witness = question.witness(referee, player)
+    if solver.solved and witness.mistakes != low:
+        raise Undecided(f"The best strategies make {witness.mistakes} mistakes, not {low}: a fault in lowerbounds.")
+    low = min(low, witness.mistakes)
+    return Value(low, high, witness, solver.stopped if low < high else None)

@@ -1,0 +1,247 @@
+"""The value of the game when agents see the classifier.
+
+No loop over classifiers is needed. What survives a false positive at a node does not depend on the rest
+of the classifier, and more positives only shrink what survives a false negative. So to stay within m
+mistakes, a node may be labelled positive just when the survivors of a false positive there cost at most
+m - 1, and the learner succeeds just when those nodes leave every false negative as cheap.
+
+The value grows with the version space and adds over copies. The adversary never needs a round without a
+mistake, so within T rounds the value is the smaller of T and the value at every length.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from operator import itemgetter
+from typing import NamedTuple
+
+from lowerbounds.core.bits import lowest, members
+from lowerbounds.core.budget import Budget
+from lowerbounds.game.agents import Agents
+from lowerbounds.game.instance import Instance
+from lowerbounds.game.memory import Memory
+from lowerbounds.game.referee import Referee
+from lowerbounds.solver.base import Reductions, Reply, Solver, between
+
+_Group = Sequence[tuple[int, int]]
+"""The agents that can cause a false negative at one node: their neighbours, and the hypotheses that qualify them."""
+
+
+class _Win(NamedTuple):
+    """How a learner keeps to `mistakes`: every mistake leaves few hypotheses, or a subset of one of `cheaper`."""
+
+    mistakes: int
+    classifier: int
+    cheaper: Sequence[int]
+
+
+class _Loss(NamedTuple):
+    """How `mistakes` are forced: some mistake keeps a superset of one of `dear`, or else drops at most `drop`."""
+
+    mistakes: int
+    dear: Sequence[int]
+    drop: int
+
+
+_Plan = tuple[tuple[int, _Loss], ...]
+"""For each copy, the hypotheses that the adversary counts on, and how."""
+
+
+class RevealedSolver(Solver):
+    def __init__(
+        self,
+        instance: Instance,
+        agents: Agents,
+        targets: Sequence[int],
+        rounds: int | None,
+        budget: Budget,
+        reductions: Reductions,
+    ) -> None:
+        super().__init__(budget)
+        self._instance, self._rounds, self._reductions = instance, rounds, reductions
+        board = instance.board
+        self._memory = Memory(board, agents)
+        self._kept = [board.fitting(sources, 0) for sources in board.predecessors]
+        """For each node, the hypotheses that survive a false positive there."""
+        movers = [self._memory.movers(node, 0) for node in range(board.size)]
+        if reductions.covered_nodes:
+            movers = _maximal(movers, board.successors)
+        self._groups = [[(board.reach[x], board.qualifying[x]) for x in agents] for agents in movers]
+        self._wins: dict[int, _Win] = {}
+        self._losses: dict[int, _Loss] = {}
+        self._free = 1 if reductions.size_bound else -len(board.hypotheses)
+        """m + this many hypotheses cost at most m mistakes, without a search."""
+        self._start(targets)
+
+    def _start(self, targets: Sequence[int]) -> None:
+        distinct = {alive: self._distinct(alive) for alive in set(targets)}
+        self._roots = tuple(distinct[alive] for alive in targets)
+
+    def resume(self, referee: Referee) -> None:
+        self._start(referee.alive)
+
+    def _distinct(self, alive: int) -> int:
+        if not self._reductions.equal_hypotheses:
+            return alive
+        board = self._instance.board
+        first_by_agents: dict[int, int] = {}
+        attracts = [sum(1 << agent for agent in sources) for sources in board.predecessors]
+        for number in members(alive):
+            qualified = 0
+            for node in members(board.hypotheses[number]):
+                qualified |= attracts[node]
+            first_by_agents.setdefault(qualified, 1 << number)
+        return sum(first_by_agents.values())
+
+    def _range(self, alive: int) -> tuple[int, int]:
+        loss, win = self._losses.get(alive), self._wins.get(alive)
+        most = alive.bit_count() - self._reductions.size_bound
+        return loss.mistakes if loss else 0, min(win.mistakes, most) if win else most
+
+    @property
+    def bounds(self) -> tuple[int, int]:
+        low, high = map(sum, zip(*map(self._range, self._roots), strict=True))
+        return min(low, self._rounds or low), min(high, self._rounds or high)
+
+    def _test(self, share: float) -> None:
+        alive = next(root for root in self._roots if len(set(self._range(root))) == 2)
+        low, high = self._range(alive)
+        if alive not in self._losses and self._reductions.drop_bound:
+            size = alive.bit_count()
+            drops = range(1, size)
+            first = bisect_left(drops, True, key=lambda drop: self._always_drops_few(alive, drop))
+            if first < len(drops):
+                self._losses[alive] = _Loss((size - 1) // drops[first], (), drops[first])
+                return
+        self._within(alive, between(low, high, share))
+
+    def _always_drops_few(self, alive: int, drop: int) -> bool:
+        """True if every classifier allows a mistake that drops at most `drop`. Subsets inherit this."""
+        enough = alive.bit_count() - drop
+        positives = sum([1 << node for node, kept in enumerate(self._kept) if (alive & kept).bit_count() < enough])
+        return any((alive & _missed(group, positives)).bit_count() >= enough for group in self._groups)
+
+    def _within(self, alive: int, mistakes: int) -> bool:
+        """Can a learner that knows the target to be among `alive` keep to this many mistakes?"""
+        if not alive or alive.bit_count() <= mistakes + self._free:
+            return True
+        if mistakes < 0 or ((loss := self._losses.get(alive)) and loss.mistakes > mistakes):
+            return False
+        if (win := self._wins.get(alive)) and win.mistakes <= mistakes:
+            return True
+        self._spend()
+        size = alive.bit_count()
+        drop = (size - 1) // (mistakes + 1)
+        if drop and self._reductions.drop_bound and self._always_drops_few(alive, drop):
+            self._losses[alive] = _Loss((size - 1) // drop, (), drop)
+            return False
+
+        few = max(0, mistakes - 1 + self._free)
+        after_positive = [alive & kept for kept in self._kept]
+        sizes = [left.bit_count() for left in after_positive]
+        positives = decided = sum([1 << node for node, left in enumerate(sizes) if left <= few])
+        cheap: list[int] = []
+        dear = [alive]  # a mistake that teaches nothing can be repeated
+        threats = [((alive & _missed(group, positives)).bit_count(), group) for group in self._groups]
+        for _, group in sorted([each for each in threats if each[0] > few], key=_first, reverse=True):
+            while (missed := alive & _missed(group, positives)).bit_count() > few:
+                undecided = 0
+                for reach, qualifying in group:
+                    if qualifying & alive and not reach & positives:
+                        undecided |= reach & ~decided
+                node = min(members(undecided), key=sizes.__getitem__, default=None)
+                if node is None or missed.bit_count() <= sizes[node]:
+                    if self._cheap(missed, mistakes - 1, cheap, dear):
+                        break
+                    if node is None:
+                        self._losses[alive] = _Loss(mistakes + 1, dear, 0)
+                        return False
+                decided |= 1 << node
+                positives |= self._cheap(after_positive[node], mistakes - 1, cheap, dear) << node
+        self._wins[alive] = _Win(mistakes, positives, cheap)
+        return True
+
+    def _cheap(self, alive: int, mistakes: int, cheap: list[int], dear: list[int]) -> bool:
+        """`_within`, with the help of earlier answers for the same count, to which this one is added."""
+        if alive == dear[0]:
+            return False
+        if self._reductions.inclusion:
+            for other in cheap:
+                if alive & other == alive:
+                    return True
+            for other in dear:
+                if alive & other == other:
+                    return False
+        within = self._within(alive, mistakes)
+        (cheap if within else dear).append(alive)
+        return within
+
+    def opening(self) -> tuple[int, ...]:
+        return self._roots
+
+    def _win(self, alive: int) -> _Win:
+        win = self._wins.get(alive)
+        if win is None or win.mistakes >= alive.bit_count():  # a mistake then rules out the hypothesis played
+            return _Win(alive.bit_count() - 1, self._instance.board.hypotheses[lowest(alive)], ())
+        return win
+
+    def classifier(self, state: tuple[int, ...]) -> int:
+        return self._instance.joined(self._win(alive).classifier for alive in state)
+
+    def after(self, state: tuple[int, ...], node: int, label: int) -> tuple[int, ...]:
+        board = self._instance.board
+        copy, place = divmod(node, board.size)
+        win = self._win(state[copy])
+        left = state[copy] & board.fitting(self._memory.movers(place, win.classifier), label)
+        if win.classifier >> place & 1 == label or not left:
+            return state
+        if left.bit_count() > win.mistakes:
+            left = next(other for other in win.cheaper if left & other == left)
+        return (*state[:copy], left, *state[copy + 1 :])
+
+    def first_plan(self) -> _Plan:
+        return tuple((alive, self._losses.get(alive, _NOTHING)) for alive in self._roots)
+
+    def owed(self, plan: _Plan) -> int:
+        return sum(loss.mistakes for _, loss in plan)
+
+    def reply(self, plan: _Plan, classifier: int) -> Reply:
+        copy = next(number for number, (_, loss) in enumerate(plan) if loss.mistakes)
+        (alive, loss), first = plan[copy], copy * self._instance.board.size
+        for node, label, left in self._mistakes(alive, self._instance.part(classifier, copy)):
+            if loss.drop and (alive ^ left).bit_count() <= loss.drop:
+                following = left, loss._replace(mistakes=(left.bit_count() - 1) // loss.drop)
+            elif (dear := next((each for each in loss.dear if left & each == each), None)) is not None:
+                following = dear, self._losses.get(dear, _NOTHING)
+            else:
+                continue
+            return first + node, label, (*plan[:copy], following, *plan[copy + 1 :])
+        raise AssertionError("a proved lower bound has no move")
+
+    def _mistakes(self, alive: int, positives: int) -> Iterator[tuple[int, int, int]]:
+        board = self._instance.board
+        for node in members(positives):
+            if left := alive & self._kept[node]:
+                yield node, 0, left
+        for node in range(board.size):
+            if not positives >> node & 1 and (left := alive & board.fitting(self._memory.movers(node, positives), 1)):
+                yield node, 1, left
+
+
+_NOTHING = _Loss(0, (), 0)
+_first = itemgetter(0)
+
+
+def _missed(group: _Group, positives: int) -> int:
+    """The hypotheses that survive a false negative from these agents."""
+    hypotheses = 0
+    for reach, qualifying in group:
+        if not reach & positives:
+            hypotheses |= qualifying
+    return hypotheses
+
+
+def _maximal(movers: list[list[int]], successors: Sequence[Sequence[int]]) -> list[list[int]]:
+    """The distinct sets of agents that lie within no other. Any such other shares a neighbour of theirs."""
+    sets = [frozenset(agents) for agents in movers]
+    kept = {each: None for each in sets if not any(each < sets[node] for node in successors[min(each)])}
+    return [sorted(each) for each in kept]

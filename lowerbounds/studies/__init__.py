@@ -1,0 +1,1 @@
+"""Many runs in answer to one question: confirm, hunt and sweep."""
