@@ -1,9 +1,12 @@
 """The options that several commands share."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import click
+
+from lowerbounds.cli.running import fix_hash_seed
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -15,6 +18,17 @@ def together(*decorators: Decorator) -> Decorator:
         return command
 
     return decorate
+
+
+def _restarted_early(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Fix the hash seed before the command imports its work, so that nothing is imported twice."""
+
+    @wraps(command)
+    def start(*arguments: Any, **given: Any) -> Any:
+        fix_hash_seed()
+        return command(*arguments, **given)
+
+    return start
 
 
 agents = together(
@@ -50,4 +64,14 @@ budget = together(
 )
 trace = click.option("--trace", "trace_file", metavar="FILE", help="Write the witness to this file.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
-output = together(click.option("--full", is_flag=True, help="Print every row of a long table."), as_json)
+limits = together(
+    click.option(
+        "--call-timeout", type=float, metavar="S", help="Seconds for each call of submitted code. Default: 10."
+    ),
+    click.option(
+        "--max-memory", type=int, metavar="MB", help="Memory for the job and all that it starts. Default: 4096."
+    ),
+)
+output = together(
+    limits, click.option("--full", is_flag=True, help="Print every row of a long table."), as_json, _restarted_early
+)

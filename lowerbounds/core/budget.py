@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.numbers import whole
@@ -11,10 +12,29 @@ DEFAULT_MEMORY = 2048
 """Megabytes that a search may add to its process."""
 
 _MEMORY_CHECK_SECONDS = 0.25
+_SECONDS_LEFT = 0.5
 
 
 class OutOfBudget(Exception):
     """Raised inside an engine, which then reports what it has. The text says which limit it met."""
+
+
+class Interrupted(OutOfBudget):
+    """Raised inside a call of submitted code that keeps Ctrl-C waiting."""
+
+
+_interruption: tuple[str, Callable[[], None]] | None = None
+_in_use = False
+
+
+def interrupt(reason: str, heed: Callable[[], None]) -> bool:
+    """Spend every budget of this process, now and later. Each calls `heed` as it stops its engine.
+
+    False if there has been no budget, so that nothing may ever notice.
+    """
+    global _interruption
+    _interruption = reason, heed
+    return _in_use
 
 
 class Budget:
@@ -26,6 +46,8 @@ class Budget:
     def __init__(
         self, timeout: float | None = None, max_states: int | None = None, memory: int = DEFAULT_MEMORY
     ) -> None:
+        global _in_use
+        _in_use = True
         if timeout is not None and not timeout > 0:
             raise InputError(f"timeout must be a positive number of seconds, not {timeout}.")
         self.max_states = math.inf if max_states is None else whole(max_states, "max-states", 1)
@@ -46,7 +68,12 @@ class Budget:
         self.states += 1
 
     def tick(self) -> None:
-        """Raise `OutOfBudget` if time or memory has run out. Cheap enough to call for every step."""
+        """Raise `OutOfBudget` after Ctrl-C, or if time or memory has run out. Cheap enough for every step."""
+        if _interruption is not None:
+            reason, heed = _interruption
+            self.timeout = min(self.timeout, _SECONDS_LEFT)  # engines take a share of it to polish their witness
+            heed()
+            raise OutOfBudget(reason)
         now = time.monotonic()
         if now < self._next_check:
             return

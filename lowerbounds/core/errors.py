@@ -26,6 +26,15 @@ class Undecided(LowerboundsError):
     exit_code = 3
 
 
+class Cancelled(LowerboundsError):
+    """The job was interrupted before it had anything to report."""
+
+    exit_code = 130
+
+    def __init__(self, message: str = "Interrupted, with no result to report.") -> None:
+        super().__init__(message)
+
+
 class SubmissionError(LowerboundsError):
     """Submitted code raised, broke the protocol or was not deterministic."""
 
@@ -37,6 +46,13 @@ class SubmissionError(LowerboundsError):
         """The frames of the submitted code, without ours."""
         self.observations: list[tuple[str, int]] = []
         """The (node, label) pairs that the learner had been shown."""
+        self.call: str | None = None
+        """The learner's method that failed, such as `update()`."""
+        self.player: object = None
+        """The `Player` of the game, if one had begun."""
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), self.args, vars(self) | {"player": None}
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:

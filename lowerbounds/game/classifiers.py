@@ -1,6 +1,7 @@
 """Reading what a learner returns from `classifier()`."""
 
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import Any
 
 from lowerbounds.core.bits import mask_of
@@ -8,6 +9,7 @@ from lowerbounds.core.errors import SubmissionError, abridged
 from lowerbounds.game.instance import Instance, Node, NodeSet, looks_like_mask
 
 _EXPECTED = "it must be the nodes labelled positive, such as a set or a list of them"
+_MOST_LISTED = 10_000_000
 _COLLECTIONS = (set, frozenset, list, tuple)
 
 
@@ -48,7 +50,10 @@ class ClassifierReader:
             raise SubmissionError(f"The classifier is a dict; {_EXPECTED}: [v for v, y in labels.items() if y].")
         if isinstance(classifier, str | bytes) or not isinstance(classifier, Iterable):
             raise SubmissionError(f"The classifier is the {type(classifier).__name__} {classifier!r}; {_EXPECTED}.")
-        return list(classifier)
+        listed = list(islice(classifier, _MOST_LISTED))
+        if len(listed) == _MOST_LISTED:
+            raise SubmissionError(f"The classifier is an iterator that does not end; {_EXPECTED}.")
+        return listed
 
     def _refuse_mask(self, items: Any) -> None:
         if looks_like_mask(items, self._numbers):

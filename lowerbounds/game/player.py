@@ -9,6 +9,7 @@ from lowerbounds.game.agents import Agents
 from lowerbounds.game.classifiers import ClassifierReader
 from lowerbounds.game.instance import Instance, NodeSet
 from lowerbounds.game.problem import Problem, VersionSpace, constants_of
+from lowerbounds.runtime import calls
 from lowerbounds.runtime.freezing import Freezer, Frozen, Opaque, attributes, layout, slot_value
 from lowerbounds.runtime.ownership import failure
 from lowerbounds.runtime.surroundings import Surroundings
@@ -59,6 +60,7 @@ class Player:
     def __init__(self, entrant: Entrant, instance: Instance, agents: Agents) -> None:
         self.entrant = entrant
         self.instance = instance
+        self.agents = agents
         self.problem = Problem(instance, agents)
         self.history: list[Observation] = []
         """What the running learner has been shown since it was started or restored."""
@@ -91,20 +93,29 @@ class Player:
         self._surroundings.restore()
         self.history = []
         try:
-            self.learner = self.entrant(self.problem)
+            self.learner = calls.call(self.entrant, self.problem)
         except (Exception, SystemExit) as error:
             raise self._failure("__init__", error) from None
 
     def classifier(self) -> int:
         try:
-            return self._reader.read(self.learner.classifier())
+            outer = calls.enter()
+            try:
+                return self._reader.read(self.learner.classifier())
+            finally:
+                calls.leave(outer)
         except (Exception, SystemExit) as error:
             raise self._failure("classifier()", error) from None
 
     def update(self, observation: Observation) -> None:
         self.history.append(observation)
+        node, label = observation
         try:
-            self.learner.update(self.instance.nodes[observation[0]], observation[1])
+            outer = calls.enter(2 * node + label)
+            try:
+                self.learner.update(self.instance.nodes[node], label)
+            finally:
+                calls.leave(outer)
         except (Exception, SystemExit) as error:
             raise self._failure("update()", error) from None
 
@@ -113,10 +124,11 @@ class Player:
             cause, error = error, failure(f"{self.entrant.name}: {call}", error)
             error.__cause__ = cause
         if isinstance(error, SubmissionError):
-            self.annotate(error, self.history)
+            self.annotate(error, self.history).call = call
         return error
 
     def annotate(self, error: SubmissionError, observations: list[Observation]) -> SubmissionError:
+        error.player = self
         error.observations = [(self.instance.names[node], label) for node, label in observations]
         return error
 
@@ -126,8 +138,8 @@ class Player:
         )
         message = (
             f"{self.entrant.name} is not deterministic: in round {len(divergence.observations) + 1}, after the "
-            f"same observations, it played {first} once and {second} another time. Seed any random generator in "
-            "__init__, and do not read the clock or files."
+            f"same observations, it played {first} once and {second} another time. Seed any random generator, and "
+            "do not read the clock or files."
         )
         return self.annotate(SubmissionError(message), divergence.observations)
 
@@ -143,7 +155,7 @@ class Player:
         if not hasattr(type(self.learner), "state_key"):
             return self.snapshot(or_give_up=True)
         try:
-            key = self.learner.state_key()
+            key = calls.call(self.learner.state_key)
         except (Exception, SystemExit) as error:
             raise self._failure("state_key()", error) from None
         self.keyed = True

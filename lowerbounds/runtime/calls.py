@@ -13,13 +13,14 @@ runs the job again, and that call raises `Stopped` in place of running. So an en
 the path that it has for exceptions. Without a supervisor the marks have no effect.
 """
 
+import os
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 T = TypeVar("T")
 
 RUNNING, CHECKSUM = range(2)
-"""The cells of the board: the number of the call under way or 0, and the sum of everything `note` was given."""
+"""The cells of the board: the number of the call under way or 0, and the sum of the details of all calls so far."""
 
 
 class Stopped(Exception):
@@ -29,10 +30,6 @@ class Stopped(Exception):
         super().__init__(deed)
         self.traceback = traceback
         self.checksum = checksum
-
-
-class Strayed(BaseException):
-    """The job did not repeat its earlier run, so the call that failed there cannot be found."""
 
 
 _board: Any = [0, 0]
@@ -55,14 +52,19 @@ def call(function: Callable[..., T], *arguments: Any) -> T:
         _board[RUNNING] = outer
 
 
-def enter() -> int:
-    """Start a call. Give the value to `leave`, in a `finally`. A call inside another is part of that one."""
+def enter(detail: int = 0) -> int:
+    """Start a call. Give the value to `leave`, in a `finally`. A call inside another is part of that one.
+
+    `detail` is a small number that describes the call, so that a second run can be told from the first.
+    """
     global _count
     outer: int = _board[RUNNING]
     if not outer:
         _count += 1
+        if detail:
+            _board[CHECKSUM] += detail
         if _count in _stops:
-            raise _stops[_count] if _stops[_count].checksum == _board[CHECKSUM] else Strayed
+            _stop(_stops[_count])
         _board[RUNNING] = _count
     return outer
 
@@ -71,6 +73,7 @@ def leave(outer: int) -> None:
     _board[RUNNING] = outer
 
 
-def note(number: int) -> None:
-    """Record a small number that describes the next call, so that a second run can be told from the first."""
-    _board[CHECKSUM] += number
+def _stop(stop: Stopped) -> NoReturn:
+    if stop.checksum != _board[CHECKSUM]:
+        os._exit(0)  # the job has not repeated itself, so this call is innocent; the supervisor reports what it has
+    raise stop

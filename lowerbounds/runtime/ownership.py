@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from lowerbounds.core.budget import Interrupted
 from lowerbounds.core.errors import LowerboundsError, SubmissionError
 from lowerbounds.runtime import calls
 
@@ -62,6 +63,8 @@ def is_library_class(kind: type) -> bool:
 
 def failure(what: str, error: BaseException) -> SubmissionError:
     """The error for submitted code that raised, with its own frames and none of ours."""
+    if isinstance(error, Interrupted):
+        raise error
     if isinstance(error, calls.Stopped):
         return SubmissionError(f"{what} {error}", traceback=error.traceback)
     report = traceback.TracebackException.from_exception(error)
