@@ -7,12 +7,12 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeAlias
 
-from lowerbounds.api.names import InstanceLike
+from lowerbounds.api.examples import with_example_parameters
+from lowerbounds.api.names import ClassLike, InstanceLike
 from lowerbounds.api.setting import pose
 from lowerbounds.core.errors import IllegalMove, InputError, unknown
-from lowerbounds.core.files import PathLike, check_writable, read_json, write_text
+from lowerbounds.core.files import PathLike, check_writable, read_bytes, read_json, write_text
 from lowerbounds.core.numbers import whole
-from lowerbounds.game.instance import Hypotheses
 from lowerbounds.results.base import Result
 from lowerbounds.results.show import ShowResult
 from lowerbounds.traces.checker import check_trace
@@ -41,7 +41,7 @@ def show(
     *,
     round: int | None = None,
     format: str | None = None,
-    hypotheses: Hypotheses | None = None,
+    hypotheses: ClassLike | None = None,
 ) -> ShowResult:
     """Draw a trace, a result's trace or an instance. With `path`, the file is written.
 
@@ -60,7 +60,7 @@ def show(
     elif round is not None:
         raise InputError("An instance has no rounds. Show a trace, such as `attack --trace FILE` writes.")
     else:
-        name, question = pose(source, hypotheses=hypotheses)  # type: ignore[arg-type]
+        name, question = pose(with_example_parameters(source), hypotheses=hypotheses)  # type: ignore[arg-type]
         content = _figure(format, name, Drawing(question.instance, question.annotations.layout))
     if path is not None:
         write_text(path, content)
@@ -73,13 +73,18 @@ def _trace_in(source: Showable) -> Trace | None:
         if not isinstance(trace, Trace):
             raise InputError("This result holds no trace to show.")
         return trace
-    if isinstance(source, str | os.PathLike) and os.path.isfile(source) and Path(source).suffix != ".py":
+    if isinstance(source, str | os.PathLike) and os.path.isfile(source) and _holds_json(source):
         fields = read_json(source)
         if isinstance(fields, dict) and "witness" in fields and "instance" in fields:
             raise InputError(f"{source} is what --json printed, and holds no rounds. Write the game with --trace FILE.")
         if isinstance(fields, dict) and ("rounds" in fields or fields.get("format") == TRACE_FORMAT):
             return read_trace(source)
     return source if isinstance(source, Trace) else None
+
+
+def _holds_json(path: PathLike) -> bool:
+    """A trace may have any name, so the first character decides; it is looked for past a byte order mark."""
+    return Path(path).suffix.lower() == ".json" or read_bytes(path).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")[:1] == b"{"
 
 
 def _format(given: str | None, path: PathLike | None) -> str | None:

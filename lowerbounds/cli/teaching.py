@@ -1,5 +1,7 @@
 """The commands for seeing and teaching: show, play, explain and plot."""
 
+import os
+from functools import partial
 from typing import Any
 
 import click
@@ -24,4 +26,43 @@ def show(**given: Any) -> None:
     run(lowerbounds.show, given)
 
 
-COMMANDS = (show,)
+@click.command()
+@click.argument("instance")
+@click.option("--web", is_flag=True, help="Play by clicking, in a page that only this machine can reach.")
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="For --web. Default: any free port.")
+@click.option("--no-browser", is_flag=True, help="For --web: only print the address.")
+@options.hypotheses
+@options.agents
+@click.option("--rounds", type=int, metavar="T", help="Play at most T rounds. Default for random agents: 20.")
+@options.seed
+@click.option("--trace", "trace_file", metavar="FILE", help="Keep the game in this file, after every move.")
+@options.as_json
+def play(**given: Any) -> None:
+    """Be the learner yourself, against an adversary that says why.
+
+    Example: lowerbounds play layered-tree:k1=2,k2=2 --web
+    """
+    from lowerbounds.cli.playing import host
+
+    if not given["web"] and (given["port"] is not None or given["no_browser"]):
+        raise click.UsageError("--port and --no-browser go with --web.")
+    # `run` sends standard output to standard error while it works, so the dialogue gets its own handle on it.
+    with open(os.dup(2 if given["as_json"] else 1), "w", buffering=1, errors="backslashreplace") as screen:
+        run(partial(host, screen, given["trace_file"]), given, supervise=False)
+
+
+@click.command()
+@click.argument("construction")
+@click.option("-o", "--output", "path", metavar="FILE", help="Write a page, and not text to standard output.")
+@options.agents
+@click.option("--rounds", type=int, metavar="T", help="The length of the worked game against random agents.")
+@options.as_json
+def explain(**given: Any) -> None:
+    """Explain a construction: statement, picture, cases, invariant and a worked game.
+
+    Example: lowerbounds explain layered-tree -o lesson.html
+    """
+    run(lowerbounds.explain, given)
+
+
+COMMANDS = (show, play, explain)

@@ -8,7 +8,9 @@ from lowerbounds.game.agents import MODELS, Agents
 from lowerbounds.game.instance import Instance
 from lowerbounds.traces.trace_file import Annotations
 from lowerbounds.views.scenes import Scene
+from lowerbounds.views.text import counted
 
+OPPONENTS = {"proof": "the proof's adversary", "optimal": "the best adversary", "greedy": "a greedy adversary"}
 _SIGN = ("negative", "positive")
 
 
@@ -59,10 +61,11 @@ def learnt(scene: Scene, instance: Instance) -> str:
     return f"This rules out {dropped or 'nothing'}: {left}."
 
 
-def argument(scene: Scene, cases: Mapping[str, str]) -> str | None:
-    """The proof's case, with its sentence if that is known."""
+def answer(scene: Scene, instance: Instance, cases: Mapping[str, str]) -> list[str]:
+    """The outcome, the adversary's reason and what follows, each as a line."""
     name = scene.step.case
-    return name and (f"{name}: {cases[name]}" if name in cases else name)
+    why = [f"Why ({name}): {cases[name]}"] if name is not None and name in cases else []
+    return [f"{outcome(scene)}. {seen(scene, instance)}", *why, learnt(scene, instance)]
 
 
 def bounds(told: Annotations) -> list[tuple[str, float | None]]:
@@ -76,6 +79,19 @@ def bounds(told: Annotations) -> list[tuple[str, float | None]]:
     if told.claim is not None:
         listed.append((f"claim {told.claim}", told.allowed))
     return listed
+
+
+def challenge(opponent: str, guarantee: float | None, rounds: int | None) -> str:
+    """Whom a person plays against, and what is at stake."""
+    against = (
+        f"You are the learner, against {OPPONENTS[opponent]}{f', for at most {rounds:,} rounds' if rounds else ''}."
+    )
+    if guarantee is None:
+        return f"{against} Make as few mistakes as you can."
+    if isinstance(guarantee, float):
+        return f"{against} It forces {guarantee:.3g} mistakes on average."
+    given = " Given enough rounds, it" if rounds and opponent == "proof" else " It"
+    return f"{against}{given} forces {counted(guarantee, 'mistake')}, whatever you do."
 
 
 def target_nodes(instance: Instance, target: Sequence[str]) -> int:

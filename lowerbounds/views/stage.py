@@ -1,6 +1,7 @@
 """What the viewer and the game in a browser share: the picture with its legend, and the cards beside it."""
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from lowerbounds.views.scenes import Scene
 from lowerbounds.views.svg import marks, svg
 from lowerbounds.views.text import printable
 
+STYLES = ["stage.css"]
 _MOST_NUMBERS = 60_000
 """Edges, or positive labels of hypotheses, beyond which a page no longer lights them up under the pointer."""
 _OPTIONS = 4
@@ -28,16 +30,16 @@ def heading(title: str, facts: list[str]) -> str:
     )
 
 
-def picture(drawing: Drawing, agents: Agents, target: int = 0, *, truth: bool = True) -> str:
-    """`truth` is false while agents and the target are secret."""
+def picture(drawing: Drawing, agents: Agents, target: int | None) -> str:
+    """`target` is None while it and the true agents are secret."""
     keys = [("positive", "labelled positive"), ("negative", "negative"), ("seen", "seen here")]
     keys += [("suspect", "may have started here")]
-    keys += [("move truth", "the agent's move"), ("target truth", "positive for the target")] * truth
+    keys += [("move truth", "the agent's move"), ("target truth", "positive for the target")] * (target is not None)
     legend = "".join(f'<span class="key {kind}">{words}</span>' for kind, words in keys)
     notes = ["Numbers are weights, rounded."] * (not agents.model.startswith("revealed"))
     notes += ["Plain edges go both ways.", *drawing.notes]
     return (
-        f'<section id="picture" class="card"><div id="canvas">{svg(drawing, None, target)}</div>'
+        f'<section id="picture" class="card"><div id="canvas">{svg(drawing, None, target or 0)}</div>'
         '<div id="looping" hidden>↻ This loop repeats for ever</div>'
         '<div id="zoom"><button id="zoom-out" aria-label="Zoom out">−</button>'
         '<button id="zoom-in" aria-label="Zoom in">+</button></div>'
@@ -48,7 +50,8 @@ def picture(drawing: Drawing, agents: Agents, target: int = 0, *, truth: bool = 
 def cards(agents: Agents, who: str, extra: str = "") -> str:
     rules = "".join(f"<p>{escaped(rule)}</p>" for rule in narration.rules(agents))
     return f"""<aside>{extra}
-<section class="card round" aria-live="polite"><h2>What {who} saw <span id="outcome"></span></h2><p id="seen"></p></section>
+<section class="card round" aria-live="polite">
+<h2>What {who} saw <span id="outcome"></span></h2><p id="seen"></p></section>
 <section class="card round truth" id="truth"><h2>What happened</h2><p id="happened"></p>
 <table id="options"></table></section>
 <section class="card round" id="why"><h2>The adversary's case: <span id="case"></span></h2><p id="says"></p></section>
@@ -104,6 +107,11 @@ def _options(drawing: Drawing, scene: Scene, agent: int, agents: Agents) -> list
         share = round(weight / (float(weights.max()) or 1), 2)
         rows.append((printable(drawing.instance.names[node]), narration.weight_text(weight), share, remark))
     return rows
+
+
+def ruled_out(scenes: Iterable[Scene], size: int) -> list[tuple[int, int, list[int]]]:
+    """The round, the copy and the hypotheses of each drop. `size` is the number of nodes in a copy."""
+    return [(scene.number, scene.step.node // size, members(scene.dropped)) for scene in scenes if scene.dropped]
 
 
 def embedded(data: object) -> str:

@@ -1,5 +1,6 @@
 """Plain text: safe names, counted nouns and aligned tables."""
 
+import textwrap
 from collections.abc import Collection, Sequence
 
 
@@ -32,3 +33,10 @@ def fields(pairs: Sequence[tuple[str, object]]) -> str:
     shown = [(name, value) for name, value in pairs if value is not None]
     width = max(len(name) for name, _ in shown) + 2
     return "\n".join(f"{name + ':' if name else '':<{width}}{printable(value)}" for name, value in shown)
+
+
+def wrapped(text: str, indent: str = "", width: int = 100) -> str:
+    """A paragraph that may hold a user's text."""
+    return textwrap.fill(
+        printable(text), width, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False
+    )

@@ -46,8 +46,8 @@ def tikz(drawing: Drawing, scene: Scene | None, target: int) -> str:
 
     lines = [
         rf"\begin{{tikzpicture}}[x={unit:.2f}pt, y=-{unit:.2f}pt, >=stealth, font=\scriptsize,",
-        f"  vertex/.style={{draw, fill=white, rounded corners={height / 2 * shrink:.1f}pt, inner sep=0pt, align=center,",
-        f"    minimum width={width:.1f}pt, minimum height={height:.1f}pt, scale={shrink:.4f}}},",
+        f"  vertex/.style={{draw, fill=white, rounded corners={height / 2:.1f}pt, inner sep=0pt,",
+        f"    align=center, minimum width={width:.1f}pt, minimum height={height:.1f}pt, scale={shrink:.4f}}},",
         f"  positive/.style={{fill={_colour(BLUE)}, text=white}},",
         f"  move/.style={{draw={_colour(ORANGE)}, line width=1.6pt}},",
         f"  tag/.style={{fill={_colour(ORANGE)}, text=white, rounded corners=3pt, inner sep=1.5pt}},",
@@ -92,7 +92,7 @@ def _tex(name: str) -> str:
     def letter(character: str) -> str:
         if character.isascii():
             return character if character.isalnum() else r"\ " if character == " " else rf"\symbol{{{ord(character)}}}"
-        base, *marks = unicodedata.normalize("NFD", character)
+        base, *marks = list(unicodedata.normalize("NFD", character))
         if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
             return rf"\{_ACCENTS[marks[0]]}{{{base}}}"
         return "..." if character == "…" else f"U+{ord(character):04X}"

@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from lowerbounds.core.bits import members
 from lowerbounds.core.errors import InputError
 from lowerbounds.traces.convert import instance_from
 from lowerbounds.traces.trace_file import Trace
@@ -25,7 +24,7 @@ from lowerbounds.views.text import counted, printable
 MOST_ROUNDS = 200_000
 MOST_CELLS = 200_000_000
 """Nodes times rounds."""
-STYLES, SCRIPTS = ["stage.css"], ["stage.js", "viewer.js"]
+SCRIPTS = ["stage.js", "viewer.js"]
 
 _CONTROLS = """<nav>
 <button id="first" aria-label="To the start" title="Home">|◀</button>
@@ -36,7 +35,8 @@ _CONTROLS = """<nav>
 <span id="position"></span>
 <span class="gap"></span>
 <button id="mistake" title="M">Next mistake</button>
-<select id="speed" aria-label="Rounds per second"><option value="0.5">slow</option><option value="1" selected>1×</option>
+<select id="speed" aria-label="Speed">
+<option value="0.5">slow</option><option value="1" selected>1×</option>
 <option value="5">5×</option><option value="50">50×</option></select>
 <label title="L"><input type="checkbox" id="blind"> Learner's view</label>
 </nav>"""
@@ -55,11 +55,11 @@ def viewer_page(trace: Trace, target: Sequence[str]) -> str:
     """`target` names the hypothesis of each copy that the checker found to fit."""
     title = trace.annotations.title or counted(len(trace.instance.nodes) * trace.instance.copies, "node")
     title = f"{trace.learner} on {title}" if trace.learner else f"A game on {title}"
-    return page(title, viewer(trace, target, title), styles=STYLES, scripts=SCRIPTS)
+    return page(title, viewer(trace, target, title), styles=stage.STYLES, scripts=SCRIPTS)
 
 
 def viewer(trace: Trace, target: Sequence[str], title: str) -> str:
-    """The viewer as part of a page that has `STYLES` and `SCRIPTS`."""
+    """The viewer as part of a page that has `stage.STYLES` and `SCRIPTS`."""
     instance, told = instance_from(trace.instance), trace.annotations
     drawing, positives = Drawing(instance, told.layout), narration.target_nodes(instance, target)
     span = max(1, min(500, 250_000 // len(instance.names)))
@@ -69,9 +69,7 @@ def viewer(trace: Trace, target: Sequence[str], title: str) -> str:
         frames = [stage.frame(drawing, scene, trace.agents, told, positives) for scene in batch]
         chunks.append([_packed(json.dumps(frames).encode()), _packed(_cells(batch, len(instance.names)))])
         errors += [scene.mistake for scene in batch]
-        for scene in batch:
-            if scene.dropped:
-                ruled_out.append((scene.number, scene.step.node // instance.board.size, members(scene.dropped)))
+        ruled_out += stage.ruled_out(batch, instance.board.size)
     data: dict[str, Any] = stage.constants(drawing, trace.agents, told)
     data |= {"rounds": len(errors), "span": span, "chunks": chunks, "ruledOut": ruled_out, "loop": trace.loop}
     data |= {"errors": "".join("01"[error] for error in errors)}
@@ -114,4 +112,5 @@ def _timeline(trace: Trace, errors: list[bool]) -> str:
         side = "under" if level > top / 2 else "over"
         parts.append(f'<div class="bound {name} {side}" style="{style}"><span>{escaped(name)}</span></div>')
     slider = f'<input id="slider" type="range" min="0" max="{len(errors)}" value="0" aria-label="Round">'
-    return f'<div id="timeline"><div id="chart" aria-hidden="true">{"".join(parts)}<div id="cursor"></div></div>{slider}</div>'
+    chart = f'<div id="chart" aria-hidden="true">{"".join(parts)}<div id="cursor"></div></div>'
+    return f'<div id="timeline">{chart}{slider}</div>'

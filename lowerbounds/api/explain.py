@@ -1,0 +1,88 @@
+"""`explain`: a construction's statement, picture, cases and invariant, with a worked game."""
+
+import inspect
+import shlex
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from lowerbounds.adversaries.construction import Case, Construction
+from lowerbounds.api.examples import with_example_parameters
+from lowerbounds.api.setting import pose
+from lowerbounds.core.errors import InputError
+from lowerbounds.core.files import PathLike, check_writable, write_text
+from lowerbounds.core.numbers import Number
+from lowerbounds.game.agents import Agents
+from lowerbounds.results.explain import ExplainResult
+from lowerbounds.studies.game import Game
+from lowerbounds.studies.worked_game import demonstrate
+from lowerbounds.views.drawing import check_drawable
+from lowerbounds.views.lesson import CaseRow, Lesson
+
+_RANDOM_ROUNDS = 12
+
+
+def explain(
+    construction: PathLike | Construction,
+    path: PathLike | None = None,
+    *,
+    agents: str | Agents | None = None,
+    gamma: Number | None = None,
+    ties: str | None = None,
+    rate: Number | None = None,
+    rounds: int | None = None,
+) -> ExplainResult:
+    """Explain a construction. With `path`, a page is written. A built-in one needs no parameters here."""
+    if path is not None:
+        check_writable(path)
+        if Path(path).suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"explain writes a page, so end the name {path} in .html. For a figure, use show.")
+    source = with_example_parameters(construction)
+    name, question = pose(source, agents=agents, gamma=gamma, ties=ties, rate=rate, rounds=rounds)
+    proof = question.construction
+    if proof is None:
+        raise InputError(f"explain needs a construction, and {name} is a bare instance. Use show or play.")
+    if question.agents.random and rounds is None:
+        question = replace(question, rounds=_RANDOM_ROUNDS)
+    if question.agents != proof.agents and question.guarantee is None:
+        raise InputError(f"{name} promises nothing against {question.agents} agents. It is meant for {proof.agents}.")
+    check_drawable(len(question.instance.names))
+    game = Game(name, question, "a curious learner")
+    demonstrate(game)
+    played = game.result()
+    options = {"agents": agents, "gamma": gamma, "ties": ties, "rate": rate, "rounds": rounds}
+    typed = [word for option, value in options.items() if value is not None for word in (f"--{option}", str(value))]
+    lesson = Lesson(
+        name=name,
+        source=proof.source,
+        statement=_statement(type(proof)),
+        promise=proof.promise,
+        invariant=proof.invariant,
+        cases=[_row(case) for case in proof.table],
+        trace=played.trace,
+        target=played.target,
+        finished=played.finished,
+        rounds=question.rounds,
+        command=shlex.join(["lowerbounds", "play", name, *typed]) if isinstance(source, str) else None,
+    )
+    result = ExplainResult(lesson, None if path is None else str(path))
+    if path is not None:
+        write_text(path, result.page())
+    return result
+
+
+def _statement(kind: type[Construction]) -> list[str]:
+    """The docstring of the construction's file if that holds no other, else its own. Indented examples are left out."""
+    module = sys.modules.get(kind.__module__)
+    defined = [each for _, each in inspect.getmembers(module, inspect.isclass) if each.__module__ == kind.__module__]
+    alone = kind.__module__ != "__main__" and [each for each in defined if issubclass(each, Construction)] == [kind]
+    own = "" if (kind.__doc__ or "").startswith(f"{kind.__name__}(") else kind.__doc__  # dataclasses make one up
+    paragraphs = inspect.cleandoc((alone and module and module.__doc__) or own or "").split("\n\n")
+    return [" ".join(text.split()) for text in paragraphs if text and not text.startswith(" ")]
+
+
+def _row(case: Case) -> CaseRow:
+    drops = {None: "may rule out many hypotheses", 0: "rules out nothing", 1: "rules out one hypothesis at most"}
+    lost = drops.get(case.drops, f"rules out {case.drops} hypotheses at most")
+    effect = f"{'a mistake' if case.mistake else 'not always a mistake'}; {lost}"
+    return CaseRow(case.name, None if case.phase is None else str(case.phase), case.says, effect)

@@ -1,0 +1,29 @@
+"""The page on which a person plays by clicking nodes."""
+
+from lowerbounds.game.agents import Agents
+from lowerbounds.traces.trace_file import Annotations
+from lowerbounds.views import stage
+from lowerbounds.views.drawing import Drawing
+from lowerbounds.views.page import page
+
+_NOTICE = """<section class="card" id="notice" aria-live="polite"><h2 id="headline"></h2><p id="message"></p>
+<nav id="after" hidden><a class="button" href="review">Step through it</a>
+<a class="button" href="trace.json" download>Save the trace</a></nav></section>"""
+
+_CONTROLS = """<footer class="card"><nav>
+<button id="submit" class="main" title="Enter">Play this classifier</button>
+<button id="clear" title="C">Clear</button>
+<span id="position"></span><span class="gap"></span>
+<button id="hint" title="H">Hint</button>
+<button id="undo" title="U">Undo</button>
+<button id="restart">Restart</button>
+<button id="reveal">Give up</button>
+</nav></footer>"""
+
+
+def playground(name: str, drawing: Drawing, agents: Agents, told: Annotations) -> str:
+    heading = stage.heading(f"You are the learner on {name}", [f"{agents} agents"])
+    body = f"{heading}{stage.picture(drawing, agents, None)}{_CONTROLS}{stage.cards(agents, 'you', _NOTICE)}"
+    data = stage.embedded(stage.constants(drawing, agents, told))
+    body = f'<main id="stage" class="playing">{body}</main>{data}'
+    return page(f"Play {name}", body, styles=stage.STYLES, scripts=["stage.js", "playground.js"])
