@@ -16,9 +16,13 @@ LIMITS = {
 }
 
 
+class TooLarge(InputError):
+    """Input is past a limit."""
+
+
 def within_limit(what: str, count: int) -> None:
     if count > LIMITS[what]:
-        raise InputError(f"Too many {what}: {written(count)}, and the limit is {LIMITS[what]:,}.")
+        raise TooLarge(f"Too many {what}: {written(count)}, and the limit is {LIMITS[what]:,}.")
 
 
 def check_size(*, nodes: int, edges: int = 0, hypotheses: int = 0, labels: int = 0, copies: int = 1) -> None:

@@ -4,6 +4,7 @@ import json
 import shlex
 import shutil
 import subprocess
+import time
 import weakref
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple
 from lowerbounds.core.bits import mask_of
 from lowerbounds.core.errors import InputError, SubmissionError, abridged
 from lowerbounds.game.instance import Node, NodeSet
-from lowerbounds.game.problem import Problem, instance_of
+from lowerbounds.game.problem import Problem, constants_of, instance_of
 from lowerbounds.traces.roster import Roster
 
 PROTOCOL = "lowerbounds-learner/1"
@@ -21,6 +22,8 @@ _MOST_LABELS = 1_000_000
 """A product of copies is spelt out for the program only while it has no more labels than this."""
 _GRACE = 0.2
 """Seconds that a program has to exit once its input is closed."""
+_RECHECK = 0.25
+"""Seconds for playing a game again in a new process, since that counts as a single call of the learner."""
 
 Process = subprocess.Popen[bytes]
 Message = dict[str, Any]
@@ -62,10 +65,11 @@ class Program:
         reply = pool.ask(process, opening)
         return (External if reply.state is None else KeyedExternal)(pool, process, [(opening, reply)])
 
-    def close(self) -> None:
-        """End every process now, even if a learner is still referred to."""
+    def end_processes(self, problem: Problem) -> None:
+        """End those for this problem, or any part or variant of it, even if a learner is still referred to."""
         for pool in list(self._pools.values()):
-            pool.close()
+            if constants_of(pool.problem) is constants_of(problem):
+                pool.close()
 
 
 class External:
@@ -107,7 +111,7 @@ class _Pool:
     def __init__(self, program: Program, problem: Problem) -> None:
         self.instance = instance_of(problem)
         self._program = program
-        self._problem = problem
+        self.problem = problem
         self._greeting = _line(_described(problem))
         self._roster = Roster(self.instance.names)
         self._numbers = {name: number for number, name in enumerate(self.instance.names)}
@@ -149,9 +153,12 @@ class _Pool:
     def _check_reset(self) -> None:
         """State that survives a reset would make every replay a game of some other learner."""
         game, self._longest = self._longest, []
-        process = self._launch()
+        process, deadline = self._launch(), None
         for message, before in game:
+            if deadline is not None and time.monotonic() > deadline:
+                break
             now = self.ask(process, message)
+            deadline = deadline or time.monotonic() + _RECHECK
             if now.positives != before.positives:
                 first, second = (abridged(self.instance.named(each.positives), 12) for each in (before, now))
                 raise self.fault(

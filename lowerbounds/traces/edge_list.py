@@ -8,14 +8,16 @@ import csv
 import re
 from collections import Counter
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from lowerbounds.core.errors import InputError, unknown
-from lowerbounds.core.limits import check_size
+from lowerbounds.core.limits import LIMITS, TooLarge, check_size
 from lowerbounds.core.numbers import is_number
 from lowerbounds.traces.drawing import Drawing
 from lowerbounds.traces.roster import plain
 
+_LONG = 2_000_000
 _DELIMITERS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
 _HEADERS = [("source", "target"), ("source", "destination"), ("from", "to"), ("src", "dst"), ("tail", "head")]
 _COMMENT = re.compile(r"[#%]+(\s|$)|#(un)?directed$", re.IGNORECASE)
@@ -37,11 +39,19 @@ class _Row(NamedTuple):
 
 def edge_list(text: str, *, table: bool, delimiter: str, header: bool | None) -> Drawing:
     """`table` is true for a file whose name says that spaces do not separate its columns."""
-    check_size(nodes=0, edges=text.count("\n") // 2)
+    check_size(nodes=0, edges=text.count("\n") - text.count("\n\n") - LIMITS["nodes in one copy"])
+    if len(text) > _LONG:  # too many nodes show long before a huge file has been read
+        try:
+            edge_list(text[: text.rfind("\n", 0, len(text) // 8) + 1], table=table, delimiter=delimiter, header=header)
+        except TooLarge:
+            raise
+        except InputError:
+            pass  # the rest of the file may explain it
     if delimiter and delimiter not in _DELIMITERS:
         raise unknown("delimiter", delimiter, _DELIMITERS)
     lines, directions = [], set()
-    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+    for number, line in enumerate(text.split("\n"), 1):
+        line = line.rstrip().lstrip(" " if table else None)  # in a table, a leading tab ends an empty cell
         if not _COMMENT.match(line):
             if line.strip(",;\t "):
                 lines.append((number, _ATTRIBUTES.sub("", line) if "}" in line else line))
@@ -107,13 +117,14 @@ def _below_header(rows: list[_Row], header: bool | None, directions: set[bool]) 
     columns = _columns(first)
     if header is None:
         names = {cell for cell in first.cells[:2] if not is_number(cell)}
-        recurs = any(not names.isdisjoint(row.cells[:2]) for row in rest if row.cells != first.cells)
+        recurs = any(not names.isdisjoint(row.cells) for row in rest if row.cells != first.cells)
         if columns is None and (late := next((row for row in rest[:20] if _columns(row)), None)) and not recurs:
             raise first.fault(f"this stands above the header in line {late.line}. Start it with '# ', or remove it.")
-        lonely = not recurs and len(first.cells) > 1 and len(names) == len(set(first.cells[:2])) > 1 and bool(rest)
+        lonely = not recurs and len(first.cells) > 1 and len(names) == len(set(first.cells[:2])) and bool(rest)
         if (columns is None and lonely) or (columns is not None and recurs):
             raise first.fault("this may be a header or an edge. Add :header=true or :header=false to the file's name.")
         if columns is None:
+            _refuse_title(rows)
             return rows, False
     words = [cell.lower() for cell in first.cells]
     kept = [*(columns or (0, 1)), *([words.index("weight")] if "weight" in words else [])]
@@ -128,8 +139,18 @@ def _below_header(rows: list[_Row], header: bool | None, directions: set[bool]) 
             )
         if row.cells != first.cells:
             cells = [row.cells[place] if place < len(row.cells) else "" for place in kept]
+            if not cells[1] and any(cells[2:]):
+                raise row.fault("there is a weight but no target. A node without edges has a line to itself.")
             data.append(row._replace(cells=cells if cells[1] else cells[:1]))
     return data, True
+
+
+def _refuse_title(rows: list[_Row]) -> None:
+    """Single names above the first edge are nodes if some of them have edges. Otherwise they may be a title."""
+    above = list(takewhile(lambda row: sum(map(bool, row.cells)) == 1, rows))
+    words = {row.cells[-1] for row in above if not is_number(row.cells[-1])}
+    if words and len(above) < len(rows) and all(words.isdisjoint(row.cells) for row in rows[len(above) :]):
+        raise above[0].fault("this may be a title or a node. Start a title with '# ', or move a node below an edge.")
 
 
 def _drawing(rows: list[_Row], mark: str, headed: bool, directed: bool | None) -> Drawing:
@@ -152,6 +173,8 @@ def _drawing(rows: list[_Row], mark: str, headed: bool, directed: bool | None) -
         if len(names) == 2:
             edges.append(names)
     _check_doubtful(rows, nodes, mark)
+    if not headed:
+        _check_third_fields(rows, nodes, mark)
     advice = "In an edge list, a node without edges needs a line of its own."
     return Drawing(list(nodes), edges, directed, advice)
 
@@ -165,6 +188,18 @@ def _check_weight(row: _Row, *, sure: bool, headed: bool) -> None:
         )
     if is_number(weight) and not weight.lower().partition("e")[0].strip("+-0."):
         raise row.fault("the weight 0 may mean that there is no edge. Remove the line, or the weight.")
+
+
+def _check_third_fields(rows: list[_Row], nodes: dict[str, None], mark: str) -> None:
+    """A number after two names is a weight, unless the file as a whole suggests otherwise."""
+    weighted = [row for row in rows if len(row.cells) == 3]
+    fix = "If it is a weight, start the file with a header: source, target, weight."
+    if 0 < len(weighted) < len(rows) and all(row.cells[2] in nodes for row in weighted):
+        raise weighted[0].fault(f"the number may be a second neighbour, as in an adjacency list. {fix}")
+    weights: dict[tuple[str, ...], str] = {}
+    for row in weighted if mark == " " else ():
+        if weights.setdefault(tuple(row.cells[:2]), row.cells[2]) != row.cells[2]:
+            raise row.fault(f"the number may end a name with a space, which needs quotes. {fix}")
 
 
 def _check_doubtful(rows: list[_Row], nodes: dict[str, None], mark: str) -> None:

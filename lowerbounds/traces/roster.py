@@ -32,9 +32,9 @@ def _as_tuple(value: object) -> object:
 
 
 def plain(name: str) -> str:
-    """One spelling for names that people read as the same: accents composed, and 2 for 2.0."""
+    """One spelling for names that people read as the same: accents composed, spaces plain and single, and 2 for 2.0."""
     whole = _WHOLE.fullmatch(name)
-    return whole[1] if whole else unicodedata.normalize("NFC", name)
+    return whole[1] if whole else " ".join(unicodedata.normalize("NFC", name).split())
 
 
 class Roster:
