@@ -13,7 +13,7 @@ from itertools import permutations
 
 import networkx as nx
 
-from lowerbounds import Agents, Case, observe, send
+from lowerbounds import Agents, Case, View, observe, send
 
 from .layered_tree import ROOT, LayeredTree
 
@@ -37,15 +37,18 @@ class LayeredClique(LayeredTree):
         graph.add_edges_from(permutations(self.children, 2))
         return graph
 
+    def progress(self, view: View) -> list[bool]:
+        return [view.outweighs(self.leaves, self.inner)]
+
     def cases(self) -> list[Case]:
-        inner = frozenset([ROOT, *self.children])
+        inner = self.inner
         return [
             self.positive_leaf(),
             Case(
                 "wait",
-                when=lambda view: view.weight(view.heaviest(self.leaves)) > 0,
+                when=lambda view: view.outweighs(self.leaves, inner),
                 move=lambda view: send(ROOT, 0),
-                says="A leaf still attracts its parent. The root teaches nothing while that wears off.",
+                says="A leaf outweighs every inner node. The root teaches nothing while that wears off.",
                 mistake=False,
             ),
             Case(

@@ -42,6 +42,10 @@ class LayeredTree(Construction):
     def leaves(self) -> frozenset[str]:
         return frozenset(self.hypotheses())
 
+    @cached_property
+    def inner(self) -> frozenset[str]:
+        return frozenset([ROOT, *self.children])
+
     def graph(self) -> "nx.DiGraph[str]":
         graph: nx.DiGraph[str] = nx.DiGraph()
         graph.add_edges_from(edge for middle in self.children for edge in [(ROOT, middle), (middle, ROOT)])
@@ -71,7 +75,7 @@ class LayeredTree(Construction):
         )
 
     def cases(self) -> list[Case]:
-        inner = frozenset([ROOT, *self.children])
+        inner = self.inner
         return [
             Case(
                 "positive inner node",

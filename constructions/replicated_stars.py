@@ -21,15 +21,28 @@ import networkx as nx
 from lowerbounds import Agents, Case, Construction, View, rounds_to_fade, send
 
 
+@cache
 def forced_after_commit(gamma: Fraction) -> int:
     """k: the number of j ≥ 0 with γ^j·(2 + γ) > 1 + γ. K(γ) is k + 1."""
     return rounds_to_fade(gamma, (1 + gamma) / (2 + gamma))
 
 
 @cache
+def lead_lasting(gamma: Fraction, rounds: int) -> Fraction:
+    """A lead of L over R above this is there for that many rounds, as it falls from x to no less than γx - 1."""
+    return (gamma ** (1 - rounds) - 1) / (1 - gamma)
+
+
 def lead_needed(gamma: Fraction) -> Fraction:
-    """θ: a lead of L over R above this lasts for k rounds, whatever the learner plays."""
-    return (gamma ** (1 - forced_after_commit(gamma)) - 1) / (1 - gamma)
+    """θ, which is below 1/(1 - γ²)."""
+    return lead_lasting(gamma, forced_after_commit(gamma))
+
+
+def discount(view: View) -> Fraction:
+    gamma = view.agents.gamma
+    if gamma is None or not 0 < gamma < 1:
+        raise ValueError("the argument needs weighted agents with 0 < gamma < 1")
+    return gamma
 
 
 def left(view: View) -> str:
@@ -96,6 +109,34 @@ class ReplicatedStars(Construction):
         if view.phase == "open":
             return view.alive <= 1
         return not view.agents.gamma or lead(view) <= 0
+
+    def owed(self, view: View) -> int:
+        gamma = discount(view)
+        k = forced_after_commit(gamma)
+        if view.phase == "open":
+            return min(view.alive - 1, k + 1)
+        ahead = lead(view)
+        return sum(ahead > lead_lasting(gamma, rounds + 1) for rounds in range(k))
+
+    def holds(self, view: View) -> bool:
+        """A tie of L and B would spare the learner a round. They differ on committing, and so for ever."""
+        return view.phase == "open" or (view.alive == 1) & (view.weight(left(view)) != view.weight(centre(view)))
+
+    def progress(self, view: View) -> list[Fraction | int]:
+        """Waiting passes through three stages.
+
+        A tie of B and R on top lasts one round. Then any excess of B over R fades to at most 1. From there
+        the learner cannot label R twice running, so the peaks of the lead climb towards 1/(1 - γ²), past θ.
+        """
+        gamma = discount(view)
+        excess = view.weight(centre(view)) - view.weight(right(view))
+        peak = (excess <= 0) * (gamma * lead(view)) + (excess > 0) * (gamma**2 * lead(view)) + 1
+        climb = min(1 - (1 - gamma**2) * lead_needed(gamma), gamma**3 / (1 + gamma))
+        return [
+            (excess == 0) & (lead(view) <= 0),
+            (excess > 1) * excess / (1 - gamma),
+            2 * (1 / (1 - gamma) - peak) / climb + (excess > 0),
+        ]
 
     def cases(self) -> list[Case]:
         return [

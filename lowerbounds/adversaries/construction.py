@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from lowerbounds.core.errors import InputError
 from lowerbounds.core.limits import check_size
 from lowerbounds.core.numbers import whole
 from lowerbounds.game.agents import Agents
@@ -124,9 +125,28 @@ class Construction(ABC):
                 return replace(case.move(view), case=case.name)
         return None
 
+    def owed(self, view: View) -> Any:
+        """For `prove`: the mistakes that can still be forced in this copy. Only a mistake may lower it, by 1."""
+        return view.alive - 1
+
+    def holds(self, view: View) -> Any:
+        """For `prove`: an invariant, true at the start and after every round."""
+        return True
+
+    def progress(self, view: View) -> Sequence[Any]:
+        """For `prove`: why waiting ends.
+
+        In a round with no mistake that drops no hypothesis, one of these numbers is at least 0 and falls by at
+        least 1, and none before it grows.
+        """
+        return ()
+
     @cached_property
     def table(self) -> tuple[Case, ...]:
-        return tuple(self.cases())
+        cases = tuple(self.cases())
+        if len({case.name for case in cases}) < len(cases):
+            raise InputError(f"Two cases of {type(self).__name__} have the same name.")
+        return cases
 
     @cached_property
     def one_copy(self) -> Instance:

@@ -1,6 +1,6 @@
 """Running a construction's adversary over d copies."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from random import Random
 from typing import Protocol
 
@@ -10,6 +10,7 @@ from lowerbounds.core.errors import IllegalMove, InputError, LowerboundsError, S
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.chance import chances
 from lowerbounds.game.referee import Referee, Step
+from lowerbounds.runtime import calls
 from lowerbounds.runtime.ownership import failure, submitted
 
 
@@ -23,11 +24,28 @@ class Adversary(Protocol):
         """The round to play, or None to stop. It may raise `IllegalMove`."""
 
 
+class NoCase(IllegalMove):
+    """The table does not cover the state."""
+
+
 def guarantee_of(construction: Construction, agents: Agents, rounds: int | None) -> int | float | None:
     """The guarantee for all copies together."""
     with submitted(f"{type(construction).__name__}.guarantee()"):
         each = construction.guarantee(agents, rounds)
         return None if each is None else construction.d * each
+
+
+def next_move(construction: Construction, view: View) -> Move:
+    """The adversary's move, which is well formed but may yet be illegal."""
+    move = construction.move(view)
+    if move is None:
+        raise NoCase("no case of the adversary applies")
+    if not isinstance(move, Move) or move.label not in (0, 1) or (move.agent is None and move.observed is None):
+        raise SubmissionError(f"An adversary answers with observe(node, 0 or 1) or send(agent, 0 or 1), not {move!r}.")
+    for node in (move.agent, move.observed):
+        if node is not None and node not in construction.one_copy.numbers:
+            raise IllegalMove(f"{node!r} is not a node")
+    return move
 
 
 class ProofAdversary:
@@ -57,22 +75,28 @@ class ProofAdversary:
         construction = self._construction
         return View(self._referee, construction.one_copy, copy, construction.first_phase, self._rounds)
 
+    @property
+    def phase(self) -> Hashable:
+        return self._view.phase
+
+    @phase.setter
+    def phase(self, phase: Hashable) -> None:
+        self._view.phase = phase
+
     def finished(self) -> bool:
-        self._view.classifier = None
+        self._view.classifier, copies = None, self._referee.instance.copies
         try:
-            while self._view.copy < self._construction.d and self._construction.finished(self._view):
+            while self._view.copy < copies and calls.call(self._construction.finished, self._view):
                 self._view = self._view_of(self._view.copy + 1)
         except (Exception, SystemExit) as error:
             raise self._failure(error) from None
-        return self._view.copy == self._construction.d
+        return self._view.copy == copies
 
     def step(self, classifier: int) -> Step | None:
         view = self._view
         view.classifier = self._referee.instance.part(classifier, view.copy)
         try:
-            move = self._construction.move(view)
-            if move is None:
-                raise IllegalMove("no case of the adversary applies")
+            move = calls.call(next_move, self._construction, view)
             step = self._resolved(move)
         except (Exception, SystemExit) as error:
             raise self._failure(error) from None
@@ -89,14 +113,7 @@ class ProofAdversary:
         return failure(f"The adversary of {type(self._construction).__name__}", error)
 
     def _resolved(self, move: Move) -> Step:
-        if not isinstance(move, Move) or move.label not in (0, 1):
-            raise SubmissionError(
-                f"An adversary must answer with observe(node, 0 or 1) or send(agent, 0 or 1), not {move!r}."
-            )
         view, referee, numbers = self._view, self._referee, self._construction.one_copy.numbers
-        for node in (move.agent, move.observed):
-            if node is not None and node not in numbers:
-                raise IllegalMove(f"{node!r} is not a node")
         if not referee.agents.random:
             node = numbers[view.destination(move.agent) if move.observed is None else move.observed]
         elif move.observed is None:

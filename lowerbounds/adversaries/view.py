@@ -10,6 +10,8 @@ from lowerbounds.game.instance import Instance
 from lowerbounds.game.memory import best_of
 from lowerbounds.game.referee import Referee
 
+NO_CLASSIFIER = "only a case may look at the current classifier; between rounds it is not chosen yet"
+
 
 class View:
     """Nodes go by their names in the construction's own graph.
@@ -71,6 +73,11 @@ class View:
         """A node of the greatest weight in the group, or in the whole copy."""
         return self._first(self._best(self._one.board.all_nodes if group is None else self._mask(group)))
 
+    def outweighs(self, group: Iterable[Any], others: Iterable[Any]) -> bool:
+        """True if some node of the group is strictly heavier than all the others."""
+        rivals = self._mask(others)
+        return not self._best(self._mask(group) | rivals) & rivals
+
     def destination(self, agent: Any) -> Any:
         """A heaviest neighbour: the agent itself on a tie. This move is legal under every deterministic model."""
         number = self._one.numbers[agent]
@@ -83,7 +90,7 @@ class View:
 
     def _positives(self) -> int:
         if self.classifier is None:
-            raise ValueError("finished() cannot look at the current classifier, which is not chosen yet")
+            raise ValueError(NO_CLASSIFIER)
         return self.classifier
 
     def _best(self, nodes: int) -> int:

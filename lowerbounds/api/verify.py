@@ -1,6 +1,7 @@
 """`verify`: what is this learner's worst case, and does its claimed bound hold?"""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, Unpack
 
@@ -11,7 +12,7 @@ from lowerbounds.api.solve import timed
 from lowerbounds.core.budget import DEFAULT_MEMORY, Budget
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.numbers import Number
-from lowerbounds.game.player import Player
+from lowerbounds.game.player import Entrant, Player
 from lowerbounds.results.base import Verdict
 from lowerbounds.results.verify import VerifyResult
 from lowerbounds.search.expectation import worst_expectation
@@ -46,9 +47,14 @@ def verify(
         )
     who = timed(entrant(learner, parameters), question)
     question = with_claim(question, claim, who)
-    guarantee = question.guarantee
     value = game_value(question, Budget(timeout, max_states, memory)) if best else None
-    budget = Budget(timeout, max_states, memory)
+    result = verified(name, question, who, Budget(timeout, max_states, memory))
+    return result if value is None else replace(result, best=(value.low, value.high))
+
+
+def verified(name: str, question: Question, who: Entrant, budget: Budget) -> VerifyResult:
+    """`verify`, once the names are resolved."""
+    guarantee = question.guarantee
     with Player(who, question.instance, question.agents) as player:
         found = (_expected if question.agents.random else _worst)(question, player, budget)
     return VerifyResult(
@@ -58,7 +64,6 @@ def verify(
         guarantee=guarantee,
         claim=question.claim,
         states=budget.states,
-        best=None if value is None else (value.low, value.high),
         **found,
     )
 

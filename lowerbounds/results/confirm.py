@@ -7,8 +7,8 @@ from typing import Any, Literal
 from lowerbounds.results.base import Result
 from lowerbounds.views.text import table
 
-Status = Literal["confirmed", "corrected", "fails", "inconclusive"]
-"""As stated; with another constant or a further assumption; not on its instance; or not decided by this run."""
+Status = Literal["confirmed", "corrected", "fails", "fails on its instance", "inconclusive"]
+"""As stated; with another constant or a further assumption; false; not shown by its own construction; undecided."""
 
 _WIDTH = 110
 
@@ -47,20 +47,26 @@ class Finding:
 @dataclass(frozen=True)
 class ConfirmResult(Result):
     claims: tuple[Finding, ...]
+    complete: bool = True
+    """False if the run was interrupted before the last result."""
 
     @property
     def exit_code(self) -> int:
         """A claim that fails is a finding, not a fault of the run."""
-        return 3 if any(finding.status == "inconclusive" for finding in self.claims) else 0
+        return 3 if not self.complete or any(finding.status == "inconclusive" for finding in self.claims) else 0
 
     def to_dict(self) -> dict[str, Any]:
-        return {"claims": [asdict(finding) | {"ratios": finding.ratios} for finding in self.claims]}
+        return {
+            "claims": [asdict(finding) | {"ratios": finding.ratios} for finding in self.claims],
+            "complete": self.complete,
+        }
 
     def text(self, *, full: bool = False) -> str:
         summary = table(
             ["result", "status", "evidence"], [(each.id, each.status, each.evidence) for each in self.claims]
         )
-        return "\n\n".join([summary, *(_details(finding, full) for finding in self.claims)])
+        details = [_details(finding, full) for finding in self.claims]
+        return "\n\n".join([summary, *details, *([] if self.complete else ["Interrupted: some results are missing."])])
 
 
 def _details(finding: Finding, full: bool) -> str:
@@ -71,7 +77,11 @@ def _details(finding: Finding, full: bool) -> str:
         parts.append(("grid", f"{ratio} lies in [{low:.3g}, {high:.3g}] over {len(finding.points)} settings."))
     lines = [f"{finding.id}: {finding.status}"]
     for name, words in parts:
-        lines.append(textwrap.fill(words, _WIDTH, initial_indent=f"  {name + ':':<10}", subsequent_indent=" " * 12))
+        lines.append(
+            textwrap.fill(
+                words, _WIDTH, break_on_hyphens=False, initial_indent=f"  {name + ':':<10}", subsequent_indent=" " * 12
+            )
+        )
     if full and finding.points:
         rows = [(point.setting, f"{point.value:g}", f"{point.rate:g}") for point in finding.points]
         lines.append(

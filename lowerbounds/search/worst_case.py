@@ -1,8 +1,10 @@
 """The worst case of one learner against deterministic agents: guesses and searches, taking turns."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Literal
 
 from lowerbounds.core.budget import Budget, OutOfBudget
@@ -50,8 +52,17 @@ def worst_case(question: Question, player: Player, budget: Budget) -> WorstCase:
     return retried(player, budget, lambda: _Search(question, player, budget).run())
 
 
+def exceeds(question: Question, player: Player, bound: float | Fraction, budget: Budget) -> tuple[bool | None, int]:
+    """A quick screening: can the learner be made to pass the bound (None if unsettled), and the most mistakes seen.
+
+    Nothing is checked, so an answer that matters must be confirmed with `worst_case`.
+    """
+    return retried(player, budget, lambda: _Search(question, player, budget, bound).screen())
+
+
 class _Search:
-    def __init__(self, question: Question, player: Player, budget: Budget) -> None:
+    def __init__(self, question: Question, player: Player, budget: Budget, enough: float | Fraction = math.inf) -> None:
+        self._enough = enough
         self._question, self._player, self._budget = question, player, budget
         self._automaton = Automaton(player)
         self._options = Options()
@@ -77,7 +88,17 @@ class _Search:
 
     @property
     def _settled(self) -> bool:
-        return self._best.loop is not None or (self._ceiling is not None and self._best.mistakes >= self._ceiling)
+        return self._passed or (self._ceiling is not None and self._best.mistakes >= self._ceiling)
+
+    @property
+    def _passed(self) -> bool:
+        return self._best.loop is not None or self._best.mistakes > self._enough
+
+    def screen(self) -> tuple[bool | None, int]:
+        with suppress(OutOfBudget):
+            self._take_turns()
+        self._harvest(self._exact, self._exact.best)
+        return self._passed if self._settled else None, self._best.mistakes
 
     def run(self) -> WorstCase:
         stopped = None

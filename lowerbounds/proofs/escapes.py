@@ -1,0 +1,84 @@
+"""After a failed proof: is there a learner that really makes fewer mistakes?"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from lowerbounds.core.budget import Budget
+from lowerbounds.core.errors import IllegalMove, InputError, Undecided
+from lowerbounds.game.player import Entrant, Player
+from lowerbounds.learners import LEARNERS
+from lowerbounds.proofs.report import Failure, Script
+from lowerbounds.search.attacking import attack_often, attack_once
+from lowerbounds.search.question import Question, Witness
+from lowerbounds.search.worst_case import exceeds, worst_case
+
+_MOST_NODES = 40
+_STATES = 2_000
+_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Escape:
+    learner: str
+    from_every_adversary: bool
+    """True if even its exact worst case is below the count, so that no adversary can repair the proof."""
+    witness: Witness
+    """Its worst game, or else its game against the construction's adversary, in one copy."""
+    script: Script | None = None
+
+
+def scripted(script: Script) -> Entrant:
+    """The learner is run from the same source that users can save."""
+    namespace: dict[str, Any] = {"__name__": "escape"}
+    exec(script.source(), namespace)
+    return Entrant("a fixed sequence of classifiers", namespace["Escape"])
+
+
+def escapes(question: Question, count: float, failure: Failure, budget: Budget) -> list[Escape]:
+    """At most one learner that escapes every adversary, and one that escapes this one. `question` has one copy."""
+    if question.agents.random:
+        return list(_sampled(question, failure))
+    found = [next(_outright(question, count, budget), None), next(_slipping(question, count, failure, budget), None)]
+    return [escape for escape in found if escape is not None]
+
+
+def _built_in() -> list[Entrant]:
+    """All but `optimal`, whose solving could take the whole budget."""
+    return [Entrant(name, factory) for name, factory in LEARNERS.items() if name != "optimal"]
+
+
+def _outright(question: Question, count: float, budget: Budget) -> Iterator[Escape]:
+    for learner in _built_in() if question.instance.board.size <= _MOST_NODES else ():
+        if budget.spent():
+            return
+        with suppress(InputError), Player(learner, question.instance, question.agents) as player:
+            if exceeds(question, player, count - 1, Budget(_SECONDS, _STATES))[0] is False:
+                worst = worst_case(question, player, Budget(_SECONDS))
+                if worst.scope == "exact" and worst.witness.mistakes < count:
+                    yield Escape(learner.name, True, worst.witness)
+
+
+def _slipping(question: Question, count: float, failure: Failure, budget: Budget) -> Iterator[Escape]:
+    if failure.script is not None:
+        rounds = 2 * len(failure.script.classifiers) - failure.script.repeat + 1
+        with Player(scripted(failure.script), question.instance, question.agents) as player:
+            witness, _ = attack_once(replace(question, rounds=rounds), player, Budget())
+        if witness.mistakes < count and failure.obligation != "effect":
+            yield Escape(player.entrant.name, False, witness, failure.script)
+    stubborn = [] if failure.classifier is None else [Script((failure.classifier,), 0)]
+    for learner, script in [*((scripted(each), each) for each in stubborn), *((each, None) for each in _built_in())]:
+        if budget.spent():
+            return
+        with suppress(InputError, Undecided), Player(learner, question.instance, question.agents) as player:
+            witness, ending = attack_once(question, player, Budget(_SECONDS))
+            if ending.kind in ("finished", "illegal") and witness.mistakes < count:
+                yield Escape(learner.name, False, witness, script)
+
+
+def _sampled(question: Question, failure: Failure) -> Iterator[Escape]:
+    if failure.script is not None:
+        learner = scripted(failure.script)
+        with suppress(IllegalMove), Player(learner, question.instance, question.agents) as player:
+            yield Escape(learner.name, False, attack_often(question, player, 1, Budget()).worst, failure.script)

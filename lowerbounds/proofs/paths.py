@@ -1,0 +1,72 @@
+"""Running Python code on symbolic values, once for each way through it."""
+
+from collections.abc import Callable, Hashable, Iterator
+from functools import partial
+
+from lowerbounds.proofs.oracle import Oracle
+from lowerbounds.proofs.terms import Unreadable, negation
+
+
+class Impossible(BaseException):
+    """No state takes this path. It is no `Exception`, so that the code being run cannot catch it."""
+
+
+class Path:
+    """The facts that one run has assumed. Past its `script` of earlier choices, it forks."""
+
+    def __init__(self, oracle: Oracle, script: list[tuple[int, str]], forks: list[list[tuple[int, str]]]) -> None:
+        self.oracle = oracle
+        self.facts: list[str] = []
+        self.chosen: dict[Hashable, int] = {}
+        self.names: dict[Hashable, str] = {}
+        self._script, self._forks, self._taken = script, forks, 0
+        self._refinements: list[Callable[[], str]] = []
+
+    def decide(self, fact: str) -> bool:
+        if fact in ("true", "false"):
+            return fact == "true"
+        return not self.choose(fact, 2, lambda option: negation(fact) if option else fact)
+
+    def choose(
+        self, key: Hashable, options: int, fact: Callable[[int], str], first: Callable[[int], str] | None = None
+    ) -> int:
+        """One of some options that together cover every state. The same `key` gets the same answer.
+
+        `first` says that no earlier option applies. It is seldom needed, and without it like cases give one query.
+        """
+        if key not in self.chosen:
+            if self._taken == len(self._script):
+                open_options = [
+                    (option, text)
+                    for option in range(options)
+                    if self.oracle.satisfiable([*self.facts, text := fact(option)], "can this branch be taken?")
+                ]
+                if not open_options:
+                    raise Impossible
+                self._forks += [[*self._script, other] for other in reversed(open_options[1:])]
+                self._script.append(open_options[0])
+            option, text = self._script[self._taken]
+            if option >= options or fact(option) != text:
+                raise Unreadable("other questions on a second run; it must have no memory but its phase")
+            self._taken += 1
+            self.chosen[key] = option
+            self.facts.append(text)
+            if first is not None:
+                self._refinements.append(partial(first, option))
+        return self.chosen[key]
+
+    def exact_facts(self) -> list[str]:
+        return [*self.facts, *(refinement() for refinement in self._refinements)]
+
+    def allows(self, fact: str, purpose: str) -> bool:
+        """True if some state on this path makes the fact true."""
+        if not self.oracle.satisfiable([*self.facts, fact], purpose):
+            return False
+        return not self._refinements or self.oracle.satisfiable([*self.exact_facts(), fact], purpose)
+
+
+def every_path(oracle: Oracle) -> Iterator[Path]:
+    """Paths that together cover every state, provided that the caller runs the same code on each."""
+    forks: list[list[tuple[int, str]]] = [[]]
+    while forks:
+        yield Path(oracle, forks.pop(), forks)

@@ -1,0 +1,114 @@
+"""Choosing the methods for a proof, and weighing what they find."""
+
+import math
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+
+from lowerbounds.adversaries.construction import Construction
+from lowerbounds.core.budget import Budget
+from lowerbounds.core.errors import Undecided
+from lowerbounds.game.player import Entrant, Player
+from lowerbounds.learners.conservative import Conservative
+from lowerbounds.proofs.enumeration import by_enumeration
+from lowerbounds.proofs.escapes import Escape, escapes, scripted
+from lowerbounds.proofs.induction import MEASURES, by_induction
+from lowerbounds.proofs.oracle import Oracle
+from lowerbounds.proofs.report import Attempt, Failure
+from lowerbounds.search.attacking import attack_often, attack_once
+from lowerbounds.search.question import Question, Witness
+
+METHODS = ("auto", "z3", "play")
+
+_SECOND_OPINION = 20_000
+"""The rounds that play may take to confirm what z3 has proved."""
+_LAST_RESORT = 400_000
+_ESCAPE_SECONDS = 8.0
+
+
+@dataclass
+class Proof:
+    """It holds if `holds`, fails if `refuted`, and is otherwise open."""
+
+    attempts: list[Attempt]
+    holds: bool = False
+    refuted: bool = False
+    failure: Failure | None = None
+    escapes: list[Escape] = field(default_factory=list)
+    witness: Witness | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+def prove_count(question: Question, count: Fraction, method: str, oracle: Oracle, budget: Budget) -> Proof:
+    """Does the construction's adversary force `count` mistakes, over all its copies, from every learner?"""
+    construction = question.construction
+    assert construction is not None
+    if question.agents.random:
+        return _expected(question, construction, count, budget)
+    each = math.ceil(count / construction.d)
+    symbolic = played = Attempt()
+    if method != "play":
+        symbolic = by_induction(construction, question.agents, each, oracle)
+    if method != "z3":
+        effort = math.inf if method == "play" else _SECOND_OPINION if symbolic.proved else _LAST_RESORT
+        played = by_enumeration(construction, question.agents, each, budget, effort)
+    if played.failure is None and (symbolic.proved or played.proved):
+        proof = Proof([attempt for attempt in (symbolic, played) if attempt.proved], holds=True)
+        if method == "auto" and not symbolic.proved:
+            why = f"it stopped at {symbolic.stopped}" if symbolic.failure is None else symbolic.failure.reason
+            proof.notes.append(f"Play settles this size, but z3's induction does not go through: {why}.")
+        proof.witness = _example(question, count)
+        return proof
+    proof = Proof([played if played.failure else symbolic], failure=played.failure or symbolic.failure)
+    if proof.failure is None:
+        names = {"z3": symbolic, "Play": played}
+        proof.notes += [f"{name} stopped at {attempt.stopped}." for name, attempt in names.items() if attempt.stopped]
+        return proof
+    single = replace(construction, d=1)
+    _find_escapes(proof, replace(question, instance=single.instance, construction=single, claim=None), each)
+    proof.refuted = bool(played.failure or proof.escapes) or not _lacks_measure(construction, proof.failure)
+    if not proof.refuted:
+        proof.notes.append("The construction gives z3 no argument for this step: define owed() and progress().")
+    return proof
+
+
+def _lacks_measure(construction: Construction, failure: Failure) -> bool:
+    """True if only a default measure failed, which says nothing against the construction."""
+    name = "progress" if failure.obligation == "termination" else "owed"
+    return failure.obligation in MEASURES and getattr(type(construction), name) is getattr(Construction, name)
+
+
+def _find_escapes(proof: Proof, question: Question, count: float) -> None:
+    assert proof.failure is not None
+    proof.escapes = escapes(question, count, proof.failure, Budget(_ESCAPE_SECONDS))
+    if proof.escapes:
+        proof.witness = proof.escapes[0].witness
+    else:
+        proof.notes.append("No learner was found that escapes, so the count itself may still be true.")
+
+
+def _example(question: Question, count: Fraction) -> Witness:
+    """A real game, which a sound proof cannot contradict."""
+    with Player(Entrant("conservative", Conservative), question.instance, question.agents) as player:
+        witness, ending = attack_once(question, player, Budget(math.inf))
+    if witness.mistakes < count and ending.kind in ("finished", "illegal"):
+        raise Undecided(
+            f"The proof went through, but a real game ends after {witness.mistakes} mistakes. "
+            "An adversary must have no memory but its phase."
+        )
+    return witness
+
+
+def _expected(question: Question, construction: Construction, count: Fraction, budget: Budget) -> Proof:
+    from lowerbounds.proofs.dynamic import by_dynamic_programme  # numpy is needed only here
+
+    assert question.rounds is not None
+    attempt, best_reply = by_dynamic_programme(construction, question.agents, count, question.rounds, budget)
+    proof = Proof([attempt], holds=attempt.proved, refuted=attempt.failure is not None, failure=attempt.failure)
+    if attempt.failure is not None:
+        _find_escapes(proof, question, float(count))
+    elif attempt.stopped is not None:
+        proof.notes.append(f"The proof stopped at {attempt.stopped}.")
+    elif best_reply is not None:
+        with Player(scripted(best_reply), question.instance, question.agents) as player:
+            proof.witness = attack_often(question, player, 1, budget).worst
+    return proof

@@ -1,0 +1,56 @@
+"""A position of one copy, without the history that led to it, in the form that an adversary's view reads."""
+
+from collections.abc import Hashable
+from typing import Any
+
+from lowerbounds.core.bits import members
+from lowerbounds.game.agents import Agents
+from lowerbounds.game.instance import Instance
+from lowerbounds.game.memory import Memory, Order, Weights
+from lowerbounds.game.referee import Referee
+from lowerbounds.proofs.report import Failure, Script, phase_name
+
+
+class Withheld(BaseException):
+    """The adversary asked for something that the position does not hold. It cannot catch this."""
+
+
+class _Absent:
+    def __init__(self, what: str) -> None:
+        self._what = what
+
+    def __getitem__(self, copy: int) -> Any:
+        raise Withheld(self._what)
+
+    def __len__(self) -> int:
+        raise Withheld(self._what)
+
+
+class Standing(Referee):
+    """A referee that judges one round. `played` is the number of rounds so far, if the position holds it."""
+
+    def __init__(self, instance: Instance, agents: Agents, alive: int, memory: Memory, played: int | None) -> None:
+        parts: Any = vars(self)
+        parts.update(instance=instance, agents=agents, alive=[alive], memory=[memory])
+        parts["weights"] = [memory] if isinstance(memory, Weights) else _Absent("weights")
+        parts["rounds"] = _Absent("round") if played is None else range(played)
+
+    def failure(
+        self, obligation: str, reason: str, phase: Hashable, classifier: int | None, script: Script | None
+    ) -> Failure:
+        memory, board = self.memory[0], self.instance.board
+        values: dict[int, object] = {}
+        if isinstance(memory, Weights):
+            values = {node: memory.weight(node) for node in range(board.size)}
+        elif isinstance(memory, Order):
+            values = {node: rank for rank, level in enumerate(reversed(memory.levels)) for node in members(level)}
+        return Failure(
+            obligation,
+            reason,
+            phase_name(phase),
+            tuple(board.hypothesis_names[each] for each in members(self.alive[0])),
+            {board.names[node]: str(value) for node, value in sorted(values.items()) if value},
+            None if classifier is None else tuple(self.instance.named(classifier)),
+            reachable=True,
+            script=script,
+        )

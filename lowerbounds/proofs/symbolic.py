@@ -1,0 +1,189 @@
+"""The view of an adversary, and the rules of one round, in z3's terms."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
+from typing import Any
+
+from lowerbounds.adversaries.view import NO_CLASSIFIER
+from lowerbounds.core.bits import members
+from lowerbounds.game.agents import Agents
+from lowerbounds.game.instance import Instance
+from lowerbounds.proofs.paths import Path
+from lowerbounds.proofs.terms import Term, Unreadable, conjunction, disjunction, indicator, negation, number
+
+_FEW = 8
+"""Among this many nodes, the first of the heaviest is pinned down at once."""
+
+
+@lru_cache(maxsize=256)
+def _numbered(instance: Instance, group: frozenset[Any] | None) -> tuple[int, ...]:
+    return tuple(sorted(map(instance.numbers.__getitem__, instance.nodes if group is None else group)))
+
+
+@lru_cache(maxsize=256)
+def _variables(letter: str, nodes: tuple[int, ...]) -> tuple[list[str], str]:
+    """A truth value for each node, and the fact that one of them is true."""
+    names = [f"{letter}{node}" for node in nodes]
+    return names, disjunction(names)
+
+
+def _old_weight(agents: Agents, node: int) -> str:
+    return f"w{node}" if agents.gamma else indicator(f"w{node}")
+
+
+class SymbolicView:
+    """Answers as `View` does, for any state at all. Nodes come out concrete, by forking; the rest are terms.
+
+    With `survivors`, it shows the state after a round that kept those hypotheses. With `blank`, it shows the
+    first round of a game.
+    """
+
+    rounds = None
+
+    def __init__(
+        self,
+        path: Path,
+        instance: Instance,
+        agents: Agents,
+        phase: Hashable,
+        *,
+        sighted: bool = False,
+        survivors: int | None = None,
+        blank: bool = False,
+    ) -> None:
+        self.agents, self.phase = agents, phase
+        self.weighed: set[int] = set()
+        """The nodes whose weights were asked for."""
+        self._path, self._instance, self._board = path, instance, instance.board
+        self._sighted, self._survivors, self._blank = sighted, survivors, blank
+        self._later = survivors is not None
+
+    def _term(self, text: str, *, logical: bool = False) -> Term:
+        return Term(text, self._path.decide, logical=logical)
+
+    def _numbers(self, group: Iterable[Any] | None) -> tuple[int, ...]:
+        return _numbered(self._instance, None if group is None else frozenset(group))
+
+    @property
+    def round(self) -> Any:
+        return 1 if self._blank else self._term("(to_real t)") + self._later
+
+    @property
+    def alive(self) -> Term:
+        kept = self._board.all_hypotheses if self._survivors is None else self._survivors
+        dropped = self._board.all_hypotheses ^ kept
+        fewer = min(dropped, kept, key=int.bit_count)
+        counted = f"(+ 0.0 0.0 {' '.join(indicator(f'a{each}') for each in members(fewer))})"
+        return self._term(f"(- (to_real n) {counted})" if fewer == dropped else counted)
+
+    def first_alive(self) -> int:
+        kept = self._board.all_hypotheses if self._survivors is None else self._survivors
+        before = self._path.chosen.get(("alive", self._board.all_hypotheses))
+        if before is not None and kept >> before & 1:
+            return before
+        candidates = members(kept)
+        return candidates[self._first(("alive", kept), [f"a{each}" for each in candidates])]
+
+    def survives(self, hypothesis: str) -> Any:
+        index = self._board.hypothesis_numbers[hypothesis]
+        kept = self._survivors is None or bool(self._survivors >> index & 1)
+        return kept and self._term(f"a{index}", logical=True)
+
+    def _first(self, key: Hashable, facts: Sequence[str]) -> int:
+        return self._path.choose(key, len(facts), facts.__getitem__, lambda i: negation(disjunction(facts[:i])))
+
+    def _labels(self, nodes: tuple[int, ...]) -> tuple[list[str], str]:
+        if not self._sighted:
+            raise ValueError(NO_CLASSIFIER)
+        return _variables("h", nodes)
+
+    def label(self, node: Any) -> Term:
+        return self._term(self._labels((self._instance.numbers[node],))[0][0], logical=True)
+
+    def some_positive(self, group: Iterable[Any]) -> Term:
+        return self._term(self._labels(self._numbers(group))[1], logical=True)
+
+    def positive(self, group: Iterable[Any]) -> Any:
+        nodes = self._numbers(group)
+        labels, some = self._labels(nodes)
+        if not self._path.decide(some):
+            raise ValueError("the group holds no such node")
+        chosen = self._instance.nodes[nodes[self._first(("positive", nodes), labels)]]
+        if some in self._path.facts:  # now implied, and its length would keep like queries apart
+            self._path.facts.remove(some)
+        return chosen
+
+    def _weight(self, node: int) -> str:
+        gamma = self.agents.gamma
+        if gamma is None:
+            return indicator(self._labels((node,))[0][0])
+        self.weighed.add(node)
+        if self._later:
+            return f"(+ (* {number(gamma)} w{node}) {indicator(f'h{node}')})" if gamma else indicator(f"h{node}")
+        return "0.0" if self._blank else _old_weight(self.agents, node)
+
+    def weight(self, node: Any) -> Term:
+        return self._term(self._weight(self._instance.numbers[node]))
+
+    def _first_heaviest(self, nodes: Sequence[int]) -> Any:
+        if not nodes:
+            raise ValueError("the group holds no such node")
+        weights = list(map(self._weight, nodes))
+
+        def heaviest(i: int) -> str:
+            return conjunction(f"(>= {weights[i]} {other})" for other in weights[:i] + weights[i + 1 :])
+
+        def first(i: int) -> str:
+            return conjunction(f"(> {weights[i]} {other})" for other in weights[:i])
+
+        key = "heaviest", self._later, *nodes
+        if len(nodes) <= _FEW:
+            index = self._path.choose(key, len(nodes), lambda i: conjunction([heaviest(i), first(i)]))
+        else:
+            index = self._path.choose(key, len(nodes), heaviest, first)
+        return self._instance.nodes[nodes[index]]
+
+    def heaviest(self, group: Iterable[Any] | None = None) -> Any:
+        return self._first_heaviest(self._numbers(group))
+
+    def destination(self, agent: Any) -> Any:
+        home = self._instance.numbers[agent]
+        return self._first_heaviest([home, *(node for node in self._board.successors[home] if node != home)])
+
+    def outweighs(self, group: Iterable[Any], others: Iterable[Any]) -> Any:
+        nodes, rivals = self._numbers(group), self._numbers(others)
+        if not nodes or not rivals:
+            return not rivals
+        return self._term(f"(> {self._greatest(nodes)} {self._greatest(rivals)})", logical=True)
+
+    def _greatest(self, nodes: tuple[int, ...]) -> str:
+        if self.agents.gamma is None:
+            return indicator(self._labels(nodes)[1])
+        if self.agents.gamma == 0 and not self._blank:
+            return indicator(_variables("h" if self._later else "w", nodes)[1])
+        path, key = self._path, (self._later, *nodes)
+        weights = list(map(self._weight, nodes))
+        if key not in path.names:
+            top = path.names[key] = f"m{len(path.names)}"
+            path.facts.append(conjunction(f"(>= {top} {weight})" for weight in weights))
+            path.facts.append(disjunction(f"(= {top} {weight})" for weight in weights))
+        return path.names[key]
+
+    def __getattr__(self, name: str) -> Any:
+        raise Unreadable(f"view.{name}, which is no part of the view")
+
+
+def may_move(instance: Instance, agents: Agents, movers: Sequence[int], node: int) -> str:
+    """The fact that each of these agents may end up at the node."""
+    successors = instance.board.successors
+    if any(node not in successors[agent] for agent in movers):
+        return "false"
+    rivals = sorted({other for agent in movers for other in successors[agent]} - {node})
+    arriving = [agent for agent in movers if agent != node]
+    if agents.gamma is not None:
+        weight = _old_weight(agents, node)
+        gains = [f"(> {weight} {_old_weight(agents, agent)})" for agent in arriving if agents.ties == "stay"]
+        return conjunction([*(f"(>= {weight} {_old_weight(agents, other)})" for other in rivals), *gains])
+    if agents.model == "revealed-std" and arriving:
+        return f"h{node}"
+    return disjunction([f"h{node}", negation(disjunction(f"h{other}" for other in rivals))])
