@@ -72,6 +72,5 @@ limits = together(
         "--max-memory", type=int, metavar="MB", help="Memory for the job and all that it starts. Default: 4096."
     ),
 )
-output = together(
-    limits, click.option("--full", is_flag=True, help="Print every row of a long table."), as_json, _restarted_early
-)
+printing = together(click.option("--full", is_flag=True, help="Print every row of a long table."), as_json)
+output = together(limits, printing, _restarted_early)

@@ -80,13 +80,18 @@ class Player:
 
     def __exit__(self, kind: object, error: BaseException | None, frames: object) -> None:
         """Leave the learner's module as it was found."""
-        if error is None:
-            self._surroundings.restore()
-            return
         try:
             self._surroundings.restore()
         except SubmissionError:
-            return  # the error under way is the one to report
+            if error is None:  # else the error under way is the one to report
+                raise
+        finally:
+            self._surroundings.forget()
+
+    @property
+    def missed_state(self) -> bool:
+        """True once state has come to light that earlier fingerprints left out."""
+        return self._surroundings.missed
 
     def start(self) -> None:
         """Replace the running learner by a new one."""
@@ -96,6 +101,7 @@ class Player:
             self.learner = calls.call(self.entrant, self.problem)
         except (Exception, SystemExit) as error:
             raise self._failure("__init__", error) from None
+        self._surroundings.started()
 
     def classifier(self) -> int:
         try:
@@ -146,7 +152,7 @@ class Player:
     def distrust(self) -> None:
         """Give no more fingerprints or snapshots, because equal ones have behaved differently."""
         what = "its state_key() leaves out state that matters" if self.keyed else "it has state that cannot be seen"
-        self.opaque, self.keyed = what, False
+        self.opaque, self.keyed = self._surroundings.opaque if self.missed_state else what, False
 
     def fingerprint(self) -> Frozen | None:
         """Equal for states that behave alike from here on. None if the state cannot be read."""
@@ -167,10 +173,10 @@ class Player:
 
     def snapshot(self, *, or_give_up: bool = False) -> Frozen | None:
         """The whole state: the learner, and whatever it has changed outside itself."""
+        changes = [] if self.opaque else self._surroundings.changes()
         reason = self.opaque or self._surroundings.opaque
         if reason is None:
             try:
-                changes = self._surroundings.changes()
                 return self._freezer.freeze((self.learner, changes) if changes else self.learner), bool(changes)
             except Opaque as what:
                 holder = next((f"`{name}`" for name, state in self.attributes() if state is None), "it")

@@ -3,13 +3,17 @@
 import hashlib
 import sys
 from collections.abc import Callable
+from importlib import invalidate_caches
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from lowerbounds.core.errors import InputError, abridged, unknown
 from lowerbounds.core.files import read_bytes
-from lowerbounds.runtime.ownership import submitted
+from lowerbounds.runtime.ownership import package_of, submitted
+
+_FOLDERS: list[str] = []
+"""What we have added to `sys.path`, the latest first."""
 
 
 def load_module(file: str) -> ModuleType:
@@ -19,11 +23,31 @@ def load_module(file: str) -> ModuleType:
     module = ModuleType(f"submitted_{hashlib.sha256(bytes(path)).hexdigest()[:12]}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # dataclasses look their module up
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))
+    _open_folder(path.parent)
     with submitted(f"Loading {file}"):
         exec(compile(source, path, "exec", dont_inherit=True), vars(module))
     return module
+
+
+def _open_folder(folder: Path) -> None:
+    """Let imports find this folder after everything installed, and before the folders of earlier submissions."""
+    earlier = [each for each in _FOLDERS if each != str(folder)]
+    offered = {entry.name.removesuffix(".py") for entry in folder.glob("*")} if earlier else set()
+    for name, module in list(sys.modules.items()):
+        if package_of(name) in offered and _home(name, module) in earlier:
+            del sys.modules[name]
+    if str(folder) in _FOLDERS or str(folder) not in sys.path:
+        _FOLDERS[:] = [str(folder), *earlier]
+        sys.path[:] = [each for each in sys.path if each not in _FOLDERS] + _FOLDERS
+    invalidate_caches()
+
+
+def _home(name: str, module: ModuleType) -> str | None:
+    """The entry of `sys.path` under which the module was found."""
+    file = vars(module).get("__file__")
+    depth = name.count(".") + ("__path__" in vars(module))
+    parents = Path(file).parents if file else ()
+    return str(parents[depth]) if depth < len(parents) else None
 
 
 def load_class(file: str, name: str | None, kind: str, fits: Callable[[type], bool], shape: str) -> Any:

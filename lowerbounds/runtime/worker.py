@@ -70,6 +70,7 @@ class Worker:
             nowhere = os.open(os.devnull, os.O_RDWR)
             for descriptor in range(3):
                 os.dup2(nowhere, descriptor)
+        atexit._clear()  # the supervisor's own
         gc.freeze()
 
     def _work(self, job: Callable[[], object], done: int) -> NoReturn:

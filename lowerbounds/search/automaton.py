@@ -51,6 +51,7 @@ class Automaton:
         self._states = [root]
         self._numbers: dict[Frozen, int] = {} if root.fingerprint is None else {root.fingerprint: START}
         self._running: _State | None = None
+        self._compares = player.opaque is None
 
     def __len__(self) -> int:
         return len(self._states)
@@ -81,6 +82,8 @@ class Automaton:
                 fingerprint = self._player.fingerprint()
             except SubmissionError as error:
                 raise self._player.annotate(error, [observation]) from error.__cause__
+            if self._player.missed_state and self._compares:  # what is known here may be wrong: start again
+                raise Diverged(_history(state), state.classifier or 0, state.classifier or 0)
             successor = len(self._states)
             if fingerprint is not None:
                 successor = self._numbers.setdefault(fingerprint, successor)

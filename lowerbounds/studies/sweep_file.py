@@ -33,6 +33,8 @@ class Row(msgspec.Struct, kw_only=True):
     guarantee: int | float | None = None
     claim: int | float | None = None
     """The value of the claim, or of the lower bound asked for."""
+    regret: float | None = None
+    gain: float | None = None
     scope: str | None = None
     verdict: str | None = None
     exit_code: int = 0

@@ -1,0 +1,178 @@
+"""`sweep`: one job for each learner, instance and value of their parameters."""
+
+import hashlib
+import json
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
+from fractions import Fraction
+from functools import cache
+from importlib.metadata import version
+from typing import Any, NamedTuple
+
+import msgspec
+
+from lowerbounds.core.budget import Budget
+from lowerbounds.core.errors import InputError, unknown
+from lowerbounds.core.files import PathLike, read_bytes
+from lowerbounds.core.numbers import whole
+from lowerbounds.learners import LEARNERS
+from lowerbounds.results.sweep import SweepResult
+from lowerbounds.runtime.specs import parse_spec
+from lowerbounds.runtime.supervisor import Limits
+from lowerbounds.studies.bundles import Bundle, bundle_of, files_named_in
+from lowerbounds.studies.crews import on_a_cluster, on_this_machine
+from lowerbounds.studies.grid import RANGED_OPTIONS, cells
+from lowerbounds.studies.ledger import Fields, Ledger, exclusive, identity
+from lowerbounds.studies.sweep_file import Row
+from lowerbounds.studies.tasks import KINDS, Outcome, Task
+from lowerbounds.views.text import counted
+
+Names = PathLike | Iterable[PathLike]
+
+_BUDGETS = ("timeout", "max_states", "memory")
+
+
+class _Plan(NamedTuple):
+    row: Fields
+    task: Task
+    bundles: list[Bundle]
+
+
+def sweep(
+    learners: Names,
+    instances: Names,
+    path: PathLike,
+    *,
+    job: str | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[int, int, Fields], object] | None = None,
+    **options: Any,
+) -> SweepResult:
+    """Run a job for every combination, each in a supervised process, and add its row to the file at `path`.
+
+    Learners and instances are names, files or folders, and their parameters may be ranges: `star:k=2..5`.
+    `options` are those of the job, with `call_timeout` and `max_memory`; for the agents' options, `rounds`, `runs`
+    and `seed`, a list or a range gives a row for each value. Rows that the file already holds are not run again.
+    `progress` is called with the rows finished, the rows in all, and the latest row.
+    """
+    who, where = _names(learners), _names(instances)
+    options = {name: value for name, value in options.items() if value is not None}
+    job = job or ("verify" if who else "solve")
+    limits = Limits.taken_from(options)
+    _check(job, who, where, options)
+    if workers is not None and whole(workers, "workers", 1) and scheduler is not None:
+        raise InputError("--workers is for this machine. With --scheduler, the cluster's threads decide.")
+    plans = _plans(job, who, where, options, limits)
+    lost: Counter[str] = Counter()
+    with exclusive(path):
+        ledger = Ledger(path, {key: plan.row for key, plan in plans.items()})
+        resumed, interrupted = len(ledger.finished), False
+        due = [plan for key, plan in plans.items() if key not in ledger.finished]
+        tasks = [plan.task for plan in due]
+        finished = on_this_machine(tasks, workers)
+        if scheduler is not None and due:
+            finished = on_a_cluster(tasks, [plan.bundles for plan in due], scheduler)
+        try:
+            with closing(finished):
+                for number, outcome in finished:
+                    if isinstance(outcome, BaseException):
+                        lost[f"{type(outcome).__name__}: {outcome}"] += 1
+                        continue
+                    ledger.add(row := due[number].row | _results(outcome), outcome.trace)
+                    if progress is not None:
+                        progress(len(ledger.finished), len(plans), row)
+        except KeyboardInterrupt:
+            interrupted = True
+        ledger.tidy()
+    return SweepResult(
+        rows=ledger.rows,
+        path=os.fspath(path),
+        planned=len(plans),
+        resumed=resumed,
+        interrupted=interrupted,
+        notes=tuple(f"{counted(count, 'row')} could not be run. {cause}" for cause, count in lost.most_common(3)),
+    )
+
+
+def _names(given: Names) -> list[str]:
+    names = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    for name in names:
+        if not isinstance(name, str | os.PathLike):
+            raise InputError(f"A sweep runs in other processes, so give a name or file.py:Name, and not {name!r}.")
+    return [os.fspath(name) for name in names]
+
+
+def _check(job: str, learners: list[str], instances: list[str], options: Mapping[str, Any]) -> None:
+    """Refuse at once what would fail in every row."""
+    if os.name != "posix":
+        raise InputError("A sweep needs Linux or macOS, or WSL on Windows.")
+    if job not in KINDS:
+        raise unknown("job", job, KINDS)
+    player = KINDS[job].player
+    if not instances:
+        raise InputError("A sweep needs an instance: -i 'star:k=2..5'.")
+    if bool(learners) != bool(player):
+        raise InputError(f"{job} needs a {player}." if player else f"{job} is about all learners, so name none.")
+    for name in sorted(options.keys() - KINDS[job].options()):
+        raise InputError(f"--{name.replace('_', '-')} does not apply to the job {job}.")
+    Budget(**{name: options[name] for name in _BUDGETS if name in options})
+    for name in learners:
+        if not os.path.isdir(name.partition(":")[0]):
+            spec = parse_spec(name)
+            if spec.file is not None:
+                read_bytes(spec.file)
+            elif player == "learner" and spec.name not in (*LEARNERS, "exec"):
+                raise InputError(f"{unknown('learner', str(spec.name), LEARNERS)} No such folder exists either.")
+
+
+def _plans(job: str, who: list[str], where: list[str], given: Mapping[str, Any], limits: Limits) -> dict[str, _Plan]:
+    budgets = {name: value for name, value in given.items() if name in _BUDGETS}
+    options = {name: _plain(name, value) for name, value in given.items() if name not in _BUDGETS}
+    setup, folder = [version("lowerbounds"), budgets, vars(limits)], os.getcwd()
+
+    @cache
+    def files(spec: str) -> tuple[list[str], Bundle, list[str]]:
+        bundle = bundle_of(spec)
+        return files_named_in(spec), bundle, [hashlib.sha256(data).hexdigest() for data, _ in bundle.values()]
+
+    plans = {}
+    for learner, instance, chosen, parameters in cells(who, where, options, LEARNERS):
+        used = [files(spec) for spec in (learner.name, instance.name, chosen.get("hypotheses")) if spec]
+        made_from = json.dumps([setup, [sums for _, _, sums in used]], sort_keys=True)
+        row = Row(
+            job=job,
+            learner=learner.name,
+            instance=str(instance.name),
+            parameters=parameters,
+            learner_pattern=learner.pattern,
+            instance_pattern=instance.pattern,
+            options=chosen,
+            digest=hashlib.sha256(made_from.encode()).hexdigest()[:16],
+        )
+        player = KINDS[job].player
+        arguments = {**({player: learner.name} if player else {}), "instance": instance.name, **chosen, **budgets}
+        task = Task(job, arguments, limits, folder, tuple(name for names, _, _ in used for name in names))
+        fields = msgspec.structs.asdict(row)
+        plans[identity(fields)] = _Plan(fields, task, [bundle for _, bundle, _ in used if bundle])
+    return plans
+
+
+def _plain(name: str, value: Any) -> Any:
+    """An option as a row can hold it."""
+    if name in RANGED_OPTIONS or isinstance(value, bool | str):
+        return value
+    if isinstance(value, int | float | Fraction | os.PathLike):
+        return str(value)
+    raise InputError(f"In a sweep, give {name} as on the command line, and not as {value!r}.")
+
+
+def _results(outcome: Outcome) -> Fields:
+    details = outcome.details
+    found = {name: details.get(name) for name in ("scope", "verdict", "error")}
+    numbers = {name: details.get(name) for name in ("mistakes", "guarantee", "regret", "gain")}
+    numbers["claim"] = (details.get("claim") or {}).get("value")
+    found |= {name: value if isinstance(value, int | float) else None for name, value in numbers.items()}
+    return found | {"exit_code": outcome.exit_code, "seconds": outcome.seconds, "details": details}

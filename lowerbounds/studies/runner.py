@@ -1,0 +1,60 @@
+"""A process that runs a sweep's rows one by one, each in a supervised worker of its own.
+
+It has a fixed hash seed and has done its imports, so a row costs a fork. It ends when its input closes.
+"""
+
+import json
+import os
+import pickle
+import select
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from lowerbounds.api.jobs import Job
+from lowerbounds.core.errors import Cancelled
+from lowerbounds.studies.bundles import Bundle, unpack
+from lowerbounds.studies.tasks import KINDS, Outcome, Task
+
+
+def _outcome(task: Task, bundle: Bundle | None) -> Outcome:
+    """With a bundle, the row sees those files and not this machine's."""
+    command, started = KINDS[task.job].command, time.monotonic()
+    sys.dont_write_bytecode = True  # in a submission's folder, where it could outlive an edit
+    with tempfile.TemporaryDirectory(prefix="lowerbounds-", ignore_cleanup_errors=True) as scratch:
+        root = "" if bundle is None else os.path.join(os.path.realpath(scratch), "files")
+        unpack(bundle or {}, root)
+        os.makedirs(root + task.folder, exist_ok=True)
+        os.chdir(root + task.folder)
+        arguments = {name: _moved(value, task.files, root) for name, value in task.arguments.items()}
+        file = Path(scratch, "trace.json")
+        report = Job(command, arguments, as_json=True, trace_file=str(file)).supervise(
+            task.limits, quiet=True, wanted=lambda: not select.select([sys.stdin], [], [], 0)[0]
+        )
+        trace = file.read_text("utf-8").replace(root, "") if report.exit_code in (1, 4) and file.exists() else None
+    details = json.loads(json.dumps(report.fields).replace(root, ""))
+    return Outcome(report.exit_code, round(time.monotonic() - started, 3), details, trace)
+
+
+def _moved(value: Any, files: tuple[str, ...], root: str) -> Any:
+    for file in files:
+        if isinstance(value, str) and os.path.isabs(file) and root + file not in value:
+            value = value.replace(file, root + file)
+    return value
+
+
+def serve() -> None:
+    for library in ("networkx", "z3"):
+        import_module(library)
+    with suppress(EOFError, BrokenPipeError):
+        while (outcome := _outcome(*pickle.load(sys.stdin.buffer))).exit_code != Cancelled.exit_code:
+            pickle.dump(outcome, sys.stdout.buffer)
+            sys.stdout.flush()
+
+
+if __name__ == "__main__":
+    serve()
