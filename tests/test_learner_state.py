@@ -253,3 +253,120 @@ def test_the_learners_module_is_left_as_it_was():
 
     assert attack(Noting, "star:k=3").mistakes == 2
     assert log == []
+
+
+@pytest.mark.parametrize(
+    ("module", "draw"),
+    [
+        ("random.seed(3)", "random.random()"),
+        ("from random import random as draw, seed\nseed(3)", "draw()"),
+        ("np.random.seed(3)", "np.random.rand()"),
+        ("def prepare(n):\n random.seed(n)\nprepare(3)", "random.random()"),
+        ("import seeded_sibling", "random.random()"),
+    ],
+)
+def test_a_generator_seeded_at_the_top_of_a_module(cli, write, module, draw):
+    write("seeded_sibling.py", "import random\nrandom.seed(3)\n")
+    learner(write, **{**CLOCK, "module": module, "tick": f"self.t += 1 + ({draw} < 0.5) * (self.t < 5)"})
+    done = cli("verify", "mine.py", "star:k=3", "--json")
+    assert (done.json["mistakes"], done.json["scope"]) == (3, "exact")
+
+
+@pytest.mark.parametrize(
+    "module", ["random.seed()", "np.random.seed(1)", "if __name__ == '__main__':\n random.seed(1)"]
+)
+def test_what_only_looks_like_seeding(write, module):
+    code = TEMPLATE.format(**CLOCK, module=module, attribute="", default="")
+    with pytest.raises(SubmissionError, match="not deterministic"):
+        attack(write("mine.py", code.replace("for v in h]", "for v in h if random.random() < 0.5]")), "star:k=60")
+
+
+@pytest.mark.parametrize(
+    ("clock", "scope"),
+    [
+        ("import late\n  return late", "exact"),
+        ("from parts import late\n  return late", "exact"),
+        ("return __import__('late')", "exact"),
+        ("return __import__('etal'[::-1])", "at-least"),
+    ],
+)
+def test_state_in_a_module_that_a_method_imports(cli, write, clock, scope):
+    write("late.py", "t = 0\n")
+    write("parts/late.py", "t = 0\n")
+    learner(write, "clock().t", "clock().t += 1", module=f"def clock():\n  {clock}")
+    done = cli("verify", "mine.py", "star:k=3", "--max-states", 300, "--json")
+    assert (done.json["mistakes"], done.json["scope"]) == (3, scope)
+
+
+def test_two_folders_have_their_own_siblings(write):
+    paths = []
+    for folder, late in (("a", 6), ("b", 99)):
+        write(f"{folder}/sibling_setting.py", f"LATE = {late}\n")
+        code = TEMPLATE.format(**CLOCK, module="from sibling_setting import LATE", attribute="", default="")
+        paths.append(write(f"{folder}/mine.py", code.replace("== 6", "== LATE")))
+    assert [verify(path, "star:k=3").mistakes for path in paths * 2] == [3, 2, 3, 2]
+
+
+MEMOS = [
+    "def f(t, node):\n if (t, node) not in M:\n  M[t, node] = t + 1\n return M[t, node]",
+    "def f(t, node):\n key = t, node\n if key in M:\n  return M[key]\n r = t + 1\n M[key] = r\n return r",
+    "@functools.cache\ndef f(t, node):\n return t + STEP",
+]
+
+
+@pytest.mark.parametrize("memo", MEMOS)
+def test_a_pure_memo_adds_no_states(write, memo):
+    plain = verify(learner(write, **CLOCK), "star:k=3")
+    parts = {"tick": "self.t = f(self.t, node)", "start": "global STEP; self.t, STEP = 0, 1"}
+    result = verify(learner(write, "self.t", module=f"M = {{}}\n{memo}", **parts), "star:k=3", max_states=2000)
+    assert (result.mistakes, result.scope, result.states) == (3, "exact", plain.states)
+
+
+@pytest.mark.parametrize(
+    ("module", "read"),
+    [
+        ("def f(t):\n if t not in M:\n  M[t] = t\n return M[t]", "len(M)"),
+        ("def f(t):\n if t not in M:\n  M[t] = t\n return M[t]\nALIAS = M", "len(ALIAS)"),
+        ("def f(t):\n if t not in M:\n  M[t] = []\n return M[t]", "len(f(-1))"),
+    ],
+)
+def test_a_dict_that_only_looks_like_a_memo_is_state(write, module, read):
+    tick = f"f({read})" if "[]" not in module else "f(-1).append(0)"
+    result = verify(learner(write, read, tick, module=f"M = {{}}\n{module}"), "star:k=3")
+    assert (result.mistakes, result.scope) == (3, "exact")
+
+
+@pytest.mark.parametrize(
+    "latch",
+    ["@functools.cache\ndef first():\n return NOW", "def first():\n if () not in M:\n  M[()] = NOW\n return M[()]"],
+)
+def test_a_memo_of_something_that_changes_is_state(write, latch):
+    """It remembers the first node for good, and labels nothing if that was x3: a mistake in every later round."""
+    code = f"""
+import functools
+M, NOW = {{}}, None
+{latch}
+class Mine:
+    def __init__(self, problem):
+        self.alive, self.begun = list(problem.hypotheses), False
+    def classifier(self):
+        return [] if self.begun and first() == "x3" else [v for h in self.alive for v in h]
+    def update(self, node, label):
+        global NOW
+        NOW, self.begun = node, True
+        self.alive = [h for h in self.alive if label or node not in h]
+"""
+    result = verify(write("mine.py", code), "star:k=3", rounds=4)
+    assert (result.mistakes, result.scope) == (4, "horizon")
+
+
+def test_a_class_from_a_notebook():
+    cell = {"__name__": "__main__"}
+    exec(
+        compile(
+            TEMPLATE.format(**{"start": "", "attribute": "", "default": "", **VISIBLE["global"]}), "<cell>", "exec"
+        ),
+        cell,
+    )
+    result = verify(cell["Mine"], "star:k=3")
+    assert (result.mistakes, result.scope) == (3, "exact")
