@@ -20,5 +20,5 @@ lint: .venv/dev
 	touch $@
 
 .venv/dev: .venv/runtime
-	$(BIN)/pip install -q -e '.[dev]'
+	$(BIN)/pip install -q -e '.[dev,dask,plot]'
 	touch $@

@@ -11,7 +11,16 @@ from .adversaries.view import View as View
 from .api.attack import attack as attack
 from .api.catalogue import catalogue as catalogue, export as export
 from .api.check import check as check
+from .api.confirm import confirm as confirm
+from .api.explain import explain as explain
+from .api.hunt import hunt as hunt
 from .api.names import construction as construction
+from .api.play import play as play
+from .api.plot import plot as plot
+from .api.prove import prove as prove
+from .api.show import show as show
+from .api.solve import solve as solve
+from .api.sweep import sweep as sweep
 from .api.verify import verify as verify
 from .core.claims import Claim as Claim
 from .core.errors import (

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from lowerbounds.cli import catalogue, learners
+from lowerbounds.cli import bandits, bounds, catalogue, learners, sweep, teaching
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -14,7 +14,7 @@ def main() -> None:
     """An adversarial verifier for mistake bounds in online strategic classification.
 
     \b
-    LEARNER is a built-in name, or file.py or file.py:Name.
+    LEARNER is a built-in name, file.py, file.py:Name or exec:COMMAND.
     INSTANCE is a construction, built-in or file.py:Name, or a data file.
     Parameters follow a name: layered-tree:k1=3,k2=4,d=2 or mine.py:Weighted:beta=1/2.
 
@@ -26,6 +26,6 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
-for module in (learners, catalogue):
+for module in (learners, bounds, sweep, teaching, bandits, catalogue):
     for command in module.COMMANDS:
         main.add_command(command)
