@@ -1,0 +1,238 @@
+"""`bandit run`, `bandit attack` and `bandit replay`."""
+
+import math
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from lowerbounds.api import bandit_names as names
+from lowerbounds.api.bandit_names import ArmsLike, InstanceLike, PlayerLike
+from lowerbounds.bandits.equilibrium import adaptation, double_oracle
+from lowerbounds.bandits.exact import QUICK_STEPS, BestReply
+from lowerbounds.bandits.game import Game
+from lowerbounds.bandits.instances import Linear, instance_from
+from lowerbounds.bandits.replies import MEASURING, Searcher
+from lowerbounds.bandits.simulation import (
+    History,
+    Profile,
+    Strategy,
+    check_repeatable,
+    deviating,
+    honesty,
+    pure,
+    simulate,
+)
+from lowerbounds.bandits.statistics import RISK, Estimate, estimate
+from lowerbounds.bandits.witness import Quantity, Witness, measure, read_witness
+from lowerbounds.core.budget import Budget
+from lowerbounds.core.errors import InputError
+from lowerbounds.core.files import PathLike
+from lowerbounds.core.limits import within_limit
+from lowerbounds.core.numbers import Number, whole
+from lowerbounds.results.bandit import BanditAttack, BanditReplay, BanditRun, Equilibrium, Reply
+from lowerbounds.runtime.specs import parse_spec
+
+ROUNDS = 1000
+RUNS = 200
+TIMEOUT = 30.0
+
+_MOST_ROUNDS_IN_ALL = 10**10
+_MOST_RUNS_OF_ARMS = 10**7
+_MOST_EPOCHS = 1000
+_PROBE_RUNS = 4
+
+
+def run(
+    mechanism: PlayerLike,
+    instance: InstanceLike,
+    *,
+    arms: ArmsLike | None = None,
+    claim: Number | None = None,
+    rounds: int = ROUNDS,
+    runs: int = RUNS,
+    seed: int = 0,
+    under_reporting: bool = False,
+    see_rivals: bool = False,
+    epochs: int = 0,
+    plot: PathLike | None = None,
+) -> BanditRun:
+    """Play a mechanism against given arms, honest by default. `claim` bounds the expected regret.
+
+    With θ unknown, `epochs` first lets all arms adapt their features over that many games.
+    """
+    name, game, parameters = _pose(mechanism, instance, rounds, runs, seed, under_reporting, see_rivals, plot)
+    limit = None if claim is None else names.claim(claim, ["regret"], game, parameters)[1]
+    profile = pure(*names.strategies(arms, game))
+    check_repeatable(game, profile)
+    if whole(epochs, "epochs", 0):
+        if not isinstance(game.instance, Linear) or profile != honesty(game) or epochs > _MOST_EPOCHS:
+            raise InputError(f"epochs, at most {_MOST_EPOCHS:,}, needs θ to be unknown and the arms to start honest.")
+        searcher = Searcher(game, seed, Budget(math.inf))
+        *_, profile = profile, *islice(adaptation(game, game.instance, searcher, _PROBE_RUNS), epochs)
+    witness = Witness(measure(game, profile, runs, (seed, MEASURING, 0)), "regret", limit, RISK)
+    _plot(plot, name, game, profile, runs, seed)
+    return BanditRun(instance=name, witness=witness)
+
+
+def attack(
+    mechanism: PlayerLike,
+    instance: InstanceLike,
+    *,
+    claim: Number | None = None,
+    rounds: int = ROUNDS,
+    runs: int = RUNS,
+    seed: int = 0,
+    under_reporting: bool = False,
+    see_rivals: bool = False,
+    equilibrium: bool = True,
+    epsilon: Number = "sqrt(T*log(T))",
+    exact: bool = False,
+    timeout: float | None = None,
+    max_states: int | None = None,
+    plot: PathLike | None = None,
+) -> BanditAttack:
+    """Search for the most profitable deviation from honesty, and for an equilibrium within `epsilon`.
+
+    What is found is measured again on `runs` fresh runs. `claim` bounds the gain, unless it is written as
+    `regret <= ...` or `equilibrium-regret <= ...`. `exact` insists on the dynamic programme, however slow.
+    """
+    name, game, parameters = _pose(mechanism, instance, rounds, runs, seed, under_reporting, see_rivals, plot)
+    subjects = ["gain", "regret", *["equilibrium-regret"] * equilibrium]
+    subject, limit = ("gain", None) if claim is None else names.claim(claim, subjects, game, parameters)
+    tolerance = names.bound(epsilon, game, parameters).value
+    if not 0 <= tolerance < 10**12:
+        raise InputError(f"epsilon must lie between 0 and 10^12, not {str(epsilon)[:40]}.")
+    Budget(timeout, max_states)  # refuse bad limits before any work
+    honest = honesty(game)
+    check_repeatable(game, honest)
+    optima = _exact_gains(game, insist=exact)
+
+    searcher = Searcher(game, seed, Budget(TIMEOUT if timeout is max_states is None else timeout, max_states))
+    replies = searcher.best_replies(honest)
+    stopped = searcher.stopped
+    found = double_oracle(searcher, replies, float(tolerance)) if equilibrium else None
+
+    gains = _gains(game, honest, replies, runs, (seed, MEASURING, 1))
+    arm = int(np.argmax([gain.mean for gain in gains]))
+    winner = arm if gains[arm].mean > 0 else None
+    profile = honest if winner is None else deviating(honest, arm, replies[arm])
+    deviation = measure(game, profile, runs, (seed, MEASURING, 2), winner)
+    if winner is not None:
+        gains[arm] = deviation.estimate("gain")
+    settled = None
+    if found is not None:
+        mixed, answers, ended = found
+        temptation = max(_gains(game, mixed, answers, runs, (seed, MEASURING, 3)), key=lambda gain: gain.mean)
+        settled = Equilibrium(measure(game, mixed, runs, (seed, MEASURING, 4)), temptation, float(tolerance), ended)
+
+    tested = [deviation] if subject != "equilibrium-regret" else []
+    tested += [settled.measurement] if settled and settled.converged and subject != "gain" else []
+    quantity: Quantity = "gain" if subject == "gain" else "regret"
+    witnesses = [Witness(each, quantity, limit, RISK / len(tested)) for each in tested]
+    _plot(plot, name, game, profile, runs, seed)
+    return BanditAttack(
+        instance=name,
+        witness=max(witnesses, key=lambda each: each.at_least, default=Witness(deviation, "gain", None, RISK)),
+        subject=subject,
+        limit=limit,
+        deviation=deviation,
+        replies=tuple(Reply(*each) for each in zip(replies, gains, optima, strict=True)),
+        equilibrium=settled,
+        states=searcher.budget.states,
+        stopped=stopped,
+    )
+
+
+def replay(witness: PathLike, *, mechanism: PlayerLike | None = None, arms: ArmsLike | None = None) -> BanditReplay:
+    """Take a saved measurement again, and test its claim again.
+
+    A file that the witness names is never run: pass it as `mechanism`, or among `arms`.
+    """
+    file = read_witness(witness)
+    player = names.mechanism(mechanism or _built_in(file.mechanism, "--mechanism"))
+    game = Game(player, instance_from(file.instance), file.rounds, file.under_reporting, file.see_rivals)
+    _check_size(game, file.runs)
+    if len(file.arms) != game.instance.arms:
+        raise InputError(f"{witness} gives strategies to {len(file.arms)} arms, but has {game.instance.arms}.")
+    profile = (
+        pure(*names.strategies(arms, game))
+        if arms
+        else tuple(
+            tuple((names.strategy(_built_in(each.strategy, "--arm"), game), each.probability) for each in mixture)
+            for mixture in file.arms
+        )
+    )
+    check_repeatable(game, profile)
+    taken = measure(game, profile, file.runs, file.seed, file.deviator and file.deviator - 1)
+    limit = None if file.claim is None else names.claim(file.claim, [file.quantity], game, {})[1]
+    again = Witness(taken, file.quantity, limit, min(file.risk, RISK))
+    return BanditReplay(instance=f"from {witness}", witness=again, recorded=file.mean)
+
+
+def _built_in(name: str, option: str) -> str:
+    if parse_spec(name).file is not None:
+        raise InputError(f"The witness names {name}, and is not trusted to run a file. Give it with {option}.")
+    return name
+
+
+def _pose(
+    mechanism: PlayerLike,
+    instance: InstanceLike,
+    rounds: int,
+    runs: int,
+    seed: int,
+    under_reporting: bool,
+    see_rivals: bool,
+    plot: PathLike | None,
+) -> tuple[str, Game, dict[str, Any]]:
+    whole(seed, "seed", 0)
+    name, built, parameters = names.instance(instance)
+    game = Game(names.mechanism(mechanism), built, whole(rounds, "rounds", 1), under_reporting, see_rivals)
+    _check_size(game, runs)
+    if plot is not None:
+        from lowerbounds.views.bandit_plot import check_plottable
+
+        check_plottable(plot)
+    return name, game, parameters
+
+
+def _check_size(game: Game, runs: int) -> None:
+    within_limit("rounds", whole(game.rounds, "rounds", 1))
+    within_limit("runs", whole(runs, "runs", 1))
+    if game.rounds * runs > _MOST_ROUNDS_IN_ALL or game.instance.arms * runs > _MOST_RUNS_OF_ARMS:
+        limits = f"runs × rounds may be {_MOST_ROUNDS_IN_ALL:,}, and runs × arms {_MOST_RUNS_OF_ARMS:,}"
+        raise InputError(f"Too many runs: {limits}.")
+
+
+def _gains(
+    game: Game, profile: Profile, replies: Sequence[Strategy], runs: int, seed: tuple[int, ...]
+) -> list[Estimate]:
+    """What each arm gains by its reply. One that changes nothing gains nothing, and is not played."""
+    trials = [deviating(profile, arm, reply) for arm, reply in enumerate(replies)]
+    played = list(dict.fromkeys([profile, *trials]))
+    selections = simulate(game, played, runs, seed).selections
+    return [estimate(selections[played.index(trial), arm] - selections[0, arm]) for arm, trial in enumerate(trials)]
+
+
+def _exact_gains(game: Game, *, insist: bool) -> Sequence[float | None]:
+    """By dynamic programming, where that applies and is quick."""
+    try:
+        programmes = [BestReply(game, arm) for arm in range(game.instance.arms)]
+        if insist or sum(each.steps for each in programmes) <= QUICK_STEPS:
+            return [each.gain() for each in programmes]
+    except InputError:
+        if insist:
+            raise
+    return [None] * game.instance.arms
+
+
+def _plot(path: PathLike | None, name: str, game: Game, profile: Profile, runs: int, seed: int) -> None:
+    if path is not None:
+        from lowerbounds.views.bandit_plot import history_figure
+        from lowerbounds.views.plotting import save_figure
+
+        history = History()
+        simulate(game, [profile], min(runs, RUNS), (seed, MEASURING, 0), history=history)
+        save_figure(history_figure(history, f"{game.mechanism.name} on {name}"), path)

@@ -1,0 +1,76 @@
+"""One game: who plays, on what, for how long and under which rules."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from lowerbounds.bandits.instances import Instance, Linear
+
+NO_ARM = -1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem:
+    """What a mechanism or an arm is told before the first round."""
+
+    arms: int
+    rounds: int
+    theta_known: bool
+    """If so, a report is a number in [0, 1]. If not, it is a vector of `dimension` numbers."""
+    dimension: int
+    noise: float | None
+    """The standard deviation of Gaussian rewards, or None for Bernoulli ones."""
+    under_reporting: bool
+    runs: int
+    """How many runs this one object plays: 1, unless its class says `batched = True`."""
+    rng: np.random.Generator
+    arm: int | None = None
+    """For an arm, its own position, from 0."""
+
+
+@dataclass(frozen=True)
+class Player:
+    """A mechanism or an arm strategy, ready to be built for each run."""
+
+    name: str
+    factory: Callable[..., Any]
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def batched(self) -> bool:
+        return getattr(getattr(self.factory, "func", self.factory), "batched", False) is True
+
+
+@dataclass(frozen=True)
+class Game:
+    mechanism: Player
+    instance: Instance
+    rounds: int
+    under_reporting: bool = False
+    see_rivals: bool = False
+
+    @property
+    def theta_known(self) -> bool:
+        return not isinstance(self.instance, Linear)
+
+    def problem(self, runs: int, rng: np.random.Generator, arm: int | None = None) -> Problem:
+        return Problem(
+            arms=self.instance.arms,
+            rounds=self.rounds,
+            theta_known=self.theta_known,
+            dimension=self.instance.dimension,
+            noise=self.instance.noise,
+            under_reporting=self.under_reporting,
+            runs=runs,
+            rng=rng,
+            arm=arm,
+        )
+
+    def rules(self) -> str:
+        reports = "may under-report" if self.under_reporting else "may not under-report"
+        sight = "see" if self.see_rivals else "do not see"
+        if self.theta_known:
+            return f"θ is known; arms {reports}, and {sight} their rivals' means"
+        return f"θ is unknown; arms may report any context, and {sight} their rivals' contexts"
