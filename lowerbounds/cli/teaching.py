@@ -19,7 +19,7 @@ from lowerbounds.cli.running import run
 @options.hypotheses
 @options.as_json
 def show(**given: Any) -> None:
-    """Draw a trace as a page to step through, or a round or an instance as a figure.
+    """Draw a trace as a page, or a round or an instance as a figure.
 
     Example: lowerbounds show trace.json -o page.html
     """
@@ -58,11 +58,24 @@ def play(**given: Any) -> None:
 @click.option("--rounds", type=int, metavar="T", help="The length of the worked game against random agents.")
 @options.as_json
 def explain(**given: Any) -> None:
-    """Explain a construction: statement, picture, cases, invariant and a worked game.
+    """Explain a construction's proof, with a worked game.
 
     Example: lowerbounds explain layered-tree -o lesson.html
     """
     run(lowerbounds.explain, given)
 
 
-COMMANDS = (show, play, explain)
+@click.command()
+@click.argument("source", metavar="RESULTS")
+@click.option("-o", "--output", "path", metavar="FILE", required=True, help="A name that ends in .svg, .pdf or .png.")
+@click.option("--x", metavar="NAME", help="For a sweep: the parameter on the horizontal axis.")
+@options.as_json
+def plot(**given: Any) -> None:
+    """Plot a sweep's file, or saved output of confirm --json, against theory.
+
+    Example: lowerbounds plot results.csv -o results.pdf
+    """
+    run(lowerbounds.plot, given)
+
+
+COMMANDS = (show, play, explain, plot)

@@ -6,11 +6,15 @@ from lowerbounds.views.scenes import Scene
 from lowerbounds.views.svg import BLUE, GREY, ORANGE
 from lowerbounds.views.text import printable
 
+_MOST_ROUTED = 100
+"""Graphviz takes minutes to lead the edges round more nodes than this."""
+
 
 def dot(drawing: Drawing, scene: Scene | None, target: int) -> str:
     names, board = drawing.instance.names, drawing.board
     lines = [
         "digraph {",
+        f"  graph [outputorder=edgesfirst, splines={'true' if len(names) <= _MOST_ROUTED else 'line'}];",
         '  node [fontname="Helvetica", fontsize=11, style=filled, fillcolor=white, width=0.6, height=0.6, margin=0];',
         f'  edge [color="{GREY}", fontname="Helvetica", fontsize=11];',
     ]

@@ -174,7 +174,8 @@ class Drawing:
 
     def _curve(self, start: complex, end: complex, bend: float) -> Curve:
         control = (start + end) / 2 + 2j * bend * (end - start) / abs(end - start)
-        return Curve(self._rim(start, control), control, self._rim(end, control))
+        first, last = self._rim(start, control), self._rim(end, control)
+        return Curve(first, control - (first + last - start - end) / 2, last)  # the apex stays where it was planned
 
     def _scaled(self, vector: complex) -> complex:
         return complex(vector.real / self.radii.real, vector.imag / self.radii.imag)

@@ -164,7 +164,7 @@ def _fold(board: Board, places: Points, nodes: list[int]) -> list[list[int]]:
         new.append(x + (columns - 1) / 2)
         x += columns + 0.4
     folded[above, 0] = np.interp(places[above, 0], old, new)
-    folded[above, 1] = bottom + (places[above, 1] - bottom) * max(1, x / 22)
+    folded[above, 1] = bottom + (places[above, 1] - bottom) * np.clip(x / 7, 1, 6)
     if len(set(map(tuple, folded[above]))) < len(above) or np.ptp(_spaced(folded[above])) > np.ptp(folded[above]):
         return []
     places[nodes] = folded[nodes]

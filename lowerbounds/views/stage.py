@@ -36,7 +36,9 @@ def picture(drawing: Drawing, agents: Agents, target: int | None) -> str:
     keys += [("suspect", "may have started here")]
     keys += [("move truth", "the agent's move"), ("target truth", "positive for the target")] * (target is not None)
     legend = "".join(f'<span class="key {kind}">{words}</span>' for kind, words in keys)
-    notes = ["Numbers are weights, rounded."] * (not agents.model.startswith("revealed"))
+    notes = [f"Numbers are weights{' for the next round' * (target is None)}, rounded."] * (
+        not agents.model.startswith("revealed")
+    )
     notes += ["Plain edges go both ways.", *drawing.notes]
     return (
         f'<section id="picture" class="card"><div id="canvas">{svg(drawing, None, target or 0)}</div>'

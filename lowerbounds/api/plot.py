@@ -1,0 +1,54 @@
+"""`plot`: the results of `confirm` or of a sweep against the theoretical curve."""
+
+from typing import Any
+
+import msgspec
+
+from lowerbounds.core.errors import InputError
+from lowerbounds.core.files import PathLike, read_json
+from lowerbounds.results.base import Result
+from lowerbounds.results.confirm import ConfirmResult
+from lowerbounds.results.plot import PlotResult
+from lowerbounds.studies.sweep_file import read_rows
+from lowerbounds.views.charts import chart, claim_panels, sweep_panels
+from lowerbounds.views.plotting import save_figure
+
+
+def plot(source: Result | PathLike, path: PathLike | None = None, *, x: str | None = None) -> PlotResult:
+    """Plot a result of `confirm` or `sweep`, a sweep's file, or a file that holds what `confirm --json` printed.
+
+    `path` ends in .svg, .pdf or .png. For a sweep, `x` is the parameter on the horizontal axis. Needs matplotlib.
+    """
+    results, left_out = _results(source), 0
+    if isinstance(results, ConfirmResult):
+        if x is not None:
+            raise InputError("--x goes with a sweep. A claim of confirm is plotted against its own rate.")
+        panels = claim_panels(results.to_dict()["claims"])
+    else:
+        panels = sweep_panels(results, x)
+        left_out = sum(row["mistakes"] is None and row["guarantee"] is None for row in results)
+    if not panels:
+        raise InputError("There is nothing to plot: these results hold no counts.")
+    figure = chart(panels)
+    if path is not None:
+        save_figure(figure, path)
+    return PlotResult(figure, tuple(panel.title for panel in panels), left_out, None if path is None else str(path))
+
+
+def _results(source: Result | PathLike) -> ConfirmResult | list[dict[str, Any]]:
+    if isinstance(source, ConfirmResult):
+        return source
+    if isinstance(source, Result):
+        if not hasattr(source, "rows"):
+            raise InputError("plot takes a result of confirm or of sweep. To draw one game, use show.")
+        return list(source.rows)
+    try:
+        fields = read_json(source)
+    except InputError:  # a sweep's file is not one JSON value, and its reader says what else may be wrong
+        fields = None
+    if not isinstance(fields, dict) or "claims" not in fields:
+        return read_rows(source)
+    try:
+        return msgspec.convert(fields, ConfirmResult)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{source} is not what `confirm --json` prints: {error}.") from None
