@@ -1,6 +1,7 @@
 """Intervals for the eye, and a bound that is sound at any number of runs."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -64,6 +65,6 @@ def lower_bound(sample: Floats, least: float, risk: float = RISK) -> float:
     return least + low
 
 
-def growth(rounds: list[int], values: list[float]) -> float:
+def growth(rounds: Sequence[int], values: Sequence[float]) -> float:
     """The exponent a of the power c·T^a that fits best; nan unless all values are positive."""
     return float(np.polyfit(np.log(rounds), np.log(values), 1)[0]) if min(values) > 0 else math.nan

@@ -37,7 +37,7 @@ def history_figure(history: History, title: str) -> Figure:
     arms = sorted(np.lexsort((-np.abs(reports - means).sum(axis=0), -scale))[: len(COLOURS)])
     figure.suptitle(printable(title) + f" ({len(arms)} of {count} arms)" * (len(arms) < count), parse_math=False)
     for arm, colour, marker in zip(arms, COLOURS, MARKERS, strict=False):
-        out = np.flatnonzero(np.array(history.out)[:, arm]) if has_alive else []
+        out = np.flatnonzero([row[arm] for row in history.out] if has_alive else [])
         living = rounds <= rounds[out[0] if len(out) else -1]
         lied = living & ~np.isclose(reports[:, arm], means[:, arm], rtol=0, atol=1e-12)
         axes[0].plot(rounds, means[:, arm], ".", color=colour, markersize=2, alpha=0.45)
