@@ -192,7 +192,8 @@ READY = "self.t += 1\n        if self.t == 50: pathlib.Path('ready').touch()"
 
 def test_ctrl_c_reports_the_best_witness_so_far(cli, write, tmp_path):
     write("mine.py", learner(start="self.t = 0", update=READY))
-    code, result = interrupted(tmp_path, *"verify mine.py star:k=9 --claim k --timeout 600 --trace t.json".split())
+    options = ("--claim", "k", "--timeout", 600, "--trace", "t.json")
+    code, result = interrupted(tmp_path, "verify", "mine.py", "star:k=9", *options)
     assert (code, result["mistakes"], result["verdict"]) == (3, 8, "inconclusive") and "Ctrl-C" in result["notes"][0]
     assert cli("check", "t.json", "--json").json["mistakes"] == 8
 
@@ -208,12 +209,16 @@ def test_ctrl_c_stops_z3(write, tmp_path):
 import z3
 holes, solver = [z3.Int(f"p{n}") for n in range(40)], z3.Solver()
 solver.add(*(z3.And(0 < p, p < 40) for p in holes), *(p != q for p, q in itertools.combinations(holes, 2)))
-pathlib.Path("ready").touch()
-solver.check()
-time.sleep(600)
+try:
+    pathlib.Path("ready").touch()
+    solver.check()
+    time.sleep(600)
+finally:
+    pathlib.Path("not killed").touch()
 """
     write("mine.py", learner(top=pigeons))
     assert interrupted(tmp_path, "verify", "mine.py", "star:k=3", "--call-timeout", 600)[0] == 130
+    assert (tmp_path / "not killed").exists()
 
 
 @pytest.mark.parametrize(

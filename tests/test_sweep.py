@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 from processes import eventually, family, is_gone, learner, started
 
-import lowerbounds
+import lowerbounds.bandits
 from lowerbounds.studies.grid import values_of
 from lowerbounds.studies.sweep_file import read_rows
 
@@ -63,6 +63,15 @@ def test_rows_agree_with_single_runs(tmp_path):
 def test_jobs_without_a_learner(cli, job):
     done = cli("sweep", "--job", job, "-i", "star:k=2..3", "--at-least", 2, "-o", "r.csv", "--json")
     assert (done.returncode, columns(done.json["rows"], "verdict")) == (1, [("refuted",), ("holds",)])
+
+
+def test_bandit_jobs(cli):
+    shared = ("-i", "static", "--rounds", "40,80", "--runs", 3, "-o", "r.csv", "--json")
+    rows = cli("sweep", "greedy", "--job", "bandit-run", "--arm", "2=bid:to=1", *shared).json["rows"]
+    single = lowerbounds.bandits.run("greedy", "static", arms=["2=bid:to=1"], rounds=80, runs=3)
+    assert rows[1]["regret"] == single.to_dict()["regret"] > rows[0]["regret"]
+    rows = cli("sweep", "greedy", "--job", "bandit-attack", "--max-states", 5, *shared).json["rows"]
+    assert 0 < rows[0]["gain"] < rows[1]["gain"]
 
 
 def gated(folder):
@@ -126,6 +135,7 @@ def test_users_text_stays_text_in_csv(cli, write, tmp_path):
         ("halving -i star:k=1..99999999999999 -o r.csv", "the limit is 100,000"),
         ("halving -i star:k=5..2 -o r.csv", "is empty"),
         ("halving -i star:k=2 --at-least 1 -o r.csv", "--at-least does not apply"),
+        ("halving -i star:k=2 -o r.csv --workers 2 --scheduler nonsense", "--workers is for this machine"),
         ("halvng -i star:k=2 -o r.csv", "Did you mean 'halving'"),
         ("absent.py -i star:k=2 -o r.csv", "Cannot read absent.py"),
         ("halving -i star:k=2 -o notes.txt", "is not a file of lowerbounds-sweep/1"),
@@ -146,6 +156,12 @@ def test_released_sweeps_still_open(repository, suffix):
         ("conservative", {"k": 2}, 1, 1, "exact", "holds"),
         ("halving", {"k": 3}, 3, 2, "unbounded", "refuted"),
     ]
+
+
+def test_an_address_without_a_port(cli):
+    pytest.importorskip("distributed")
+    done = cli("sweep", "halving", "-i", "star:k=2", "-o", "r.csv", "--scheduler", "127.0.0.1")
+    assert done.returncode == 2 and "missing port" in done.stderr and "Traceback" not in done.stderr
 
 
 def test_a_cluster_without_our_disk_and_with_a_killed_worker(write, tmp_path):

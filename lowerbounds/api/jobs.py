@@ -80,14 +80,15 @@ class Job:
 
     def _replay(self, trace: Trace) -> Report:
         """State that the search could not see or put back does not survive into a new process."""
-        from lowerbounds.api.names import arena, entrant
+        from lowerbounds.api.names import arena, entrant, is_data_file
         from lowerbounds.game.player import Player
         from lowerbounds.search.question import deterministic
         from lowerbounds.traces.checker import OpenLoop, replay
         from lowerbounds.traces.convert import instance_from
 
-        source = self.options.get("instance")
-        instance = arena(source)[1] if source and ".py" in source else instance_from(trace.instance)
+        source = str(self.options.get("instance"))
+        own_nodes = ".py" in source and not is_data_file(source)  # a construction's nodes need not be strings
+        instance = arena(source)[1] if own_nodes else instance_from(trace.instance)
         player = Player(entrant(self.options["learner"]), instance, trace.agents)
         with player, deterministic(player), suppress(OpenLoop):
             replay(trace, player)

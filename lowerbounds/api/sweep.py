@@ -117,7 +117,7 @@ def _check(job: str, learners: list[str], instances: list[str], options: Mapping
     if bool(learners) != bool(player):
         raise InputError(f"{job} needs a {player}." if player else f"{job} is about all learners, so name none.")
     for name in sorted(options.keys() - KINDS[job].options()):
-        raise InputError(f"--{name.replace('_', '-')} does not apply to the job {job}.")
+        raise InputError(f"--{name.replace('_', '-').replace('arms', 'arm')} does not apply to the job {job}.")
     Budget(**{name: options[name] for name in _BUDGETS if name in options})
     for name in learners:
         if not os.path.isdir(name.partition(":")[0]):
@@ -140,7 +140,8 @@ def _plans(job: str, who: list[str], where: list[str], given: Mapping[str, Any],
 
     plans = {}
     for learner, instance, chosen, parameters in cells(who, where, options, LEARNERS):
-        used = [files(spec) for spec in (learner.name, instance.name, chosen.get("hypotheses")) if spec]
+        specs = learner.name, instance.name, chosen.get("hypotheses"), *chosen.get("arms", ())
+        used = [files(spec) for spec in specs if spec]
         made_from = json.dumps([setup, [sums for _, _, sums in used]], sort_keys=True)
         row = Row(
             job=job,
@@ -162,6 +163,8 @@ def _plans(job: str, who: list[str], where: list[str], given: Mapping[str, Any],
 
 def _plain(name: str, value: Any) -> Any:
     """An option as a row can hold it."""
+    if name == "arms":
+        return _names(value)
     if name in RANGED_OPTIONS or isinstance(value, bool | str):
         return value
     if isinstance(value, int | float | Fraction | os.PathLike):

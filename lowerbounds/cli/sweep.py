@@ -36,6 +36,9 @@ def _show_progress(finished: int, planned: int, row: dict[str, Any]) -> None:
 @click.option("--runs", metavar="N", help="Games to play, where they are random.")
 @click.option("--seed", metavar="S", help="Seed for anything random. Default: 0.")
 @options.target
+@click.option("--arm", "arms", multiple=True, metavar="[N=]STRATEGY", help="For bandit-run, as there.")
+@click.option("--under-reporting", is_flag=True, help="For bandit jobs: arms may report less than their means.")
+@click.option("--see-rivals", is_flag=True, help="For bandit jobs: arms see their rivals' means.")
 @options.budget
 @click.option("--workers", type=int, metavar="N", help="Rows to run at once. Default: one for each core.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run the rows on this Dask cluster.")
@@ -49,6 +52,7 @@ def sweep(**given: Any) -> None:
 
     Example: lowerbounds sweep homework/ halving -i star:k=2..5 --claim 'H - 1' -o rows.csv
     """
+    given |= {name: given[name] or None for name in ("arms", "under_reporting", "see_rivals")}
     run(lowerbounds.sweep, given | {"progress": _show_progress}, supervise=False)
 
 

@@ -100,6 +100,7 @@ def on_a_cluster(tasks: Sequence[Task], bundles: Sequence[Sequence[Bundle]], sch
     """Each bundle is sent once, as a task of its own, so that it outlives the worker that holds it."""
     try:
         distributed = import_module("distributed")
+        distributed.comm.get_address_host_port(scheduler)  # a client that is given a malformed one cannot close
         client = distributed.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except ImportError:
         raise InputError("--scheduler needs Dask: pip install 'lowerbounds[dask]'.") from None

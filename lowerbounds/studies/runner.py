@@ -41,6 +41,8 @@ def _outcome(task: Task, bundle: Bundle | None) -> Outcome:
 
 
 def _moved(value: Any, files: tuple[str, ...], root: str) -> Any:
+    if isinstance(value, list):
+        return [_moved(each, files, root) for each in value]
     for file in files:
         if isinstance(value, str) and os.path.isabs(file) and root + file not in value:
             value = value.replace(file, root + file)

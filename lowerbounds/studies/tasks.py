@@ -32,6 +32,8 @@ KINDS = {
     "attack": Kind("lowerbounds", "attack", "learner"),
     "solve": Kind("lowerbounds", "solve", None),
     "prove": Kind("lowerbounds", "prove", None),
+    "bandit-run": Kind("lowerbounds.bandits", "run", "mechanism"),
+    "bandit-attack": Kind("lowerbounds.bandits", "attack", "mechanism"),
 }
 
 
