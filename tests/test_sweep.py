@@ -29,9 +29,10 @@ def test_a_folder_of_homework(cli, write, tmp_path, file):
     write("homework/crash.py", learner(update="os.abort()"))
     write("homework/empty.py", "")
     write("homework/syntax.py", "def (")
+    write("homework/zealous.py", "raise KeyboardInterrupt")
     done = cli("sweep", "homework", "-i", "star:k=2..3", *CLAIM, "-o", file, "--json")
     rows = read_rows(tmp_path / file)
-    assert done.returncode == 1 and rows == done.json["rows"] and "[10/10]" in done.stderr
+    assert done.returncode == 1 and rows == done.json["rows"] and "[12/12]" in done.stderr
     assert columns(rows[:2], "mistakes", "claim", "parameters") == [(1, 1, {"k": 2}), (2, 2, {"k": 3})]
     assert columns(rows[::2], "learner", "exit_code", "verdict") == [
         ("homework/ada/mine.py", 0, "holds"),
@@ -39,8 +40,9 @@ def test_a_folder_of_homework(cli, write, tmp_path, file):
         ("homework/crash.py", 4, None),
         ("homework/empty.py", 2, None),
         ("homework/syntax.py", 4, None),
+        ("homework/zealous.py", 4, None),
     ]
-    assert [bool(row["trace"]) for row in rows[::2]] == [False, True, True, False, False]
+    assert [bool(row["trace"]) for row in rows[::2]] == [False, True, True, False, False, False]
     assert cli("check", rows[2]["trace"], "--learner", rows[2]["learner"], "--json").json["mistakes"] == 2
     assert cli("check", rows[4]["trace"], "--learner", rows[4]["learner"]).returncode == 4
 

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from fractions import Fraction
@@ -66,7 +65,7 @@ def sweep(
     if workers is not None and whole(workers, "workers", 1) and scheduler is not None:
         raise InputError("--workers is for this machine. With --scheduler, the cluster's threads decide.")
     plans = _plans(job, who, where, options, limits)
-    lost: Counter[str] = Counter()
+    lost: list[BaseException] = []
     with exclusive(path):
         ledger = Ledger(path, {key: plan.row for key, plan in plans.items()})
         resumed, interrupted = len(ledger.finished), False
@@ -79,7 +78,7 @@ def sweep(
             with closing(finished):
                 for number, outcome in finished:
                     if isinstance(outcome, BaseException):
-                        lost[f"{type(outcome).__name__}: {outcome}"] += 1
+                        lost.append(outcome)
                         continue
                     ledger.add(row := due[number].row | _results(outcome), outcome.trace)
                     if progress is not None:
@@ -93,7 +92,7 @@ def sweep(
         planned=len(plans),
         resumed=resumed,
         interrupted=interrupted,
-        notes=tuple(f"{counted(count, 'row')} could not be run. {cause}" for cause, count in lost.most_common(3)),
+        notes=tuple(f"{counted(len(lost), 'row')} could not be run. The first cause: {each}" for each in lost[:1]),
     )
 
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from lowerbounds.api.jobs import Job
-from lowerbounds.core.errors import Cancelled
+from lowerbounds.core.errors import Cancelled, SubmissionError
 from lowerbounds.studies.bundles import Bundle, unpack
 from lowerbounds.studies.tasks import KINDS, Outcome, Task
 
@@ -37,7 +37,13 @@ def _outcome(task: Task, bundle: Bundle | None) -> Outcome:
         )
         trace = file.read_text("utf-8").replace(root, "") if report.exit_code in (1, 4) and file.exists() else None
     details = json.loads(json.dumps(report.fields).replace(root, ""))
-    return Outcome(report.exit_code, round(time.monotonic() - started, 3), details, trace)
+    interrupted = report.exit_code == Cancelled.exit_code  # no terminal reaches a row, so that was its own code
+    return Outcome(
+        SubmissionError.exit_code if interrupted else report.exit_code,
+        round(time.monotonic() - started, 3),
+        details,
+        trace,
+    )
 
 
 def _moved(value: Any, files: tuple[str, ...], root: str) -> Any:
@@ -53,9 +59,10 @@ def serve() -> None:
     for library in ("networkx", "z3"):
         import_module(library)
     with suppress(EOFError, BrokenPipeError):
-        while (outcome := _outcome(*pickle.load(sys.stdin.buffer))).exit_code != Cancelled.exit_code:
-            pickle.dump(outcome, sys.stdout.buffer)
-            sys.stdout.flush()
+        while True:
+            outcome = _outcome(*pickle.load(sys.stdin.buffer))
+            with open(sys.stdout.fileno(), "wb", closefd=False) as output:
+                pickle.dump(outcome, output)
 
 
 if __name__ == "__main__":
