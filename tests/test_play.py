@@ -100,3 +100,9 @@ def test_explain_takes_a_users_construction_but_no_bare_instance(cli, repository
     assert told["statement"][1].startswith("n sources point to one sink") and told["guarantee"] == 2
     done = cli("explain", write("awkward.json", awkward_instance()))
     assert done.returncode == 2 and "needs a construction" in done.stderr
+
+
+def test_explain_knows_the_bandit_mechanism(cli, tmp_path):
+    assert cli("explain", "grim-trigger", "-o", "page.html").returncode == 0
+    assert "trigger" in (tmp_path / "page.html").read_text("utf-8")
+    assert "--gamma does not apply" in cli("explain", "grim-trigger", "--gamma", "1/2").stderr

@@ -5,6 +5,7 @@ import shlex
 import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal, overload
 
 from lowerbounds.adversaries.construction import Case, Construction
 from lowerbounds.api.examples import with_example_parameters
@@ -13,6 +14,7 @@ from lowerbounds.core.errors import InputError
 from lowerbounds.core.files import PathLike, check_writable, write_text
 from lowerbounds.core.numbers import Number
 from lowerbounds.game.agents import Agents
+from lowerbounds.results.base import Result
 from lowerbounds.results.explain import ExplainResult
 from lowerbounds.studies.game import Game
 from lowerbounds.studies.worked_game import demonstrate
@@ -22,6 +24,9 @@ from lowerbounds.views.lesson import CaseRow, Lesson
 _RANDOM_ROUNDS = 12
 
 
+@overload
+def explain(construction: Literal["grim-trigger"], path: PathLike | None = None) -> Result: ...  # type: ignore[overload-overlap]
+@overload
 def explain(
     construction: PathLike | Construction,
     path: PathLike | None = None,
@@ -31,8 +36,29 @@ def explain(
     ties: str | None = None,
     rate: Number | None = None,
     rounds: int | None = None,
-) -> ExplainResult:
-    """Explain a construction. With `path`, a page is written. A built-in one needs no parameters here."""
+) -> ExplainResult: ...
+def explain(
+    construction: PathLike | Construction,
+    path: PathLike | None = None,
+    *,
+    agents: str | Agents | None = None,
+    gamma: Number | None = None,
+    ties: str | None = None,
+    rate: Number | None = None,
+    rounds: int | None = None,
+) -> Result:
+    """Explain a construction, or the bandit mechanism `grim-trigger`. With `path`, a page is written.
+
+    A built-in construction needs no parameters here.
+    """
+    options = {"agents": agents, "gamma": gamma, "ties": ties, "rate": rate, "rounds": rounds}
+    typed = [word for option, value in options.items() if value is not None for word in (f"--{option}", str(value))]
+    if construction == "grim-trigger":
+        from lowerbounds.bandits.explain import explain_trigger
+
+        if typed:
+            raise InputError(f"{typed[0]} does not apply to grim-trigger.")
+        return explain_trigger(path)
     if path is not None:
         check_writable(path)
         if Path(path).suffix.lower() not in (".html", ".htm"):
@@ -50,8 +76,6 @@ def explain(
     game = Game(name, question, "a curious learner")
     demonstrate(game)
     played = game.result()
-    options = {"agents": agents, "gamma": gamma, "ties": ties, "rate": rate, "rounds": rounds}
-    typed = [word for option, value in options.items() if value is not None for word in (f"--{option}", str(value))]
     lesson = Lesson(
         name=name,
         source=proof.source,

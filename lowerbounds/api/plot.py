@@ -9,8 +9,9 @@ from lowerbounds.core.files import PathLike, read_json
 from lowerbounds.results.base import Result
 from lowerbounds.results.confirm import ConfirmResult
 from lowerbounds.results.plot import PlotResult
+from lowerbounds.results.sweep import SweepResult
 from lowerbounds.studies.sweep_file import read_rows
-from lowerbounds.views.charts import chart, claim_panels, sweep_panels
+from lowerbounds.views.charts import chart, claim_panels, has_count, sweep_panels
 from lowerbounds.views.plotting import save_figure
 
 
@@ -26,7 +27,7 @@ def plot(source: Result | PathLike, path: PathLike | None = None, *, x: str | No
         panels = claim_panels(results.to_dict()["claims"])
     else:
         panels = sweep_panels(results, x)
-        left_out = sum(row["mistakes"] is None and row["guarantee"] is None for row in results)
+        left_out = sum(not has_count(row) for row in results)
     if not panels:
         raise InputError("There is nothing to plot: these results hold no counts.")
     figure = chart(panels)
@@ -38,10 +39,10 @@ def plot(source: Result | PathLike, path: PathLike | None = None, *, x: str | No
 def _results(source: Result | PathLike) -> ConfirmResult | list[dict[str, Any]]:
     if isinstance(source, ConfirmResult):
         return source
+    if isinstance(source, SweepResult):
+        return source.rows
     if isinstance(source, Result):
-        if not hasattr(source, "rows"):
-            raise InputError("plot takes a result of confirm or of sweep. To draw one game, use show.")
-        return list(source.rows)
+        raise InputError("plot takes a result of confirm or of sweep. To draw one game, use show.")
     try:
         fields = read_json(source)
     except InputError:  # a sweep's file is not one JSON value, and its reader says what else may be wrong

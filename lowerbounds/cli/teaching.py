@@ -60,6 +60,8 @@ def play(**given: Any) -> None:
 def explain(**given: Any) -> None:
     """Explain a construction's proof, with a worked game.
 
+    CONSTRUCTION may also be grim-trigger, the bandit mechanism.
+
     Example: lowerbounds explain layered-tree -o lesson.html
     """
     run(lowerbounds.explain, given)

@@ -28,7 +28,10 @@ def trigger_chart(history: History) -> str:
     levels, ticks = np.arange(np.ceil(low / step), high / step) * step + 0.0, np.linspace(0, rounds[-1], 5)
     parts = [label(_LEFT, 14, "reported − paid", "start"), label((_LEFT + _RIGHT) / 2, _HEIGHT - 3, "round")]
     for level, at in zip(levels, y(levels), strict=True):
-        parts += [f'<path d="M{_LEFT} {at:.1f}H{_RIGHT}" stroke="#e3e6eb"/>', label(_LEFT - 6, at + 4, f"{level:g}", "end")]
+        parts += [
+            f'<path d="M{_LEFT} {at:.1f}H{_RIGHT}" stroke="#e3e6eb"/>',
+            label(_LEFT - 6, at + 4, f"{level:g}", "end"),
+        ]
     parts += [label(at, _BOTTOM + 18, f"{tick:,.0f}") for tick, at in zip(ticks, x(ticks), strict=True)]
     for arm, colour in zip(range(excess.shape[1]), COLOURS, strict=False):
         across, down = x(rounds[shown[:, arm]]), y(excess[shown[:, arm], arm])

@@ -19,17 +19,21 @@ if TYPE_CHECKING:
 
 Row = Mapping[str, Any]
 
+_INK = "#1c232c"
+_ENDLESS = r"$\infty$"
 _MOST_PANELS = 24
 _MOST_SERIES = 14
-_LOG_FROM = 200
+_LOG_FROM = 80
 """An axis whose values differ by this factor is logarithmic."""
-_CURVES = {"guarantee": "--", "claim": ":", "rate": "--"}
-_OPEN = ("at-least", "unbounded")
+_CURVES = {"guarantee": "--", "claim": ":", "theory, with constant 1": "--"}
+_MEASURES = ("mistakes", "gain", "regret")
+"""A panel shows the first that its rows have."""
 
 
 class Dot(NamedTuple):
     x: float | str
     y: float
+    """Infinite for a learner that errs for ever."""
     open: bool = False
     """True if the value is only a lower bound."""
 
@@ -54,9 +58,20 @@ def claim_panels(claims: Sequence[Row]) -> list[Panel]:
             diagonal = [Dot(x, x) for x in sorted({float(dot.x) for dot in dots})]
             title = f"{claim['id']}: {claim['status']}"
             panels.append(
-                Panel(title, rate, claim["value_name"], {"computed": dots}, [("rate", rate, diagonal)], False)
+                Panel(
+                    title,
+                    rate,
+                    claim["value_name"],
+                    {"computed": dots},
+                    [("theory, with constant 1", "", diagonal)],
+                    False,
+                )
             )
     return panels
+
+
+def has_count(row: Row) -> bool:
+    return any(row[name] is not None for name in (*_MEASURES, "guarantee"))
 
 
 def sweep_panels(rows: Sequence[Row], x: str | None) -> list[Panel]:
@@ -66,7 +81,7 @@ def sweep_panels(rows: Sequence[Row], x: str | None) -> list[Panel]:
         raise unknown("parameter", x, known)
     families: dict[tuple[str, str], list[Row]] = defaultdict(list)
     for row in rows:
-        if row["mistakes"] is not None or row["guarantee"] is not None:
+        if has_count(row):
             families[row["job"], row["instance_pattern"] or row["instance"]].append(row)
     return [_family(f"{job} on {name}", family, x) for (job, name), family in families.items()]
 
@@ -78,76 +93,96 @@ def _family(title: str, rows: list[Row], x: str | None) -> Panel:
     settings = [{k: str(v) for k, v in {**row["parameters"], **row["options"]}.items() if k != x} for row in rows]
     names = dict.fromkeys(name for setting in settings for name in setting)
     varied = [name for name in names if len({setting.get(name) for setting in settings}) > 1]
+    measure = next((name for name in _MEASURES if any(row[name] is not None for row in rows)), "mistakes")
     computed: dict[str, list[Dot]] = defaultdict(list)
-    curves: dict[tuple[str, str], list[Dot]] = defaultdict(list)
+    curves: dict[tuple[str, str, str], list[Dot]] = defaultdict(list)
     for row, setting in zip(rows, settings, strict=True):
         who = row["learner_pattern"] or row["learner"] or "best learner"
         rest = [f"{name}={setting[name]}" for name in varied if name in setting]
         series, place = ", ".join([who, *rest]), row["instance"] if x is None else row["parameters"][x]
-        if row["mistakes"] is not None:
-            computed[series].append(Dot(place, row["mistakes"], row["scope"] in _OPEN))
+        if row[measure] is not None:
+            value = math.inf if row["scope"] == "unbounded" else row[measure]
+            computed[series].append(Dot(place, value, row["scope"] == "at-least"))
         for kind in ("guarantee", "claim"):
             if row[kind] is not None:
-                curves[kind, series].append(Dot(place, row[kind]))
+                curves[kind, who, ", ".join(rest)].append(Dot(place, row[kind]))
     if len(computed) > _MOST_SERIES:
         raise InputError(
             f"{title} would have {len(computed)} curves, and a panel holds {_MOST_SERIES}. "
             "Choose another parameter with --x, or sweep fewer at once."
         )
-    return Panel(title, x or "instance", "mistakes", dict(computed), _distinct(curves))
+    return Panel(title, x or "instance", measure, dict(computed), _distinct(curves))
 
 
-def _distinct(curves: Mapping[tuple[str, str], list[Dot]]) -> list[tuple[str, str, list[Dot]]]:
-    """A curve that several series share is drawn once. It keeps a series' name only if its kind has others."""
+def _distinct(curves: Mapping[tuple[str, str, str], list[Dot]]) -> list[tuple[str, str, list[Dot]]]:
+    """A curve that several series share is drawn once. It has a name only if there are others of its kind."""
     first: dict[tuple[str, tuple[Dot, ...]], str] = {}
-    for (kind, series), dots in curves.items():
-        first.setdefault((kind, tuple(sorted(dots))), series)
+    for (kind, who, setting), dots in curves.items():
+        first.setdefault((kind, tuple(sorted(dots))), setting or who)
     kinds = [kind for kind, _ in first]
-    return [(kind, kind if kinds.count(kind) == 1 else series, list(dots)) for (kind, dots), series in first.items()]
+    return [(kind, name * (kinds.count(kind) > 1), list(dots)) for (kind, dots), name in first.items()]
 
 
 def chart(panels: Sequence[Panel]) -> Figure:
     if len(panels) > _MOST_PANELS:
         raise InputError(f"That would be {len(panels)} panels, and a plot holds {_MOST_PANELS}.")
-    columns = min(3, math.ceil(math.sqrt(len(panels))))
+    columns = min(4, math.ceil(math.sqrt(len(panels))))
     rows = math.ceil(len(panels) / columns)
-    figure = new_figure(4.6 * columns + 1.6 * (columns == 1), 3.7 * rows + 0.5)
+    figure = new_figure(4.6 * columns + 1.6 * (columns == 1), 4.2 * rows + 0.4)
     for number, panel in enumerate(panels, 1):
         _draw(figure.add_subplot(rows, columns, number), panel)
     return figure
 
 
 def _draw(axes: Axes, panel: Panel) -> None:
-    from matplotlib.ticker import MaxNLocator
-
-    colours = {name: COLOURS[number % len(COLOURS)] for number, name in enumerate(panel.computed)}
     keys: dict[str, Any] = {}
+    ceiling = 1.0
     for number, (name, dots) in enumerate(panel.computed.items()):
-        looks: dict[str, Any] = {"color": colours[name], "marker": MARKERS[(number + number // 7) % len(MARKERS)]}
+        lap, shade = divmod(number, len(COLOURS))
+        looks: dict[str, Any] = {"color": COLOURS[shade], "marker": MARKERS[(shade + lap) % len(MARKERS)]}
         (keys[name],) = axes.plot(*_columns(dots), linestyle="-" if panel.joined else "", linewidth=1.2, **looks)
+        looks |= {"linestyle": "", "markerfacecolor": "white"}
         if unsure := [dot for dot in dots if dot.open]:
-            axes.plot(*_columns(unsure), linestyle="", markerfacecolor="white", **looks)
+            axes.plot(*_columns(unsure), **looks)
+            keys["hollow: a lower bound only"] = axes.plot([], [], "o", color=_INK, markerfacecolor="white")[0]
+        if endless := [Dot(dot.x, ceiling) for dot in dots if dot.y == math.inf]:
+            ceiling -= 0.035
+            looks |= {"marker": _ENDLESS, "markersize": 11, "markerfacecolor": looks["color"], "markeredgewidth": 0}
+            axes.plot(*_columns(endless), transform=axes.get_xaxis_transform(), clip_on=False, **looks)
+            keys["unbounded"] = axes.plot([], [], linestyle="", marker=_ENDLESS, markersize=9, color=_INK)[0]
     for kind, name, dots in panel.theory:
-        looks = {"color": colours.get(name, "#1c232c"), "marker": "_" if len(dots) == 1 else "", "markersize": 20}
-        (line,) = axes.plot(*_columns(dots), linestyle=_CURVES[kind], linewidth=1.4, zorder=1, **looks)
-        keys.setdefault(name if kind == "rate" else kind, line)
-    measured = [dot for dots in panel.computed.values() for dot in dots]
-    if any(dot.open for dot in measured):
-        (keys["hollow: a lower bound only"],) = axes.plot([], [], "o", color=COLOURS[-1], markerfacecolor="white")
-    xs, ys = _columns([*measured, *(dot for _, _, dots in panel.theory for dot in dots)])
-    for axis, values, scale in ((axes.xaxis, xs, axes.set_xscale), (axes.yaxis, ys, axes.set_yscale)):
-        if not isinstance(values[0], str):
-            if max(values) > _LOG_FROM * min(values) > 0:
-                scale("log")
-            elif all(value == int(value) for value in values):
-                axis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-    if axes.get_yscale() == "linear":
-        axes.set_ylim(bottom=min(0, *ys))
-    axes.set_title(textwrap.fill(_literal(panel.title), 48), fontsize=11)
+        xs, ys = _columns(dots)
+        looks = {"color": _INK, "alpha": 0.4, "marker": "_" if len(dots) == 1 else "", "markersize": 20}
+        (keys[kind],) = axes.plot(xs, ys, linestyle=_CURVES[kind], linewidth=3, zorder=1, **looks)
+        axes.annotate(_literal(name), (xs[-1], ys[-1]), (7, -3), textcoords="offset points", fontsize=7)
+    every = [*panel.computed.values(), *(dots for _, _, dots in panel.theory)]
+    _scale(axes, *_columns([dot for dots in every for dot in dots]), diagonal=not panel.joined)
+    axes.set_title(textwrap.fill(_literal(panel.title), 48), fontsize=11, pad=10)
     axes.set(xlabel=_literal(panel.x_name), ylabel=_literal(panel.y_name))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
-    axes.legend(keys.values(), [f" {_literal(name)}" for name in keys], fontsize=8)
+    names = sorted(keys, key=lambda name: name not in panel.computed)
+    labels = [f" {_literal(name)}" for name in names]  # matplotlib hides a label that starts with an underscore
+    below: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 4.5, "ncols": 2}
+    axes.legend([keys[name] for name in names], labels, fontsize=8, frameon=False, **below)
+
+
+def _scale(axes: Axes, xs: list[Any], ys: list[float], diagonal: bool) -> None:
+    """Around a `diagonal` both axes have one scale, so that it stays straight."""
+    from matplotlib.ticker import MaxNLocator
+
+    ys = [y for y in ys if y < math.inf] or [0]
+    for axis, own, scale in ((axes.xaxis, xs, axes.set_xscale), (axes.yaxis, ys, axes.set_yscale)):
+        if isinstance(own[0], str):
+            continue
+        values = ys if diagonal else own
+        least = min((value for value in values if value > 0), default=math.inf)
+        if max(values) > _LOG_FROM * least:
+            scale("log") if min(values) > 0 else scale("symlog", linthresh=least, linscale=0.4)
+        elif all(value == int(value) for value in own):
+            axis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    if axes.get_yscale() == "linear":
+        axes.set_ylim(min(0, *ys), max(1, 1.12 * max(ys)))
 
 
 def _columns(dots: Sequence[Dot]) -> tuple[list[Any], list[float]]:

@@ -5,7 +5,6 @@ A point is a complex number, with the imaginary part growing downwards.
 
 import math
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +18,7 @@ MOST_NODES = 30_000
 _LONGEST_NAME = 20
 _MOST_CURVES = 24
 _MOST_EDGES = 3000
-_BENDS = (0, 35, 44, 54, 66, 80)
+_BENDS = (0, 35, 44, 53, 62, 71, 80)
 
 
 class Curve(NamedTuple):
@@ -80,9 +79,13 @@ class Drawing:
         frame = self._around(self._places.tolist(), 24, apexes)
         size = frame.high - frame.low + (14 + 14j) * (instance.copies > 1)
         corners = shelved([np.array([size.real, size.imag])] * instance.copies, 700, 2.2)
-        self._offsets = [complex(x, y) - frame.low + 2 + 2j for x, y in corners]
+        extent = complex(*corners.max(axis=0)) + size
+        self.emphasis = max(1.0, extent.real / 1200, extent.imag / 600)
+        """How much to enlarge marks, so that they stay visible when a large picture is shrunk to fit."""
+        margin = 2 + 26 * (self.emphasis - 1)
+        self._offsets = [complex(x + margin, y + margin) - frame.low for x, y in corners]
         self._frame = frame
-        self.width, self.height = (corners.max(axis=0) + np.array([size.real, size.imag]) + 4).tolist()
+        self.width, self.height = extent.real + 2 * margin, extent.imag + 2 * margin
 
     def place(self, node: int) -> complex:
         copy, local = divmod(node, self.board.size)
@@ -106,11 +109,6 @@ class Drawing:
                 yield Box(self._frame.low + offset, self._frame.high + offset, f"copy {copy}")
             for box in self._boxes:
                 yield Box(box.low + offset, box.high + offset)
-
-    @cached_property
-    def emphasis(self) -> float:
-        """How much to enlarge marks, so that they stay visible when a large picture is shrunk to fit."""
-        return max(1.0, float(self.width) / 1200, float(self.height) / 600)
 
     @property
     def notes(self) -> list[str]:

@@ -18,6 +18,8 @@ _WIDE = 17
 """A row longer than this is wrapped or folded."""
 _ASPECT = 2.4
 _MOST_RELAXED = 1200
+_PIVOTS = 60
+"""The first guess at a layout comes from the distances to this many nodes."""
 
 
 class Arrangement(NamedTuple):
@@ -114,9 +116,10 @@ def _relaxed(part: "nx.Graph[int]", nodes: list[int]) -> Points:
         turns = 2 * np.pi * np.arange(size) / size
         return _spaced(np.column_stack([np.sin(turns), -np.cos(turns)])) * 1.3
     hops = np.array([[far[v] for v in nodes] for far in (nx.shortest_path_length(part, x) for x in nodes)], float)
-    centred = hops**2 - (hops**2).mean(axis=0)
-    values, vectors = np.linalg.eigh((centred.mean(axis=1, keepdims=True) - centred) / 2)
-    places = vectors[:, :-3:-1] * np.sqrt(np.abs(values[:-3:-1])) + np.random.default_rng(0).normal(0, 0.05, (size, 2))
+    squares = hops[:, :: -(-size // _PIVOTS)] ** 2
+    squares -= squares.mean(axis=0)
+    axes = np.linalg.svd(squares - squares.mean(axis=1, keepdims=True), full_matrices=False)[0]
+    places = axes[:, :2] * math.sqrt(size) + np.random.default_rng(0).normal(0, 0.02, (size, 2))
     pull = np.divide(1, hops**2, out=np.zeros_like(hops), where=hops > 0)
     inverse = np.linalg.inv(np.diag(pull.sum(axis=1)) - pull + 1 / size)
     for _ in range(200 if size < 200 else 30):
@@ -164,7 +167,7 @@ def _fold(board: Board, places: Points, nodes: list[int]) -> list[list[int]]:
         new.append(x + (columns - 1) / 2)
         x += columns + 0.4
     folded[above, 0] = np.interp(places[above, 0], old, new)
-    folded[above, 1] = bottom + (places[above, 1] - bottom) * np.clip(x / 7, 1, 6)
+    folded[above, 1] = bottom + (places[above, 1] - bottom) * np.clip(np.ptp(new) / 7, 1.3, 6)
     if len(set(map(tuple, folded[above]))) < len(above) or np.ptp(_spaced(folded[above])) > np.ptp(folded[above]):
         return []
     places[nodes] = folded[nodes]

@@ -67,7 +67,7 @@ def constants(drawing: Drawing, agents: Agents, told: Annotations) -> dict[str, 
     listed = sum(nodes.bit_count() for nodes in board.hypotheses) <= _MOST_NUMBERS
     return {
         "size": board.size,
-        "copies": drawing.instance.copies,
+        "emphasis": drawing.emphasis,
         "weighted": not agents.model.startswith("revealed"),
         "hypotheses": list(map(printable, board.hypothesis_names)),
         "positives": list(map(members, board.hypotheses)) if listed else None,

@@ -106,10 +106,8 @@ def _ring(drawing: Drawing, node: int, looks: str, gap: float) -> str:
 def _tag(drawing: Drawing, node: int, words: str, side: int) -> str:
     scale = drawing.emphasis
     place = drawing.place(node) + 1j * side * (drawing.radii.imag + 11 * scale)
-    x = min(max(place.real, 26 * scale), drawing.width - 26 * scale)
-    y = min(max(place.imag, 10 * scale), drawing.height - 10 * scale)
     return (
-        f'<g transform="translate({x:.0f} {y:.0f}) scale({scale:.2f})">'
+        f'<g class="tag" transform="translate({_xy(place)}) scale({scale:.2f})">'
         f'<rect x="-26" y="-9" width="52" height="18" rx="9" fill="{ORANGE}"/>'
         f'<text y="4" font-size="11" font-weight="bold" fill="#fff">{words}</text></g>'
     )

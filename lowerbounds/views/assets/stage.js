@@ -98,6 +98,7 @@ function fit() {
   const whole = Math.max(0, Math.min((offsetWidth - 2) / width, (offsetHeight - 2) / height, 2.2));
   picture.setAttribute("width", width * whole * zoom);
   picture.setAttribute("height", height * whole * zoom);
+  picture.style.setProperty("--tags", 1 / Math.min(zoom, data.emphasis));
   $("zoom-out").disabled = zoom === 1;
   $("zoom-in").disabled = whole * zoom >= 2;
   $("zoom").hidden = zoom === 1 && whole >= 0.9;
@@ -137,5 +138,5 @@ $("bounds").textContent = data.bounds.join(" · ");
 $("zoom-in").onclick = () => magnify(2);
 $("zoom-out").onclick = () => magnify(0.5);
 onKeys({ "+": () => $("zoom-in").click(), "-": () => $("zoom-out").click() });
-new ResizeObserver(fit).observe($("picture"));
+new ResizeObserver(fit).observe($("canvas"), { box: "border-box" });
 fit();
