@@ -102,7 +102,9 @@ def strategy(given: PlayerLike, game: Game) -> Strategy:
     spec = parse_spec(given) if isinstance(given, str) else None
     if spec is None or spec.file is not None or spec.name not in (*PRESETS, "features"):
         return _player(given, "strategy", dict.fromkeys([*PRESETS, "features"]))
-    if spec.name == "honest" and not spec.parameters:
+    if spec.name == "honest":
+        if spec.parameters:
+            raise InputError("honest takes no parameters.")
         return HONEST
     if (spec.name == "features") == game.theta_known:
         fitting = "inflate, bid, overbid or pool" if game.theta_known else "features"

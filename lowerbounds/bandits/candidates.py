@@ -86,6 +86,9 @@ def neighbours(game: Game, strategy: Strategy, step: float) -> Iterator[Strategy
                 yield replace(strategy, **{key: _tidy(moved) if key in ("to", "over") else float(f"{moved:.5g}")})
     if not strategy.guard and strategy.changed.keys() - {"by", "to", "over"}:
         yield from (replace(strategy, guard=guard) for guard in (0.002, 0.01, 0.03))
+    if strategy.changed.keys() == {"by"}:  # keep the cheap rounds, and spend what is left at the end
+        spree = Tactic(over=MARGIN) if game.see_rivals else Tactic(to=1.0)
+        yield from (replace(spree, guard=strategy.by, start=1 - 2.0**-power) for power in range(1, 7))
     yield from (replace(strategy, **more) for more in _CONDITIONS[1::2] if not more.keys() & strategy.changed.keys())
 
 

@@ -1,7 +1,7 @@
 """Approximate equilibria among the arms, by a double oracle; and arms that adapt their features by gradient steps."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import count, product
 from math import prod
 
 import numpy as np
@@ -18,8 +18,6 @@ _MOST_PROFILES = 4096
 _TABLE_RUNS, _GAIN_RUNS = 48, 128
 _BOLDNESS = 0.7
 _SOLVER_STEPS = 1500
-_PROBE = 2.0
-"""As a multiple of the instance's limit."""
 
 
 def double_oracle(
@@ -109,19 +107,20 @@ def solve_table(tables: Sequence[Floats]) -> list[Floats]:
 
 
 def adaptation(game: Game, instance: Linear, searcher: Searcher, runs: int) -> Iterator[Profile]:
-    """The arms after each epoch. Each probes each of its features, and steps it by the change in its share of the
-    rounds, divided by the number of the epoch.
+    """The arms after each epoch, without end.
+
+    Each arm probes each of its features by moving it towards the other limit. The feature then steps that way by
+    the change in the arm's share of the rounds, divided by the number of the epoch.
     """
     y = np.array(instance.features)
-    probes = np.concatenate([np.zeros((1, *y.shape)), np.eye(y.size).reshape(-1, *y.shape)]) * _PROBE * instance.limit
-    epoch = 0
-    while True:
-        epoch += 1
-        means = searcher.selections([_pretending(y + probe) for probe in probes], runs)
+    probes = np.eye(y.size).reshape(-1, *y.shape) * 2 * instance.limit
+    for epoch in count(1):
+        inwards = np.where(y > 0, -1, 1)
+        means = searcher.selections([_pretending(each) for each in (y, *(y + inwards * probes))], runs)
         if searcher.stopped:
             return
         changes = np.einsum("kdk->kd", (np.array(means[1:]) - means[0]).reshape(*y.shape, -1))
-        y = np.clip(y + changes / game.rounds / epoch, -instance.limit, instance.limit)
+        y = np.clip(y + inwards * changes / game.rounds / epoch, -instance.limit, instance.limit)
         yield _pretending(y)
 
 

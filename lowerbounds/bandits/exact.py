@@ -11,7 +11,7 @@ from lowerbounds.bandits.mechanisms import GrimTrigger, safe_width
 from lowerbounds.core.errors import InputError
 
 MOST_STEPS = 3 * 10**10
-QUICK_STEPS = 10**8
+QUICK_STEPS = 3 * 10**8
 _FEWEST_ROUNDS = 10
 
 
@@ -25,7 +25,7 @@ class BestReply:
 
     def __init__(self, game: Game, arm: int) -> None:
         instance = game.instance
-        default = game.mechanism.factory is GrimTrigger and game.mechanism.parameters.get("width", "log") == "log"
+        default = game.mechanism.factory is GrimTrigger and game.mechanism.parameters.get("width") in (None, "log")
         if not (default and isinstance(instance, Means) and instance.noise is None and instance.arms > 1):
             raise InputError(
                 "The exact best reply is for ggtm at its default width, with rivals and Bernoulli rewards."

@@ -81,6 +81,9 @@ def _scene(title: str, story: str, setting: str, arms: list[str]) -> Scene:
     game = Game(names.mechanism(mechanism), names.instance(instance)[1], _ROUNDS, under_reporting=bool(rules))
     profile, history = pure(*names.strategies(arms, game)), History()
     outcome = simulate(game, [profile], RUNS, _SEED, history=history)
+    if (lasted := outcome.eliminated[0, 0] * outcome.selections[0, 0]).any():  # draw a run in which arm 1 is lost
+        history = History(run=int(lasted.argmax()))
+        simulate(game, [profile], RUNS, _SEED, history=history)
     command = " ".join(["lowerbounds bandit run", setting, *(f"--arm {arm}" for arm in arms), f"--rounds {_ROUNDS}"])
     selections, eliminated = outcome.selections[0].mean(axis=1), outcome.eliminated[0].mean(axis=1)
     return Scene(title, story, command, float(outcome.regret.mean()), selections.tolist(), eliminated.tolist(), history)

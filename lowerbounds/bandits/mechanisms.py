@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lowerbounds.bandits.game import NO_ARM, Problem
-from lowerbounds.bandits.instances import Floats, Ints
+from lowerbounds.bandits.instances import LARGEST, Floats, Ints
 from lowerbounds.core.errors import InputError, unknown
 
 _ROUNDING = 1e-9
@@ -104,14 +104,16 @@ class GrimTrigger(Trigger):
 
     batched = True
 
-    def __init__(self, problem: Problem, width: str | float = "log") -> None:
+    def __init__(self, problem: Problem, width: str | float | None = None) -> None:
         _need_theta(problem, "ggtm")
-        named = {"log": safe_width(problem.rounds), "sqrt": 1.0}
-        if isinstance(width, str) and width not in named:
-            raise InputError(f"{unknown('width', width, named)} Or give a number.")
-        if not isinstance(width, str) and not (width is not None and 0 <= width < 1e9):
-            raise InputError(f"width must be log, sqrt or a number from 0 to 10^9, not {width}.")
-        super().__init__(problem, named[width] if isinstance(width, str) else float(width))
+        if width is None or isinstance(width, str):
+            named = {"log": safe_width(problem.rounds), "sqrt": 1.0}
+            if (name := width or "log") not in named:
+                raise InputError(f"{unknown('width', name, named)} Or give a number.")
+            width = named[name]
+        if not 0 <= width <= LARGEST:
+            raise InputError(f"width must lie in [0, {LARGEST:g}].")
+        super().__init__(problem, float(width))
 
     def select(self, reports: Floats) -> Ints:
         self.reports = reports

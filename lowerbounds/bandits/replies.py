@@ -71,7 +71,7 @@ class Searcher:
             means = self.selections([deviating(profile, arm, each) for arm, each in trials], runs)
             for arm in arms:
                 scored = [(each, mean[arm]) for (who, each), mean in zip(trials, means, strict=False) if who == arm]
-                scores = {each: score - self.toll * len(set(_shape(each)) - {"by"}) for each, score in scored}
+                scores = {each: score - self.toll * each.name.count("=") for each, score in scored}
                 leaders = _leaders(scores, kept, varied=stage < 2)
                 best[arm] = leaders[0] if leaders else best[arm]
                 nearby = (neighbours(self.game, each, step) if step else simpler(each) for each in leaders)

@@ -51,8 +51,9 @@ class Outcome:
 
 @dataclass
 class History:
-    """Snapshots at a few hundred rounds. Each list has a value for each arm, in the first run unless it says so."""
+    """Snapshots at a few hundred rounds. Each list has a value for each arm, in one run unless it says so."""
 
+    run: int = 0
     rounds: list[int] = field(default_factory=list)
     means: list[Floats] = field(default_factory=list)
     reports: list[Floats] = field(default_factory=list)
@@ -65,13 +66,13 @@ class History:
 
     def add(self, game: Game, mechanism: MechanismHandle, means: Floats, reports: Floats) -> None:
         self.rounds.append(mechanism.round)
-        self.means.append(means[:: mechanism.columns][:-1].copy())
+        self.means.append(means[self.run :: mechanism.columns][:-1].copy())
         self.reports.append(reports @ game.instance.theta if isinstance(game.instance, Linear) else reports)
         for name in ("excess", "threshold"):
             if (values := mechanism.attribute(name)) is not None:
-                getattr(self, name).append(values[:, 0].copy())
+                getattr(self, name).append(values[:, self.run].copy())
         if (eliminated := mechanism.eliminated()) is not None:
-            self.out.append(eliminated[:, 0].copy())
+            self.out.append(eliminated[:, self.run].copy())
             self.eliminated.append(eliminated.mean(axis=1))
 
 
@@ -164,7 +165,7 @@ class _Batch:
         columns, stride, bernoulli = np.arange(width), np.array(width), game.instance.noise is None
         picks = np.empty((_TALLIED, width), dtype=np.int8)
         rivals: list[Ints] = [np.delete(np.arange(game.instance.arms), arm) for arm, _ in self.liars]
-        snapshots = set() if history is None else set(np.linspace(0, rounds - 1, _SNAPSHOTS, dtype=int).tolist())
+        snapshots = set(np.linspace(0, rounds - 1, _SNAPSHOTS, dtype=int).tolist())
         for played, (contexts, means, best, luck) in zip(range(rounds), draws, strict=False):
             reports = contexts
             if self.liars:
@@ -172,7 +173,7 @@ class _Batch:
                 contexts.setflags(write=False)
                 for (arm, liar), others in zip(self.liars, rivals, strict=True):
                     reports[arm] = liar.report(contexts[arm], contexts[others] if game.see_rivals else None)
-            first_run = reports[..., 0].copy() if played in snapshots else None
+            recorded = reports[..., history.run].copy() if history is not None and played in snapshots else None
             chosen = mechanism.select(reports)
             cell = chosen * stride
             cell += columns
@@ -187,8 +188,8 @@ class _Batch:
                 selected = chosen == arm
                 liar.update(selected, reward * selected)
             mechanism.update(chosen, reward)
-            if history is not None and first_run is not None:
-                history.add(game, mechanism, means, first_run)
+            if history is not None and recorded is not None:
+                history.add(game, mechanism, means, recorded)
             if budget is not None:
                 budget.tick()
 

@@ -9,10 +9,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from lowerbounds.api.bandit import attack, run
-from lowerbounds.bandits.exact import BestReply
-from lowerbounds.bandits.game import Game, Player
-from lowerbounds.bandits.instances import mix
-from lowerbounds.bandits.mechanisms import GrimTrigger
 from lowerbounds.bandits.statistics import growth, proportion
 from lowerbounds.core.budget import Budget
 from lowerbounds.results.bandit import BanditAttack
@@ -37,20 +33,33 @@ class _Grid:
     replayed: tuple[int, ...]
     exact: tuple[int, ...]
     equilibrium: tuple[int, ...]
+    symmetric: str
+    """Short games need a wide gap, or the trigger hardly binds."""
     linear: int
     epochs: int
 
 
-_DEFAULT = _Grid((1000, 10_000), (200, 600), (3000, 9000), (1500, 15_000), (100, 400), (200, 600), 3000, 6)
+_DEFAULT = _Grid(
+    survival=(1000, 10_000),
+    greedy=(100, 400),
+    searched=(3000, 9000),
+    replayed=(1500, 15_000),
+    exact=(100, 400),
+    equilibrium=(150, 1500),
+    symmetric="sym:k=2,high=0.9,low=0.1",
+    linear=3000,
+    epochs=5,
+)
 _FULL = _Grid(
-    (1000, 10_000, 100_000),
-    (1000, 10_000),
-    (10_000, 30_000, 100_000),
-    (10_000, 100_000),
-    (100, 400, 1600),
-    (1000, 3000, 10_000),
-    10_000,
-    20,
+    survival=(1000, 10_000, 100_000),
+    greedy=(1000, 10_000),
+    searched=(10_000, 30_000, 100_000),
+    replayed=(10_000, 100_000),
+    exact=(100, 400, 1600),
+    equilibrium=(3000, 10_000, 30_000),
+    symmetric="sym:k=2",
+    linear=10_000,
+    epochs=20,
 )
 
 
@@ -168,12 +177,14 @@ def _constant_gap(grid: _Grid, seed: int) -> Finding:
 
 
 def _exact_reply(grid: _Grid, seed: int) -> Finding:
-    games = [Game(Player("ggtm", GrimTrigger), mix(high=0.9, low=0.1, rival=0.8), rounds) for rounds in grid.exact]
-    gains = [BestReply(game, 0).gain() for game in games]
-    found = _search("ggtm", "mix:high=0.9,low=0.1,rival=0.8", grid.exact[-1], seed, equilibrium=False)
+    instance = "mix:high=0.9,low=0.1,rival=0.8"
+    replies = [
+        _search("ggtm", instance, rounds, seed, equilibrium=False, exact=True).replies[0] for rounds in grid.exact
+    ]
+    gains = [reply.exact or 0.0 for reply in replies]
     words = (
         "An arm that is 0.9 or 0.1 by a fair coin, beside an honest 0.8, gains at best {gains}. "
-        f"The search reaches {found.replies[0].gain} at the last of these."
+        f"The search reaches {replies[-1].gain} at the last of these."
     )
     setting = "over all strategies that do not under-report, on one instance"
     return _on_gain("honesty, exact reply", setting, grid.exact, gains, words, "computed by dynamic programming")
@@ -194,29 +205,31 @@ def _under_reporting(grid: _Grid, seed: int) -> Finding:
 
 def _equilibrium_regret(grid: _Grid, seed: int) -> Finding:
     claim = "equilibrium-regret <= K*sqrt(T) + K^2*sqrt(K*T)"
-    results = [_search("ggtm", "sym:k=2", rounds, seed, claim=claim) for rounds in grid.equilibrium]
+    results = [_search("ggtm", grid.symmetric, rounds, seed, claim=claim) for rounds in grid.equilibrium]
     found = [each.equilibrium for each in results if each.equilibrium]
     regrets, bounds = [each.regret for each in found], [float(each.claim.value) for each in results if each.claim]
     exponent, settled = growth(grid.equilibrium, regrets), sum(each.converged for each in found)
+    refuted = any(each.verdict == "refuted" for each in results)
     status: Status = "inconclusive"
-    if any(each.verdict == "refuted" for each in results):
-        status = "corrected" if exponent < _ROOT else "fails"
-    elif settled and all(regret <= bound for regret, bound in zip(regrets, bounds, strict=True)):
-        status = "confirmed"
+    if settled and exponent < _ROOT:
+        status = "corrected" if refuted or exponent > 0.5 else "confirmed"
+    elif refuted and exponent > _LINEAR:
+        status = "fails"
     vacuous = ", ".join(f"{(k + k**2.5) ** 2:,.0f} for K = {k}" for k in (2, 5, 10))
     return Finding(
         id="bandits: regret in equilibrium",
         claim="When the arms play an equilibrium, the grim trigger's regret is at most K√T + K²√(KT).",
         status=status,
         evidence=_SEARCHED,
-        computed=f"On sym:k=2 without under-reporting, the regret at the approximate equilibria found is "
-        f"{_series(regrets, grid.equilibrium)}, which grows as T^{exponent:.2f}; the bound is "
+        computed=f"On {grid.symmetric} without under-reporting, the regret at the approximate equilibria found is "
+        f"{_series(regrets, grid.equilibrium)}, which grows as T^{exponent:.2f}, where √(T ln T) grows as "
+        f"T^{growth(grid.equilibrium, list(map(_root_log, grid.equilibrium))):.2f}. The bound is "
         f"{', '.join(f'{bound:,.0f}' for bound in bounds)}. ε is {', '.join(f'{e.epsilon:,.0f}' for e in found)}, and "
         f"{settled} of {len(found)} searches converged. Other equilibria may be worse. The bound is vacuous up to "
         f"T = {vacuous}.",
         value_name="regret",
         rate_name="√(T ln T)",
-        points=tuple(_points("sym:k=2", grid.equilibrium, regrets, _root_log)),
+        points=tuple(_points(grid.symmetric, grid.equilibrium, regrets, _root_log)),
     )
 
 
@@ -233,6 +246,6 @@ def _theta_unknown(grid: _Grid, seed: int) -> Finding:
         status="confirmed" if rise["linucb"] > 2 > rise["optgtm"] else "inconclusive",
         evidence=_SIMULATED,
         computed=f"On linear at T = {grid.linear}, arms that adapt their features for {grid.epochs} epochs move the "
-        f"regret: {changes}. Uniform play has {played('uniform').regret:,.0f}. The trigger of optgtm fires for "
+        f"regret: {changes}. Uniform play has {played('uniform').regret:,.0f}. The trigger of optgtm fires in "
         f"{max(after['optgtm'].eliminated):.0%} of the runs.",
     )
