@@ -5,7 +5,7 @@ import shlex
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal, overload
+from typing import Literal, TypedDict, Unpack, overload
 
 from lowerbounds.adversaries.construction import Case, Construction
 from lowerbounds.api.examples import with_example_parameters
@@ -24,34 +24,29 @@ from lowerbounds.views.lesson import CaseRow, Lesson
 _RANDOM_ROUNDS = 12
 
 
+class LessonOptions(TypedDict, total=False):
+    """The agents, and the length of the worked game where that is part of the theorem."""
+
+    agents: str | Agents | None
+    gamma: Number | None
+    ties: str | None
+    rate: Number | None
+    rounds: int | None
+
+
 @overload
 def explain(construction: Literal["grim-trigger"], path: PathLike | None = None) -> Result: ...  # type: ignore[overload-overlap]
 @overload
 def explain(
-    construction: PathLike | Construction,
-    path: PathLike | None = None,
-    *,
-    agents: str | Agents | None = None,
-    gamma: Number | None = None,
-    ties: str | None = None,
-    rate: Number | None = None,
-    rounds: int | None = None,
+    construction: PathLike | Construction, path: PathLike | None = None, **options: Unpack[LessonOptions]
 ) -> ExplainResult: ...
 def explain(
-    construction: PathLike | Construction,
-    path: PathLike | None = None,
-    *,
-    agents: str | Agents | None = None,
-    gamma: Number | None = None,
-    ties: str | None = None,
-    rate: Number | None = None,
-    rounds: int | None = None,
+    construction: PathLike | Construction, path: PathLike | None = None, **options: Unpack[LessonOptions]
 ) -> Result:
     """Explain a construction, or the bandit mechanism `grim-trigger`. With `path`, a page is written.
 
     A built-in construction needs no parameters here.
     """
-    options = {"agents": agents, "gamma": gamma, "ties": ties, "rate": rate, "rounds": rounds}
     typed = [word for option, value in options.items() if value is not None for word in (f"--{option}", str(value))]
     if construction == "grim-trigger":
         from lowerbounds.bandits.explain import explain_trigger
@@ -64,11 +59,11 @@ def explain(
         if Path(path).suffix.lower() not in (".html", ".htm"):
             raise InputError(f"explain writes a page, so end the name {path} in .html. For a figure, use show.")
     source = with_example_parameters(construction)
-    name, question = pose(source, agents=agents, gamma=gamma, ties=ties, rate=rate, rounds=rounds)
+    name, question = pose(source, **options)
     proof = question.construction
     if proof is None:
         raise InputError(f"explain needs a construction, and {name} is a bare instance. Use show or play.")
-    if question.agents.random and rounds is None:
+    if question.agents.random and question.rounds is None:
         question = replace(question, rounds=_RANDOM_ROUNDS)
     if question.agents != proof.agents and question.guarantee is None:
         raise InputError(f"{name} promises nothing against {question.agents} agents. It is meant for {proof.agents}.")

@@ -3,6 +3,7 @@
 import shlex
 import sys
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from fnmatch import fnmatchcase
 
 from lowerbounds.core.bits import mask_of
@@ -13,7 +14,8 @@ from lowerbounds.views import narration
 from lowerbounds.views.sketch import described, sketch
 from lowerbounds.views.text import counted, wrapped
 
-HELP = """Type the nodes to label positive, such as `{first}`, and press Enter. An empty line plays the last ones again.
+HELP = """Type the nodes to label positive, such as `{first}`, and press Enter.
+  (empty line)   the last classifier again
   none, all      no node, or every node
   +node -node    change the last classifier; * matches any characters, as in +L*
   hint, undo     ask for a move, or take one back
@@ -74,7 +76,8 @@ def converse(game: Game, say: Callable[[str], None], save: Callable[[], None]) -
 
 def _ask(prompt: str, say: Callable[[str], None]) -> str:
     if sys.stdin.isatty():
-        return input(prompt)
+        with redirect_stdout(sys.__stdout__):  # `input` edits a line only on the original stream
+            return input(prompt)
     line = sys.stdin.buffer.readline().decode("utf-8-sig", "replace")
     if not line:
         raise EOFError

@@ -27,7 +27,8 @@ def host(
         if trace_file is not None:
             game.result().save_trace(trace_file)
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
     try:
         if web:
             _serve(game, port, not no_browser and screen.isatty(), say, save)

@@ -135,7 +135,8 @@ class Game:
         if best is None:
             why = "This is only a rule of thumb, as the game was not solved: accept what any hypothesis left accepts."
             return Hint(frozenset(NodeSet(self.instance, self.cautious())), False, why)
-        why = f"This is a best move: with best play from here you make at most {counted(best[1], 'more mistake')}."
+        move = "This is a best move" + " for a game with no last round" * (self.question.rounds is not None)
+        why = f"{move}: with best play from here you make at most {counted(best[1], 'more mistake')}."
         return Hint(frozenset(NodeSet(self.instance, best[0])), True, why)
 
     def result(self) -> PlayResult:

@@ -57,7 +57,7 @@ def svg(drawing: Drawing, scene: Scene | None = None, target: int = 0, captions:
 def marks(drawing: Drawing, scene: Scene, *, suspects: bool = False) -> str:
     """What is laid over the graph in a round: the observation, and the agent's move if that is known."""
     node, label, agent, _ = scene.step
-    scale = drawing.emphasis
+    scale = min(drawing.emphasis, 1.6)
     parts = [_ring(drawing, node, f'stroke-width="{4 * scale:.1f}"', 1 + 2 * scale)]
     if suspects and len(scene.suspects) <= _MOST_SUSPECTS:
         dashed = f'class="suspect" stroke-width="{2 * scale:.1f}" stroke-dasharray="5 4"'
@@ -66,6 +66,7 @@ def marks(drawing: Drawing, scene: Scene, *, suspects: bool = False) -> str:
         parts.append('<g class="truth">')
         if agent != node:
             start, control, end = drawing.route(agent, node)
+            scale = max(1, min(drawing.emphasis, abs(end - start) / 80))
             back = (control - end) / abs(control - end)
             tip, base = end + 4 * scale * back, end + 14 * scale * back
             line = f'fill="none" stroke="{ORANGE}" stroke-width="{4 * scale:.1f}"'
@@ -105,11 +106,11 @@ def _ring(drawing: Drawing, node: int, looks: str, gap: float) -> str:
 
 def _tag(drawing: Drawing, node: int, words: str, side: int) -> str:
     scale = drawing.emphasis
-    place = drawing.place(node) + 1j * side * (drawing.radii.imag + 11 * scale)
+    place = drawing.place(node) + 1j * side * (drawing.radii.imag + 2)
     return (
         f'<g class="tag" transform="translate({_xy(place)}) scale({scale:.2f})">'
-        f'<rect x="-26" y="-9" width="52" height="18" rx="9" fill="{ORANGE}"/>'
-        f'<text y="4" font-size="11" font-weight="bold" fill="#fff">{words}</text></g>'
+        f'<rect x="-26" y="{9 * side - 9}" width="52" height="18" rx="9" fill="{ORANGE}"/>'
+        f'<text y="{9 * side + 4}" font-size="11" font-weight="bold" fill="#fff">{words}</text></g>'
     )
 
 
