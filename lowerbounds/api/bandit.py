@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
-import numpy as np
-
 from lowerbounds.api import bandit_names as names
 from lowerbounds.api.bandit_names import ArmsLike, InstanceLike, PlayerLike
 from lowerbounds.bandits.equilibrium import adaptation, double_oracle
@@ -36,12 +34,14 @@ from lowerbounds.runtime.specs import parse_spec
 
 ROUNDS = 1000
 RUNS = 200
-TIMEOUT = 30.0
+EQUILIBRIUM_SECONDS = 30.0
 
 _MOST_ROUNDS_IN_ALL = 10**10
 _MOST_RUNS_OF_ARMS = 10**7
 _MOST_EPOCHS = 1000
 _PROBE_RUNS = 4
+_FEW_ARMS = 5
+"""With more arms than this, the replies of all arms share the runs that so many would get."""
 
 
 def run(
@@ -97,6 +97,7 @@ def attack(
 
     What is found is measured again on `runs` fresh runs. `claim` bounds the gain, unless it is written as
     `regret <= ...` or `equilibrium-regret <= ...`. `exact` insists on the dynamic programme, however slow.
+    Without `timeout` or `max_states`, the first search runs to its end and the second gets 30 seconds.
     """
     name, game, parameters = _pose(mechanism, instance, rounds, runs, seed, under_reporting, see_rivals, plot)
     subjects = ["gain", "regret", *["equilibrium-regret"] * equilibrium]
@@ -109,22 +110,27 @@ def attack(
     check_repeatable(game, honest)
     optima = _exact_gains(game, insist=exact)
 
-    searcher = Searcher(game, seed, Budget(TIMEOUT if timeout is max_states is None else timeout, max_states))
+    unlimited = timeout is None and max_states is None
+    searcher = Searcher(game, seed, Budget(math.inf) if unlimited else Budget(timeout, max_states))
     replies = searcher.best_replies(honest)
     stopped = searcher.stopped
+    if unlimited:
+        searcher.budget = Budget(EQUILIBRIUM_SECONDS)
     found = double_oracle(searcher, replies, float(tolerance)) if equilibrium else None
 
-    gains = _gains(game, honest, replies, runs, (seed, MEASURING, 1))
-    arm = int(np.argmax([gain.mean for gain in gains]))
-    winner = arm if gains[arm].mean > 0 else None
-    profile = honest if winner is None else deviating(honest, arm, replies[arm])
+    few = min(runs, max(16, runs * _FEW_ARMS // len(replies)))
+    gains = _gains(game, honest, replies, few, (seed, MEASURING, 1))
+    paying = [arm for arm, gain in enumerate(gains) if gain.mean > 2 * (gain.stderr or 0)]
+    winner = max(paying, key=lambda arm: gains[arm].mean, default=None)
+    profile = honest if winner is None else deviating(honest, winner, replies[winner])
     deviation = measure(game, profile, runs, (seed, MEASURING, 2), winner)
     if winner is not None:
-        gains[arm] = deviation.estimate("gain")
+        gains[winner] = deviation.estimate("gain")
     settled = None
     if found is not None:
         mixed, answers, ended = found
-        temptation = max(_gains(game, mixed, answers, runs, (seed, MEASURING, 3)), key=lambda gain: gain.mean)
+        temptations = _gains(game, mixed, answers, few, (seed, MEASURING, 3))
+        temptation = max(temptations, key=lambda gain: gain.mean)
         settled = Equilibrium(measure(game, mixed, runs, (seed, MEASURING, 4)), temptation, float(tolerance), ended)
 
     tested = [deviation] if subject != "equilibrium-regret" else []
@@ -140,7 +146,7 @@ def attack(
         deviation=deviation,
         replies=tuple(Reply(*each) for each in zip(replies, gains, optima, strict=True)),
         equilibrium=settled,
-        states=searcher.budget.states,
+        states=searcher.played,
         stopped=stopped,
     )
 

@@ -24,7 +24,7 @@ _PLAIN_SHARE = 4
 class Searcher:
     def __init__(self, game: Game, seed: int, budget: Budget) -> None:
         self.game, self.seed, self.budget = game, seed, budget
-        self.draws = 0
+        self.draws = self.played = 0
         self.toll = game.rounds**0.5 / 10
         """What one more parameter must earn, so that luck does not adorn a strategy."""
         self.stopped: str | None = None
@@ -43,6 +43,7 @@ class Searcher:
                 seed = (self.seed, SEARCHING, self.draws)
                 outcome = simulate(self.game, group, runs, seed, budget=self.budget, stratified=True, offset=first)
                 means += list(outcome.selections.mean(axis=2))
+                self.played += len(group)
             if len(means) < len(profiles):
                 self.budget.add_state()
         except OutOfBudget as limit:

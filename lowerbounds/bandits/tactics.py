@@ -66,6 +66,7 @@ class Tactic:
         terms += [f"the best rival's mean + {self.over:g}"] * (self.over > -1)
         lie = f"the larger of {' and '.join(terms)}" if len(terms) > 1 else "".join(terms) or "0"
         lie = f"at least {self.to:g}" if terms == ["its mean", f"{self.to:g}"] else lie
+        lie = "1" if self.to == 1 else lie
         conditions = {
             "within": f"when that overstates by at most {self.within:g}",
             "start": f"in the last {100 * (1 - self.start):.3g}% of the game",

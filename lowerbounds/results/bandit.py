@@ -17,6 +17,7 @@ from lowerbounds.views.text import counted, fields, table
 Lines = list[tuple[str, object]]
 
 _SHOWN_STRATEGIES = 3
+_SHOWN_ROWS = 24
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,7 +140,13 @@ def _arms_table(taken: Measurement, full: bool) -> str:
         low, high = out.interval or (0, 1)
         share = f"{out.mean:.1%} ({low:.1%} to {high:.1%})" if taken.outcome.tells_eliminations else "-"
         rows += [[number, first, selections, share], *(["", more, "", ""] for more in rest)]
-    return table(["arm", "strategy", "selections", "eliminated"], rows, (0, 2, 3))
+    return _table(["arm", "strategy", "selections", "eliminated"], rows, full)
+
+
+def _table(header: list[str], rows: list[list[object]], full: bool) -> str:
+    shown = rows if full else rows[:_SHOWN_ROWS]
+    left_out = f"\nand {counted(len(rows) - len(shown), 'more row')} (see --full)" * (len(shown) < len(rows))
+    return table(header, shown, (0, 2, 3)) + left_out
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -277,7 +284,8 @@ class BanditAttack(_BanditResult):
     def _judgement(self) -> Lines:
         lines = super()._judgement()
         if self.verdict == "refuted":
-            lines.append(("by", "the deviation" if self.witness.measurement is self.deviation else "the equilibrium"))
+            first = "honest arms" if self.arm is None else "the deviation"
+            lines.append(("by", first if self.witness.measurement is self.deviation else "the equilibrium"))
         return lines
 
     def _fields(self) -> dict[str, Any]:
@@ -306,7 +314,7 @@ class BanditAttack(_BanditResult):
             "gain",
             *["exact optimum"] * (self.replies[0].exact is not None),
         ]
-        rows = [
+        rows: list[list[object]] = [
             [number, each.strategy.name, each.gain, f"{each.exact or 0:z,.1f}"][: len(header)]
             for number, each in enumerate(self.replies, 1)
         ]
@@ -321,7 +329,7 @@ class BanditAttack(_BanditResult):
             ("note", self.stopped and f"the search met {self.stopped}, and a longer one may find more"),
         ]
         return [
-            table(header, rows, (0, 2, 3)),
+            _table(header, rows, full),
             fields(lines),
             *(self.equilibrium.blocks(full) if self.equilibrium else []),
         ]
