@@ -8,7 +8,7 @@ import pytest
 
 from lowerbounds import bandits
 from lowerbounds.bandits.equilibrium import solve_table
-from lowerbounds.studies.bandit_claims import gain_status
+from lowerbounds.studies.bandit_claims import findings, gain_status
 
 deviation = partial(bandits.attack, equilibrium=False, max_states=10**6)
 
@@ -132,3 +132,16 @@ def test_the_small_game_is_solved():
 def test_the_status_follows_the_growth():
     gains = ([5, 50], [30, 400], [50, 2000], [50, 5000])
     assert [gain_status([100, 10_000], each) for each in gains] == ["confirmed", "corrected", "inconclusive", "fails"]
+
+
+def test_the_claims_of_the_slides():
+    assert {finding.id.removeprefix("bandits: "): finding.status for finding in findings(False, 0)} == {
+        "honest arms survive": "corrected",
+        "ignoring incentives": "confirmed",
+        "honesty, constant gap": "corrected",
+        "honesty, exact reply": "corrected",
+        "honesty, tied arms": "fails",
+        "honesty, under-reporting": "fails",
+        "regret in equilibrium": "corrected",
+        "θ unknown": "confirmed",
+    }

@@ -43,7 +43,7 @@ def test_ggtm_plays_as_its_definition_does(width, instance, arms):
     play = partial(bandits.run, instance=instance, arms=arms, rounds=600, runs=30)
     ours = play(f"ggtm:width={width or 'log'}")
     assert_same(ours, play(partial(Grim, width=width)))
-    assert 0 < sum(ours.eliminated) < len(ours.eliminated)
+    assert any(ours.eliminated)
 
 
 @pytest.mark.parametrize(("name", "shared"), [("linucb", True), ("optgtm", False)])

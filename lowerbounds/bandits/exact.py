@@ -11,7 +11,7 @@ from lowerbounds.bandits.mechanisms import GrimTrigger, safe_width
 from lowerbounds.core.errors import InputError
 
 MOST_STEPS = 3 * 10**10
-QUICK_STEPS = 3 * 10**8
+QUICK_STEPS = 4 * 10**8
 _FEWEST_ROUNDS = 10
 
 

@@ -21,16 +21,19 @@ def _positions(arms: int, runs: int) -> NDArray[np.uint8]:
 
 def best_arm(scores: Floats, rng: np.random.Generator) -> Ints:
     """For each run, the arm with the highest of the (arms, runs) scores, ties uniform; -1 if all are -inf."""
+    return _best(scores, rng)[0]
+
+
+def _best(scores: Floats, rng: np.random.Generator) -> tuple[Ints, Floats]:
+    """The best arm and its score. argmax along the arms would be several times slower."""
     top = np.maximum.reduce(scores)
     leads = scores == top
-    if np.count_nonzero(leads) == len(top):
-        arm: Ints = np.maximum.reduce(leads.view(np.uint8) * _positions(*scores.shape)).astype(np.intp)
-    else:  # a random key for each arm, with its number in the low byte; argmax along this axis is far slower
-        keys = rng.integers(1 << 8, 1 << 62, scores.shape) & ~0xFF | np.arange(len(scores))[:, None]
-        arm = (keys * leads).max(axis=0) & 0xFF
-    if top.item(top.argmin()) == -np.inf:
-        arm[top == -np.inf] = NO_ARM
-    return arm
+    if len(scores) > 1 and np.count_nonzero(leads) == len(top):
+        return np.maximum.reduce(leads.view(np.uint8) * _positions(*scores.shape)).astype(np.intp), top
+    keys = rng.integers(1 << 8, 1 << 62, scores.shape) & ~0xFF | np.arange(len(scores))[:, None]
+    arm = (keys * leads).max(axis=0) & 0xFF  # a random key, with the arm in its low byte
+    arm[top == -np.inf] = NO_ARM
+    return arm, top
 
 
 class Greedy:
@@ -55,9 +58,11 @@ class Trigger:
     def __init__(self, problem: Problem, width: float) -> None:
         self.width, self.runs, self.rng = width, np.array(problem.runs), problem.rng
         self.columns = np.arange(problem.runs)
-        spare = (problem.arms + 1) * problem.runs  # a last row takes the rounds in which no arm is played
-        self._plays, self._excess = np.zeros(spare), np.zeros(spare)
-        self.plays, self.excess = (flat.reshape(-1, problem.runs)[:-1] for flat in (self._plays, self._excess))
+        # Excess and plays are the two parts of a complex number, so that one scatter adds to both. A last row
+        # takes the rounds in which no arm is played.
+        self._ledger, self._entry = np.zeros((problem.arms + 1) * problem.runs, complex), np.full(problem.runs, 1j)
+        ledger = self._ledger.reshape(-1, problem.runs)[:-1]
+        self.excess, self.plays, self._shortfall = ledger.real, ledger.imag, self._entry.real
         self.alive = np.ones(self.plays.shape, dtype=bool)
         self.penalty: Floats | None = None
         self.headroom = 0.0
@@ -65,18 +70,16 @@ class Trigger:
 
     @property
     def threshold(self) -> Floats:
-        return self.width * np.sqrt(self.plays)
+        return np.asarray(self.width * np.sqrt(self.plays))
 
-    def best_living(self, scores: Floats) -> Ints:
-        return best_arm(scores if self.penalty is None else scores + self.penalty, self.rng)
+    def best_living(self, scores: Floats) -> tuple[Ints, Floats]:
+        return _best(scores if self.penalty is None else scores + self.penalty, self.rng)
 
-    def charge(self, arm: Ints, promises: Floats, reward: Floats) -> None:
-        """Count a play of `arm`, which had promised its entry of the (arms, runs) `promises`."""
+    def charge(self, arm: Ints, promise: Floats, reward: Floats) -> None:
         cell = arm * self.runs
         cell += self.columns
-        shortfall = promises.take(cell, mode="wrap") - reward
-        np.add.at(self._plays, cell, 1.0)
-        np.add.at(self._excess, cell, shortfall)
+        self._shortfall[:] = shortfall = promise - reward
+        np.add.at(self._ledger, cell, self._entry)
         self.headroom -= max(0.0, shortfall.item(shortfall.argmax()))
         if self.headroom < 0:
             self._eliminate()
@@ -116,11 +119,11 @@ class GrimTrigger(Trigger):
         super().__init__(problem, float(width))
 
     def select(self, reports: Floats) -> Ints:
-        self.reports = reports
-        return self.best_living(reports)
+        arm, self.promise = self.best_living(reports)
+        return arm
 
     def update(self, arm: Ints, reward: Floats) -> None:
-        self.charge(arm, self.reports, reward)
+        self.charge(arm, self.promise, reward)
 
 
 class Ridge:
@@ -183,10 +186,10 @@ class OptimisticGrimTrigger(Trigger):
     def select(self, reports: Floats) -> Ints:
         estimate, width = self.ridge.predict(reports)
         self.lower = estimate - width
-        return self.best_living(estimate + width)
+        return self.best_living(estimate + width)[0]
 
     def update(self, arm: Ints, reward: Floats) -> None:
-        self.charge(arm, self.lower, reward)
+        self.charge(arm, self.lower[arm, self.columns], reward)
         self.ridge.learn(arm, reward)
 
 
