@@ -16,6 +16,7 @@ from lowerbounds import (
     Construction,
     InputError,
     Instance,
+    SubmissionError,
     attack,
     construction,
     observe,
@@ -313,3 +314,64 @@ def test_what_prove_cannot_take():
         prove("star:k=3", rounds=5)
     with pytest.raises(InputError, match="--at-least"):
         prove("mean-based", agents=Agents("weighted", gamma=Fraction(1, 2)))
+
+
+def remembering(view):
+    """Sound only if the centre keeps its label from one round to the next."""
+    if view.phase != "open" and view.label("x0") != view.phase:
+        return None
+    return replace(Plain(k=20).move(view), then=view.label("x0"))
+
+
+def matching(view):
+    match view.some_positive(["x0"]):
+        case True:
+            return send("x0", 0)
+    return Plain(k=20).move(view)
+
+
+@pytest.mark.parametrize("move", [remembering, matching])
+def test_z3_reads_phases_and_identity_tests_as_python_does(move):
+    result = prove(altered(Plain(k=20), move=lambda self, view: move(view)), method="z3")
+    assert (result.verdict, result.failure.reachable) == ("refuted", True)
+
+
+def test_a_comparison_with_infinity():
+    def move(self, view):
+        return Plain.move(self, view) if -math.inf < view.weight("x0") < math.inf else None
+
+    assert prove(altered(Plain(k=20), move=move)).verdict == "holds"
+
+
+def test_a_state_that_no_game_reaches_refutes_nothing():
+    def move(self, view):
+        return None if view.phase == "open" and view.alive < self.k else replace(Plain.move(self, view), then="on")
+
+    result = prove(altered(Plain(k=20), move=move))
+    assert (result.verdict, result.failure.reachable) == ("inconclusive", False) and "holds()" in result.notes[-1]
+    assert prove("replicated-stars:n=6", gamma=1, at_least=1).verdict == "inconclusive"
+
+
+def test_an_endless_wait_is_reached_at_a_large_size():
+    result = prove("layered-clique:k1=8,k2=8", gamma="1/100")
+    assert (result.verdict, result.failure.reachable, result.escapes[-1].witness.mistakes) == ("refuted", True, 1)
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        {"cases": lambda self: None},
+        {"cases": lambda self: [1]},
+        {"guarantee": lambda self, *game: math.inf},
+        {"guarantee": lambda self, *game: "2"},
+        {"move": lambda self, view: send("x0", 1, then=[])},
+        {"agents": "revealed-std"},
+    ],
+)
+def test_slips_in_a_construction_are_named(slip):
+    with pytest.raises((InputError, SubmissionError)):
+        prove(altered(Star(k=3), **slip))
+
+
+def test_solve_refutes_a_false_guarantee():
+    assert solve(altered(Star(k=3), guarantee=lambda self, *game: 3)).exit_code == 1

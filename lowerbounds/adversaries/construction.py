@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.limits import check_size
 from lowerbounds.core.numbers import whole
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.instance import Hypotheses, Instance
+from lowerbounds.runtime.ownership import submitted
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -58,6 +60,10 @@ class Case:
     """The most hypotheses that the move is claimed to rule out; None for any number."""
     phase: Hashable = None
     """The phase in which the row applies; None for every phase."""
+
+    def __post_init__(self) -> None:
+        if self.drops is not None:
+            whole(self.drops, f"drops, in the case {self.name!r},", 0)
 
 
 @dataclass(frozen=True)
@@ -143,19 +149,36 @@ class Construction(ABC):
 
     @cached_property
     def table(self) -> tuple[Case, ...]:
-        cases = tuple(self.cases())
+        with submitted(f"{type(self).__name__}.cases()"):
+            cases = tuple(self.cases())
+        if not all(isinstance(case, Case) for case in cases):
+            raise InputError(f"{type(self).__name__}.cases() must give a list of Case objects.")
         if len({case.name for case in cases}) < len(cases):
             raise InputError(f"Two cases of {type(self).__name__} have the same name.")
         return cases
 
     @cached_property
     def one_copy(self) -> Instance:
+        if not isinstance(self.agents, Agents):
+            raise InputError(f"{type(self).__name__}.agents must be an Agents object, such as Agents('revealed-std').")
         return Instance(self.graph(), self.hypotheses(), agents=self.agents)
 
     @cached_property
     def instance(self) -> Instance:
         """All `d` copies."""
         return self.one_copy.repeated(self.d)
+
+    def single(self) -> Self:
+        """The same construction with one copy."""
+        twin = copy.copy(self)
+        vars(twin).update(d=1, instance=self.one_copy)
+        return twin
+
+    def _repr_svg_(self) -> str | None:
+        from lowerbounds.search.question import Question
+        from lowerbounds.views.notebook import instance_svg
+
+        return instance_svg(self.instance, Question(self.instance, self.agents, self).annotations.layout)
 
     @property
     def parameters(self) -> dict[str, Any]:

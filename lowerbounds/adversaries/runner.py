@@ -1,6 +1,8 @@
 """Running a construction's adversary over d copies."""
 
+import math
 from collections.abc import Hashable, Sequence
+from numbers import Real
 from random import Random
 from typing import Protocol
 
@@ -32,7 +34,11 @@ def guarantee_of(construction: Construction, agents: Agents, rounds: int | None)
     """The guarantee for all copies together."""
     with submitted(f"{type(construction).__name__}.guarantee()"):
         each = construction.guarantee(agents, rounds)
-        return None if each is None else construction.d * each
+    if each is None:
+        return None
+    if not isinstance(each, Real) or not abs(each) < 10**15:
+        raise SubmissionError(f"{type(construction).__name__}.guarantee() must give a number or None, not {each!r}.")
+    return construction.d * (float(each) if agents.random else math.ceil(each))
 
 
 def next_move(construction: Construction, view: View) -> Move:
@@ -42,6 +48,8 @@ def next_move(construction: Construction, view: View) -> Move:
         raise NoCase("no case of the adversary applies")
     if not isinstance(move, Move) or move.label not in (0, 1) or (move.agent is None and move.observed is None):
         raise SubmissionError(f"An adversary answers with observe(node, 0 or 1) or send(agent, 0 or 1), not {move!r}.")
+    if not isinstance(move.then, Hashable):
+        raise SubmissionError(f"A phase must be hashable, and a {type(move.then).__name__} is not.")
     for node in (move.agent, move.observed):
         if node is not None and node not in construction.one_copy.numbers:
             raise IllegalMove(f"{node!r} is not a node")

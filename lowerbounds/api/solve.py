@@ -7,7 +7,8 @@ from lowerbounds.api.names import InstanceLike
 from lowerbounds.api.setting import GameOptions, bound_for, pose
 from lowerbounds.core.budget import DEFAULT_MEMORY, Budget
 from lowerbounds.core.claims import Claim
-from lowerbounds.core.numbers import Number
+from lowerbounds.core.errors import InputError
+from lowerbounds.core.numbers import Number, written
 from lowerbounds.game.player import Entrant
 from lowerbounds.learners.optimal import Optimal
 from lowerbounds.results.base import Verdict
@@ -17,7 +18,10 @@ from lowerbounds.search.solving import game_value
 
 
 def lower_bound(question: Question, expression: Number) -> Claim:
-    return replace(bound_for(question, expression), vacuous=False)
+    bound = bound_for(question, expression)
+    if abs(bound.value) > 10**15:
+        raise InputError(f"--at-least may be at most 10^15, not {written(bound.value)}.")
+    return replace(bound, vacuous=False)
 
 
 def timed(learner: Entrant, question: Question) -> Entrant:
@@ -49,6 +53,9 @@ def solve(
     verdict: Verdict | None = None
     if claim is not None:
         verdict = "holds" if value.low >= claim.value else "refuted" if value.high < claim.value else "inconclusive"
+    notes = [f"The search stopped at {value.stopped}."] if value.stopped else []
+    if guarantee is not None and value.high < guarantee:
+        notes.append("The construction's guarantee is false: the best learner makes fewer mistakes.")
     return SolveResult(
         learner=str(value.witness.trace.learner),
         instance=name,
@@ -63,5 +70,5 @@ def solve(
         verdict=verdict,
         witness=value.witness,
         states=budget.states,
-        notes=(f"The search stopped at {value.stopped}.",) if value.stopped else (),
+        notes=tuple(notes),
     )

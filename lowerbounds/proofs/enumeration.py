@@ -5,11 +5,16 @@ read the weights themselves, or the round, the search starts again with those in
 """
 
 from collections import deque
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import reduce
+from itertools import combinations
+from operator import or_
 
 from lowerbounds.adversaries.construction import Construction
 from lowerbounds.adversaries.runner import NoCase, ProofAdversary
+from lowerbounds.core.bits import mask_of
 from lowerbounds.core.budget import Budget, OutOfBudget
 from lowerbounds.core.errors import IllegalMove
 from lowerbounds.game.agents import Agents
@@ -18,6 +23,7 @@ from lowerbounds.proofs.report import STATELESS, Attempt, Failure, Script, effec
 from lowerbounds.proofs.standing import Standing, Withheld
 
 MOST_NODES = 14
+_FEW = 4
 
 
 @dataclass(eq=False)
@@ -41,11 +47,34 @@ def _identity(memory: Memory) -> Hashable:
 
 def by_enumeration(construction: Construction, agents: Agents, count: int, budget: Budget, effort: float) -> Attempt:
     """Prove that one copy yields `count` mistakes, playing at most `effort` rounds."""
-    if construction.one_copy.board.size > MOST_NODES:
+    board = construction.one_copy.board
+    if board.size > MOST_NODES:
         return Attempt(stopped=f"the limit of {MOST_NODES} nodes for playing every classifier")
+    return _attempt(construction, agents, count, range(board.all_nodes + 1), budget, effort)
+
+
+def reach_failure(
+    construction: Construction, agents: Agents, count: int, suspected: Failure, budget: Budget, effort: float
+) -> Attempt | None:
+    """Look for a real game that breaks the proof, among classifiers suggested by a state that z3 has found."""
+    board = construction.one_copy.board
+    weights = {board.numbers[name]: Fraction(weight) for name, weight in suspected.weights.items()}
+    involved = [board.numbers[name] for name in suspected.involved]
+    classifiers = [0, mask_of(board.numbers[name] for name in suspected.classifier or ())]
+    classifiers += [mask_of(v for v in weights if weights[v] >= level) for level in sorted(set(weights.values()))]
+    classifiers += [board.hypotheses[0], board.hypotheses[-1], reduce(or_, board.hypotheses)]
+    if len(involved) <= _FEW:
+        classifiers += [mask_of(nodes) for size in range(_FEW + 1) for nodes in combinations(involved, size)]
+    attempt = _attempt(construction, agents, count, list(dict.fromkeys(classifiers)), budget, effort)
+    return attempt if attempt.failure else None
+
+
+def _attempt(
+    construction: Construction, agents: Agents, count: int, classifiers: Sequence[int], budget: Budget, effort: float
+) -> Attempt:
     reads: set[str] = set()
     while True:
-        search = _Enumeration(construction, agents, count, budget, effort, reads)
+        search = _Enumeration(construction, agents, count, classifiers, budget, effort, reads)
         try:
             return search.report(search.run())
         except Withheld as missing:
@@ -56,13 +85,20 @@ def by_enumeration(construction: Construction, agents: Agents, count: int, budge
 
 class _Enumeration:
     def __init__(
-        self, construction: Construction, agents: Agents, count: int, budget: Budget, effort: float, reads: set[str]
+        self,
+        construction: Construction,
+        agents: Agents,
+        count: int,
+        classifiers: Sequence[int],
+        budget: Budget,
+        effort: float,
+        reads: set[str],
     ) -> None:
         self._construction, self._agents, self._count = construction, agents, count
         self._budget, self._effort, self._reads = budget, effort, reads
         self._instance = construction.one_copy
         self._cases = {case.name: case for case in construction.table}
-        self._classifiers = range(self._instance.board.all_nodes + 1)
+        self._classifiers = classifiers
         self._states: dict[Hashable, _State] = {}
         self._waits: dict[_State, dict[_State, int]] = {}
         """For each state, those that a round without a mistake leads to, with its classifier."""
@@ -179,7 +215,9 @@ class _Enumeration:
         return self._standing(state).failure(obligation, reason, state.phase, classifier, script)
 
     def report(self, failure: Failure | None) -> Attempt:
-        method = f"play, {len(self._waits):,} states × {len(self._classifiers):,} classifiers"
+        method = (
+            f"play, {len(self._waits):,} state{'s' * (len(self._waits) != 1)} × {len(self._classifiers):,} classifiers"
+        )
         statements = {
             "cover": "Some case applies to every classifier in every state that is reached.",
             "legal": "The referee accepts every move.",

@@ -21,13 +21,11 @@ from lowerbounds.proofs.oracle import Oracle
 from lowerbounds.proofs.paths import Impossible, Path, every_path
 from lowerbounds.proofs.report import STATELESS, Attempt, Failure, Obligation, effect_of, phase_name
 from lowerbounds.proofs.symbolic import SymbolicView, may_move
-from lowerbounds.proofs.terms import conjunction, disjunction, negation, number, truth
+from lowerbounds.proofs.terms import concrete, conjunction, disjunction, negation, number, truth
 from lowerbounds.runtime.ownership import submitted
 
-MEASURES = ("start", "end", "count", "termination")
-"""The obligations that rest on `owed` and `progress`."""
-
 _INDUCTION = "Induction over rounds and copies turns these obligations into the count."
+_NUMBERS = "The adversary only computes with the numbers that the view gives it, and does not test their type."
 _RANGE = "A weight is at least 0 and below 1/(1 - gamma); at gamma = 0 it is 0 or 1."
 _DISTINCT = "For rational 0 < gamma < 1, two weights that differ never become equal (rational root theorem)."
 _MOST_COMPARED = 8
@@ -57,7 +55,9 @@ class _Induction:
         self._paths: Counter[str] = Counter()
         self._inhabited: set[str] = set()
         """The cases whose premises are known to be satisfiable."""
-        self._attempt = Attempt(trusted=[STATELESS, _INDUCTION, *([_RANGE] if agents.gamma is not None else [])])
+        self._attempt = Attempt(
+            trusted=[STATELESS, _NUMBERS, _INDUCTION, *([_RANGE] if agents.gamma is not None else [])]
+        )
 
     def run(self) -> Attempt:
         attempt = self._attempt
@@ -81,7 +81,8 @@ class _Induction:
         return cast(View, SymbolicView(path, self._instance, self._agents, phase, **kind))
 
     def _ask(self, path: Path, phase: Hashable, obligation: str, question: Callable[[], Any]) -> Any:
-        """Run some of the construction's code. If it raises in a state that exists, the obligation fails."""
+        """Run some of the construction's code. If the adversary raises in a state that exists, the obligation fails."""
+        path.eager = obligation == "cover"
         with submitted(f"The adversary of {type(self._construction).__name__}"):
             try:
                 return question()
@@ -99,6 +100,8 @@ class _Induction:
             raise Impossible
         if isinstance(error, TypeError | AttributeError):
             raise Undecided(f"code that cannot be read symbolically: {error}")
+        if not path.eager:
+            raise Undecided(f"a measure or invariant that raises {error!r}")
         reason = str(error) if isinstance(error, IllegalMove) else f"the construction raises {error!r}"
         raise _Broken(self._failure(path, phase, obligation, reason, "true"))
 
@@ -129,7 +132,7 @@ class _Induction:
         construction, before = self._construction, self._view(path, phase)
         if not self._ask(path, phase, "invariant", lambda: bool(construction.holds(before))):
             return
-        if self._ask(path, phase, "end", lambda: bool(construction.finished(before))):
+        if self._ask(path, phase, "cover", lambda: bool(construction.finished(before))):
             owed = self._ask(path, phase, "end", lambda: number(construction.owed(before)))
             self._note(path, "end")
             goal = f"(<= {owed} 0.0)", "the adversary stops while mistakes are still owed"
@@ -140,12 +143,11 @@ class _Induction:
             view = self._view(path, phase, sighted=True)
             move = next_move(construction, view)
             node = view.destination(move.agent) if move.observed is None else move.observed
-            hash(move.then)
-            return move, self._instance.numbers[node], int(move.label)
+            return move, self._instance.numbers[node], int(move.label), concrete(move.then)
 
-        move, node, label = self._ask(path, phase, "cover", chosen)
+        move, node, label, then = self._ask(path, phase, "cover", chosen)
         name = move.case if move.case in self._cases else _UNNAMED
-        following = phase if move.then is None else move.then
+        following = phase if then is None else then
         agent = None if move.agent is None else self._instance.numbers[move.agent]
         after = self._view(path, following, survivors=self._survivors(path, agent, node, label))
         seen = f"({self._instance.names[node]}, {label})"
@@ -170,6 +172,7 @@ class _Induction:
 
     def _step(self, path: Path, name: str, before: Any, after: Any, *, mistake: bool) -> None:
         construction, phase = self._construction, before.phase
+        path.eager = False
         dropped = (before.alive - after.alive).text
         goals = {}
         if case := self._cases.get(name):
@@ -227,6 +230,7 @@ class _Induction:
             weights,
             None if obligation in ("start", "end") else classifier,
             reachable=obligation == "start",
+            involved=tuple(name for node, name in enumerate(board.names) if {f"h{node}", f"w{node}"} & values.keys()),
         )
 
     def _obligations(self) -> list[Obligation]:

@@ -16,6 +16,7 @@ class Path:
 
     def __init__(self, oracle: Oracle, script: list[tuple[int, str]], forks: list[list[tuple[int, str]]]) -> None:
         self.oracle = oracle
+        self.eager = False
         self.facts: list[str] = []
         self.chosen: dict[Hashable, int] = {}
         self.names: dict[Hashable, str] = {}

@@ -9,9 +9,9 @@ from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import Undecided
 from lowerbounds.game.player import Entrant, Player
 from lowerbounds.learners.conservative import Conservative
-from lowerbounds.proofs.enumeration import by_enumeration
+from lowerbounds.proofs.enumeration import by_enumeration, reach_failure
 from lowerbounds.proofs.escapes import Escape, escapes, scripted
-from lowerbounds.proofs.induction import MEASURES, by_induction
+from lowerbounds.proofs.induction import by_induction
 from lowerbounds.proofs.oracle import Oracle
 from lowerbounds.proofs.report import Attempt, Failure
 from lowerbounds.search.attacking import attack_often, attack_once
@@ -22,6 +22,7 @@ METHODS = ("auto", "z3", "play")
 _SECOND_OPINION = 20_000
 """The rounds that play may take to confirm what z3 has proved."""
 _LAST_RESORT = 400_000
+_SUGGESTED = 40_000
 _ESCAPE_SECONDS = 8.0
 
 
@@ -58,23 +59,29 @@ def prove_count(question: Question, count: Fraction, method: str, oracle: Oracle
             proof.notes.append(f"Play settles this size, but z3's induction does not go through: {why}.")
         proof.witness = _example(question, count)
         return proof
+    if symbolic.failure is not None and played.failure is None:
+        played = reach_failure(construction, question.agents, each, symbolic.failure, budget, _SUGGESTED) or played
     proof = Proof([played if played.failure else symbolic], failure=played.failure or symbolic.failure)
     if proof.failure is None:
         names = {"z3": symbolic, "Play": played}
         proof.notes += [f"{name} stopped at {attempt.stopped}." for name, attempt in names.items() if attempt.stopped]
         return proof
-    single = replace(construction, d=1)
+    single = construction.single()
     _find_escapes(proof, replace(question, instance=single.instance, construction=single, claim=None), each)
-    proof.refuted = bool(played.failure or proof.escapes) or not _lacks_measure(construction, proof.failure)
-    if not proof.refuted:
-        proof.notes.append("The construction gives z3 no argument for this step: define owed() and progress().")
+    missing = None if played.failure or proof.escapes else _missing_argument(construction, proof.failure)
+    proof.refuted = missing is None
+    if missing is not None:
+        proof.notes.append(
+            f"No game was found that breaks the proof. The construction may only need to define {missing}."
+        )
     return proof
 
 
-def _lacks_measure(construction: Construction, failure: Failure) -> bool:
-    """True if only a default measure failed, which says nothing against the construction."""
-    name = "progress" if failure.obligation == "termination" else "owed"
-    return failure.obligation in MEASURES and getattr(type(construction), name) is getattr(Construction, name)
+def _missing_argument(construction: Construction, failure: Failure) -> str | None:
+    """What a step that z3 rejects rests on and the construction leaves at its default, if anything."""
+    needs = {"start": ["owed"], "termination": ["progress"], "count": ["owed", "holds"], "end": ["owed", "holds"]}
+    names = needs.get(failure.obligation, ["holds"])
+    return " or ".join(f"{n}()" for n in names if getattr(type(construction), n) is getattr(Construction, n)) or None
 
 
 def _find_escapes(proof: Proof, question: Question, count: float) -> None:

@@ -68,6 +68,8 @@ class Failure:
     """True if some learner is known to get here. z3 reasons about all states that the invariant allows."""
     script: Script | None = None
     """Classifiers that lead here from the start of the game."""
+    involved: tuple[str, ...] = ()
+    """The nodes whose labels or weights z3 had to look at."""
 
 
 @dataclass

@@ -9,7 +9,7 @@ from lowerbounds.core.bits import members
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.instance import Instance
 from lowerbounds.proofs.paths import Path
-from lowerbounds.proofs.terms import Term, Unreadable, conjunction, disjunction, indicator, negation, number
+from lowerbounds.proofs.terms import Term, Unreadable, conjunction, disjunction, indicator, logical, negation, number
 
 _FEW = 8
 """Among this many nodes, the first of the heaviest is pinned down at once."""
@@ -58,15 +58,15 @@ class SymbolicView:
         self._sighted, self._survivors, self._blank = sighted, survivors, blank
         self._later = survivors is not None
 
-    def _term(self, text: str, *, logical: bool = False) -> Term:
-        return Term(text, self._path.decide, logical=logical)
+    def _term(self, text: str) -> Term:
+        return Term(text, self._path)
 
     def _numbers(self, group: Iterable[Any] | None) -> tuple[int, ...]:
         return _numbered(self._instance, None if group is None else frozenset(group))
 
     @property
     def round(self) -> Any:
-        return 1 if self._blank else self._term("(to_real t)") + self._later
+        return self._term("1.0" if self._blank else "(to_real t)") + self._later
 
     @property
     def alive(self) -> Term:
@@ -87,7 +87,7 @@ class SymbolicView:
     def survives(self, hypothesis: str) -> Any:
         index = self._board.hypothesis_numbers[hypothesis]
         kept = self._survivors is None or bool(self._survivors >> index & 1)
-        return kept and self._term(f"a{index}", logical=True)
+        return logical(f"a{index}" if kept else "false", self._path)
 
     def _first(self, key: Hashable, facts: Sequence[str]) -> int:
         return self._path.choose(key, len(facts), facts.__getitem__, lambda i: negation(disjunction(facts[:i])))
@@ -97,11 +97,11 @@ class SymbolicView:
             raise ValueError(NO_CLASSIFIER)
         return _variables("h", nodes)
 
-    def label(self, node: Any) -> Term:
-        return self._term(self._labels((self._instance.numbers[node],))[0][0], logical=True)
+    def label(self, node: Any) -> int:
+        return int(self._path.decide(self._labels((self._instance.numbers[node],))[0][0]))
 
-    def some_positive(self, group: Iterable[Any]) -> Term:
-        return self._term(self._labels(self._numbers(group))[1], logical=True)
+    def some_positive(self, group: Iterable[Any]) -> bool:
+        return self._path.decide(self._labels(self._numbers(group))[1])
 
     def positive(self, group: Iterable[Any]) -> Any:
         nodes = self._numbers(group)
@@ -154,7 +154,7 @@ class SymbolicView:
         nodes, rivals = self._numbers(group), self._numbers(others)
         if not nodes or not rivals:
             return not rivals
-        return self._term(f"(> {self._greatest(nodes)} {self._greatest(rivals)})", logical=True)
+        return logical(f"(> {self._greatest(nodes)} {self._greatest(rivals)})", self._path)
 
     def _greatest(self, nodes: tuple[int, ...]) -> str:
         if self.agents.gamma is None:

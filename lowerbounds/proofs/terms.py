@@ -1,21 +1,48 @@
 """Symbolic numbers and truth values, as SMT-LIB text.
 
-They behave as Python's own do, so a table of cases runs on them unchanged. Where Python needs a real truth
-value, in an `if`, `and`, `not` or `min`, the run forks: see `paths`.
+They behave as Python's own do, so a table of cases runs on them unchanged. Where a real truth value is
+needed, the run forks: see `paths`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import math
+import operator
+from collections.abc import Callable, Hashable, Iterable
 from decimal import Decimal
+from enum import Enum
 from fractions import Fraction
 from functools import lru_cache
 from numbers import Rational
-from typing import Any
+from typing import Any, Protocol, cast
 
 
 class Unreadable(TypeError):
     """The adversary does something to a symbolic value that has no exact meaning in z3."""
+
+
+class Run(Protocol):
+    eager: bool
+    """True in the adversary's own code, which must get real truth values: `is True` cannot be intercepted."""
+
+    def decide(self, fact: str) -> bool: ...
+
+
+def logical(fact: str, run: Run) -> Any:
+    return run.decide(fact) if run.eager else Term(fact, run, logical=True)
+
+
+def concrete(phase: object) -> Hashable:
+    """A phase without terms, which would mean something else in the next round."""
+    if isinstance(phase, Term):
+        return int(phase)
+    if isinstance(phase, tuple | frozenset):
+        parts = map(concrete, phase)
+        remade: Hashable = phase._make(parts) if hasattr(phase, "_make") else type(phase)(parts)
+        return remade
+    if phase is None or isinstance(phase, str | Rational | Enum):
+        return cast(Hashable, phase)
+    raise Unreadable(f"a phase that is a {type(phase).__name__}; use strings, numbers and tuples of them")
 
 
 def conjunction(facts: Iterable[str]) -> str:
@@ -67,18 +94,21 @@ def _arithmetic(symbol: str, *, swapped: bool = False) -> Callable[[Term, object
             raise Unreadable("a division by something other than a Fraction that is not 0")
         if symbol == "*" and isinstance(other, Term) and (self.logical or other.logical):  # keeps it linear
             flag, factor = (self, other) if self.logical else (other, self)
-            return Term(f"(ite {flag.text} {number(factor)} 0.0)", self.decide)
-        return Term(f"({symbol} {number(first)} {number(second)})", self.decide)
+            return Term(f"(ite {flag.text} {number(factor)} 0.0)", self.run)
+        return Term(f"({symbol} {number(first)} {number(second)})", self.run)
 
     return apply
 
 
-def _comparison(symbol: str) -> Callable[[Term, object], Any]:
+def _comparison(symbol: str, concretely: Callable[[float, float], bool]) -> Callable[[Term, object], Any]:
     def compare(self: Term, other: object) -> Any:
-        other = Fraction(other) if isinstance(other, float) else other  # Python compares floats exactly
+        if isinstance(other, float):  # Python compares floats exactly
+            if not math.isfinite(other):
+                return concretely(0, other)
+            other = Fraction(other)
         if not isinstance(other, Term | Rational):
             return NotImplemented
-        return Term(f"({symbol} {number(self)} {number(other)})", self.decide, logical=True)
+        return logical(f"({symbol} {number(self)} {number(other)})", self.run)
 
     return compare
 
@@ -87,22 +117,22 @@ def _logic(symbol: str) -> Callable[[Term, object], Term]:
     def combine(self: Term, other: object) -> Term:
         if not self.logical or not (other.logical if isinstance(other, Term) else other in (0, 1)):
             raise Unreadable("a bitwise operation on a number")
-        return Term(f"({symbol} {self.text} {truth(other)})", self.decide, logical=True)
+        return Term(f"({symbol} {self.text} {truth(other)})", self.run, logical=True)
 
     return combine
 
 
 class Term:
-    __slots__ = ("decide", "logical", "text")
+    __slots__ = ("logical", "run", "text")
 
-    def __init__(self, text: str, decide: Callable[[str], bool], *, logical: bool = False) -> None:
+    def __init__(self, text: str, run: Run, *, logical: bool = False) -> None:
         self.text = text
-        self.decide = decide
+        self.run = run
         self.logical = logical
         """True for a truth value, which counts as 0 or 1 in arithmetic."""
 
     def __bool__(self) -> bool:
-        return self.decide(truth(self))
+        return self.run.decide(truth(self))
 
     def __index__(self) -> int:
         for value in (0, 1):
@@ -129,8 +159,9 @@ class Term:
     __sub__, __rsub__ = _arithmetic("-"), _arithmetic("-", swapped=True)
     __mul__, __rmul__ = _arithmetic("*"), _arithmetic("*", swapped=True)
     __truediv__, __rtruediv__ = _arithmetic("/"), _arithmetic("/", swapped=True)
-    __lt__, __le__, __gt__, __ge__ = _comparison("<"), _comparison("<="), _comparison(">"), _comparison(">=")
-    __eq__, __ne__ = _comparison("="), _comparison("distinct")
+    __lt__, __le__ = _comparison("<", operator.lt), _comparison("<=", operator.le)
+    __gt__, __ge__ = _comparison(">", operator.gt), _comparison(">=", operator.ge)
+    __eq__, __ne__ = _comparison("=", operator.eq), _comparison("distinct", operator.ne)
     __and__ = __rand__ = _logic("and")
     __or__ = __ror__ = _logic("or")
     __xor__ = __rxor__ = _logic("xor")

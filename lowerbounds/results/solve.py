@@ -17,6 +17,11 @@ class SolveResult(GameResult):
     """The value lies between `lower` and `upper`, which are equal unless the scope is `at-least`."""
     states: int
 
+    @property
+    def exit_code(self) -> int:
+        """A guarantee that the best learner stays below is refuted, as a claim would be."""
+        return 1 if self.guarantee is not None and self.upper < self.guarantee else super().exit_code
+
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {name: getattr(self, name) for name in ("scope", "lower", "upper", "states")}
 
@@ -26,5 +31,5 @@ class SolveResult(GameResult):
             "horizon": f"the worst case of the best deterministic learner within {counted(self.rounds or 0, 'round')}",
             "at-least": f"the search did not finish; the value is between {self.lower:,} and {self.upper:,}",
         }[self.scope]
-        promised = None if self.guarantee is None else f"{self.guarantee:,}, from the construction's proof"
+        promised = None if self.guarantee is None else f"{self.guarantee:,}, as the construction promises"
         return [("mistakes", f"{self.mistakes:,}"), ("scope", f"{self.scope}: {meaning}"), ("guarantee", promised)]

@@ -1,6 +1,7 @@
 """The worst case of one learner against deterministic agents: guesses and searches, taking turns."""
 
 import math
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -204,21 +205,28 @@ class _Search:
 
         self._best = max(self._best, trimmed(game), key=merit)
 
-    def _audit(self) -> None:
-        """Hidden state, or a wrong `state_key()`, shows as a real game that the automaton gets wrong."""
-        question = self._question
+    def _audit(self, seconds: float) -> bool:
+        """Hidden state, or a wrong `state_key()`, shows as a real game that the automaton gets wrong.
+
+        False if time ran out first.
+        """
+        question, deadline = self._question, time.monotonic() + seconds
         for games, rounds in _AUDITS:
             for number in range(games):
+                if time.monotonic() > deadline:
+                    return False
                 referee = question.referee()
                 adversary = Greedy(referee, Style(seed=question.seed + number, noise=0.7), self._options, quiet=rounds)
                 play(self._player, referee, adversary, rounds=min(rounds, question.rounds or rounds))
                 self._automaton.confirm(referee.rounds)
                 self._offer(referee)
+        return True
 
     def _conclude(self, stopped: str | None) -> WorstCase:
         question, player = self._question, self._player
+        audited = False
         if self._best.loop is None and (stopped is None or self._is_horizon()):
-            self._audit()
+            audited = self._audit(math.inf if stopped is None else max(0.5, self._budget.timeout / 5))
         self._best = shrink(self._best, player, question.referee, seconds=min(self._budget.timeout / 5, 5))
         self._automaton.confirm(self._best.rounds)
         witness = question.witness(self._best, player)
@@ -230,7 +238,7 @@ class _Search:
         if stopped is None:
             return WorstCase(witness, "horizon" if question.rounds else "exact", question.rounds, None, assumed)
         changing = changing_attributes(player, question.referee(), self._best, self._options, question.rounds)
-        if self._is_horizon():
+        if audited and self._is_horizon():
             return WorstCase(witness, "horizon", self._exact.rounds, stopped, assumed, changing)
         return WorstCase(witness, "at-least", None, stopped, False, changing)
 

@@ -26,6 +26,8 @@ class Reductions:
     """n hypotheses cost at most n - 1 mistakes against revealed agents."""
     drop_bound: bool = True
     """If every classifier allows a mistake that drops at most k of n hypotheses, they cost at least n/k - 1."""
+    packing: bool = True
+    """Hypotheses that can only be ruled out one at a time cost one mistake each: see `packing`."""
     inclusion: bool = True
     """What holds for a version space carries over to its subsets or supersets."""
     covered_nodes: bool = True

@@ -10,8 +10,8 @@ mistake, so within T rounds the value is the smaller of T and the value at every
 """
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from operator import itemgetter
 from typing import NamedTuple
 
 from lowerbounds.core.bits import lowest, members
@@ -21,6 +21,8 @@ from lowerbounds.game.instance import Instance
 from lowerbounds.game.memory import Memory
 from lowerbounds.game.referee import Referee
 from lowerbounds.solver.base import Reductions, Reply, Solver, between
+from lowerbounds.solver.inclusion import Supersets
+from lowerbounds.solver.packing import Packing
 
 _Group = Sequence[tuple[int, int]]
 """The agents that can cause a false negative at one node: their neighbours, and the hypotheses that qualify them."""
@@ -29,21 +31,27 @@ _Group = Sequence[tuple[int, int]]
 class _Win(NamedTuple):
     """How a learner keeps to `mistakes`: every mistake leaves few hypotheses, or a subset of one of `cheaper`."""
 
+    alive: int
     mistakes: int
     classifier: int
     cheaper: Sequence[int]
 
 
 class _Loss(NamedTuple):
-    """How `mistakes` are forced: some mistake keeps a superset of one of `dear`, or else drops at most `drop`."""
+    """How `mistakes` are forced.
 
+    With a `drop`, some mistake drops at most that many. Without, one drops none, or keeps all of one of `dear`.
+    """
+
+    alive: int
     mistakes: int
-    dear: Sequence[int]
     drop: int
+    dear: "Sequence[_Loss]" = ()
 
 
-_Plan = tuple[tuple[int, _Loss], ...]
-"""For each copy, the hypotheses that the adversary counts on, and how."""
+_Plan = tuple[_Loss, ...]
+_FEW = _Win(0, 0, 0, ())
+"""Stands for a version space that is too small to need a search."""
 
 
 class RevealedSolver(Solver):
@@ -66,6 +74,13 @@ class RevealedSolver(Solver):
         if reductions.covered_nodes:
             movers = _maximal(movers, board.successors)
         self._groups = [[(board.reach[x], board.qualifying[x]) for x in agents] for agents in movers]
+        self._groups.sort(key=lambda group: _missed(group, 0).bit_count(), reverse=True)
+        self._order, self._defeats = list(range(len(self._groups))), [0] * len(self._groups)
+        self._packings = [Packing(group, self._kept) for group in self._groups if reductions.packing]
+        self._everything = board.all_hypotheses
+        self._won = defaultdict[int, Supersets[_Win]](lambda: Supersets(len(board.hypotheses)))
+        self._lost = defaultdict[int, Supersets[_Loss]](lambda: Supersets(len(board.hypotheses)))
+        """By the count that was tested. Losses are filed under their complements."""
         self._wins: dict[int, _Win] = {}
         self._losses: dict[int, _Loss] = {}
         self._free = 1 if reductions.size_bound else -len(board.hypotheses)
@@ -104,15 +119,12 @@ class RevealedSolver(Solver):
 
     def _test(self, share: float) -> None:
         alive = next(root for root in self._roots if len(set(self._range(root))) == 2)
-        low, high = self._range(alive)
         if alive not in self._losses and self._reductions.drop_bound:
             size = alive.bit_count()
-            drops = range(1, size)
-            first = bisect_left(drops, True, key=lambda drop: self._always_drops_few(alive, drop))
-            if first < len(drops):
-                self._losses[alive] = _Loss((size - 1) // drops[first], (), drops[first])
-                return
-        self._within(alive, between(low, high, share))
+            drop = 1 + bisect_left(range(1, size), True, key=lambda drop: self._always_drops_few(alive, drop))
+            self._losses[alive] = _Loss(alive, (size - 1) // drop, drop)
+        else:
+            self._within(alive, between(*self._range(alive), share))
 
     def _always_drops_few(self, alive: int, drop: int) -> bool:
         """True if every classifier allows a mistake that drops at most `drop`. Subsets inherit this."""
@@ -120,60 +132,83 @@ class RevealedSolver(Solver):
         positives = sum([1 << node for node, kept in enumerate(self._kept) if (alive & kept).bit_count() < enough])
         return any((alive & _missed(group, positives)).bit_count() >= enough for group in self._groups)
 
-    def _within(self, alive: int, mistakes: int) -> bool:
-        """Can a learner that knows the target to be among `alive` keep to this many mistakes?"""
-        if not alive or alive.bit_count() <= mistakes + self._free:
-            return True
-        if mistakes < 0 or ((loss := self._losses.get(alive)) and loss.mistakes > mistakes):
-            return False
-        if (win := self._wins.get(alive)) and win.mistakes <= mistakes:
-            return True
-        self._spend()
-        size = alive.bit_count()
-        drop = (size - 1) // (mistakes + 1)
-        if drop and self._reductions.drop_bound and self._always_drops_few(alive, drop):
-            self._losses[alive] = _Loss((size - 1) // drop, (), drop)
-            return False
+    def _within(self, alive: int, mistakes: int) -> _Win | _Loss:
+        """Can a learner that knows the target to be among `alive` keep to this many mistakes?
 
+        A win may be about a superset, and a loss about a subset.
+        """
+        if not alive or alive.bit_count() <= mistakes + self._free:
+            return _FEW
+        if mistakes < 0:
+            return _Loss(alive, 0, 0)
+        if (loss := self._losses.get(alive)) and loss.mistakes > mistakes:
+            return loss
+        if (win := self._wins.get(alive)) and win.mistakes <= mistakes:
+            return win
+        found = self._inferred(alive, mistakes) or self._searched(alive, mistakes)
+        if isinstance(found, _Win):
+            self._wins[alive] = found
+        else:
+            self._losses[alive] = found
+        return found
+
+    def _inferred(self, alive: int, mistakes: int) -> _Win | _Loss | None:
+        for packing in self._packings:
+            candidates = alive & packing.hypotheses
+            if (
+                candidates.bit_count() > mistakes + 1
+                and (packed := packing.pack(candidates)).bit_count() > mistakes + 1
+            ):
+                return _Loss(packed, packed.bit_count() - 1, 1)
+        if not self._reductions.inclusion:
+            return None
+        return self._won[mistakes].find(alive) or self._lost[mistakes].find(self._everything ^ alive)
+
+    def _searched(self, alive: int, mistakes: int) -> _Win | _Loss:
+        """Nodes are decided only as a false negative needs them, those whose false positive leaves least first."""
+        self._spend()
         few = max(0, mistakes - 1 + self._free)
-        after_positive = [alive & kept for kept in self._kept]
-        sizes = [left.bit_count() for left in after_positive]
+        sizes = [(alive & kept).bit_count() for kept in self._kept]
         positives = decided = sum([1 << node for node, left in enumerate(sizes) if left <= few])
         cheap: list[int] = []
-        dear = [alive]  # a mistake that teaches nothing can be repeated
-        threats = [((alive & _missed(group, positives)).bit_count(), group) for group in self._groups]
-        for _, group in sorted([each for each in threats if each[0] > few], key=_first, reverse=True):
-            while (missed := alive & _missed(group, positives)).bit_count() > few:
+        dear: list[_Loss] = []
+
+        def is_cheap(left: int) -> bool:
+            if left == alive:  # a mistake that teaches nothing can be repeated
+                return False
+            found = self._within(left, mistakes - 1)
+            if isinstance(found, _Loss):
+                dear.append(found)
+                return False
+            cheap.append(left)
+            return True
+
+        for index in self._order.copy():
+            group = self._groups[index]
+            while (size := (missed := alive & _missed(group, positives)).bit_count()) > few:
                 undecided = 0
                 for reach, qualifying in group:
                     if qualifying & alive and not reach & positives:
                         undecided |= reach & ~decided
                 node = min(members(undecided), key=sizes.__getitem__, default=None)
-                if node is None or missed.bit_count() <= sizes[node]:
-                    if self._cheap(missed, mistakes - 1, cheap, dear):
+                if node is None or size <= sizes[node]:
+                    if is_cheap(missed):
                         break
                     if node is None:
-                        self._losses[alive] = _Loss(mistakes + 1, dear, 0)
-                        return False
+                        self._blame(index, mistakes)
+                        loss = _Loss(alive, mistakes + 1, 0, dear)
+                        self._lost[mistakes].add(self._everything ^ alive, loss)
+                        return loss
                 decided |= 1 << node
-                positives |= self._cheap(after_positive[node], mistakes - 1, cheap, dear) << node
-        self._wins[alive] = _Win(mistakes, positives, cheap)
-        return True
+                positives |= is_cheap(alive & self._kept[node]) << node
+        win = _Win(alive, mistakes, positives, cheap)
+        self._won[mistakes].add(alive, win)
+        return win
 
-    def _cheap(self, alive: int, mistakes: int, cheap: list[int], dear: list[int]) -> bool:
-        """`_within`, with the help of earlier answers for the same count, to which this one is added."""
-        if alive == dear[0]:
-            return False
-        if self._reductions.inclusion:
-            for other in cheap:
-                if alive & other == alive:
-                    return True
-            for other in dear:
-                if alive & other == other:
-                    return False
-        within = self._within(alive, mistakes)
-        (cheap if within else dear).append(alive)
-        return within
+    def _blame(self, index: int, mistakes: int) -> None:
+        """The false negatives that have defeated the learner most are looked at first."""
+        self._defeats[index] += mistakes * mistakes
+        self._order.sort(key=self._defeats.__getitem__, reverse=True)
 
     def opening(self) -> tuple[int, ...]:
         return self._roots
@@ -181,7 +216,7 @@ class RevealedSolver(Solver):
     def _win(self, alive: int) -> _Win:
         win = self._wins.get(alive)
         if win is None or win.mistakes >= alive.bit_count():  # a mistake then rules out the hypothesis played
-            return _Win(alive.bit_count() - 1, self._instance.board.hypotheses[lowest(alive)], ())
+            return _Win(alive, alive.bit_count() - 1, self._instance.board.hypotheses[lowest(alive)], ())
         return win
 
     def classifier(self, state: tuple[int, ...]) -> int:
@@ -199,22 +234,20 @@ class RevealedSolver(Solver):
         return (*state[:copy], left, *state[copy + 1 :])
 
     def first_plan(self) -> _Plan:
-        return tuple((alive, self._losses.get(alive, _NOTHING)) for alive in self._roots)
+        return tuple(self._losses.get(alive, _Loss(alive, 0, 0)) for alive in self._roots)
 
     def owed(self, plan: _Plan) -> int:
-        return sum(loss.mistakes for _, loss in plan)
+        return sum(loss.mistakes for loss in plan)
 
     def reply(self, plan: _Plan, classifier: int) -> Reply:
-        copy = next(number for number, (_, loss) in enumerate(plan) if loss.mistakes)
-        (alive, loss), first = plan[copy], copy * self._instance.board.size
-        for node, label, left in self._mistakes(alive, self._instance.part(classifier, copy)):
-            if loss.drop and (alive ^ left).bit_count() <= loss.drop:
-                following = left, loss._replace(mistakes=(left.bit_count() - 1) // loss.drop)
-            elif (dear := next((each for each in loss.dear if left & each == each), None)) is not None:
-                following = dear, self._losses.get(dear, _NOTHING)
-            else:
-                continue
-            return first + node, label, (*plan[:copy], following, *plan[copy + 1 :])
+        copy = next(number for number, loss in enumerate(plan) if loss.mistakes)
+        loss, first = plan[copy], copy * self._instance.board.size
+        for node, label, left in self._mistakes(loss.alive, self._instance.part(classifier, copy)):
+            following = next((each for each in (loss, *loss.dear) if left & each.alive == each.alive), None)
+            if following is None and (loss.alive ^ left).bit_count() <= loss.drop:
+                following = _Loss(left, (left.bit_count() - 1) // loss.drop, loss.drop)
+            if following is not None:
+                return first + node, label, (*plan[:copy], following, *plan[copy + 1 :])
         raise AssertionError("a proved lower bound has no move")
 
     def _mistakes(self, alive: int, positives: int) -> Iterator[tuple[int, int, int]]:
@@ -225,10 +258,6 @@ class RevealedSolver(Solver):
         for node in range(board.size):
             if not positives >> node & 1 and (left := alive & board.fitting(self._memory.movers(node, positives), 1)):
                 yield node, 1, left
-
-
-_NOTHING = _Loss(0, (), 0)
-_first = itemgetter(0)
 
 
 def _missed(group: _Group, positives: int) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from random import Random
 
 from lowerbounds.core.budget import Budget
-from lowerbounds.core.errors import InputError, SubmissionError
+from lowerbounds.core.errors import InputError, SubmissionError, Undecided
 from lowerbounds.game.player import Entrant, Player
 from lowerbounds.search.question import Question
 from lowerbounds.search.worst_case import exceeds
@@ -82,6 +82,9 @@ class Hunt:
                 passed, mistakes = exceeds(question, player, question.claim.value, Budget(max_states=_STATES_EACH))
         except InputError as refusal:
             coverage.skipped, coverage.refusal = coverage.skipped + 1, refusal
+            return False
+        except Undecided:
+            coverage.unsettled += 1
             return False
         except SubmissionError as error:
             data = data_of(sketch.instance())
