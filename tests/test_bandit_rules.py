@@ -148,3 +148,21 @@ def test_a_seed_repeats_a_run_even_with_global_generators():
     first, again, other = (bandits.run(Coin, "mix", rounds=50, runs=10, seed=seed).to_dict() for seed in (1, 1, 2))
     assert first == again and first["regret"] != other["regret"]
     assert random.getstate() == before
+
+
+@pytest.mark.parametrize(
+    ("first", "last"),
+    [([1, 1], [1, 0]), ([True, True], [True, False]), ([0, 1], [0]), ({0, 1}, {0}), ({0: True, 1: True}, {0: 1, 1: 0})],
+)
+def test_alive_may_hold_flags_or_positions(first, last):
+    class DropsTheSecond:
+        def __init__(self, problem):
+            self.alive = first
+
+        def select(self, reports):
+            return 0
+
+        def update(self, arm, reward):
+            self.alive = last
+
+    assert bandits.run(DropsTheSecond, "static", rounds=2, runs=2).eliminated == [0, 1]

@@ -17,6 +17,10 @@ from lowerbounds.runtime.ownership import failure
 Seed = tuple[int, ...]
 
 
+def _listed(values: Any) -> list[Any]:
+    return [values[arm] for arm in sorted(values)] if isinstance(values, dict) else list(values)
+
+
 class _Handle:
     """One batched object, or a plain one for each column."""
 
@@ -48,6 +52,12 @@ class _Handle:
 
 
 class MechanismHandle(_Handle):
+    def __init__(self, game: Game, player: Player, seeds: Sequence[Seed]) -> None:
+        super().__init__(game, player, seeds)
+        flags = self.attribute("alive")
+        self.alive_is_flags = flags is not None and bool(flags.all())
+        """All arms start alive, which tells flags such as [1, 0] from positions later on."""
+
     def select(self, reports: Floats) -> Ints:
         self.round += 1
         if not self.batched:
@@ -83,7 +93,7 @@ class MechanismHandle(_Handle):
             rounds = zip(self.objects, self.picks, reward.tolist(), strict=True)
             self.call("update", lambda: [m.update(pick, r) for m, pick, r in rounds if pick is not None])
 
-    def attribute(self, name: str, read: Callable[[Any], Any] = lambda value: value) -> Floats | None:
+    def attribute(self, name: str, read: Callable[[Any], Any] = _listed) -> Floats | None:
         """An optional attribute with a number for each arm, as (arms, runs)."""
         values = self.call(name, lambda: [getattr(each, name, None) for each in self.objects])
         if any(value is None for value in values):
@@ -100,9 +110,7 @@ class MechanismHandle(_Handle):
         arms = range(self.game.instance.arms)
 
         def flags(alive: Any) -> Any:
-            listed = list(alive.values() if isinstance(alive, dict) else alive)
-            positions = not any(isinstance(each, bool | np.bool_ | float) for each in listed)
-            return [arm in listed for arm in arms] if positions and len(set(listed)) == len(listed) else listed
+            return _listed(alive) if self.alive_is_flags else [arm in alive for arm in arms]
 
         alive = self.attribute("alive", flags)
         return None if alive is None else (alive == 0).astype(float)

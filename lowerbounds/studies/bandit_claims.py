@@ -19,6 +19,8 @@ _SEARCHED = "searched and simulated, not proved"
 _TRUTHFUL = "Under the grim trigger, honesty is a √T-equilibrium: no arm gains more than about √T selections by lying."
 _ROOT, _LINEAR = 0.75, 0.9
 """A fitted exponent below the first counts as √T up to logarithms, and one above the second as linear."""
+_SYMMETRIC = "sym:k=2,high=0.9,low=0.1"
+"""With a narrower gap, an exponent settles only past some 10^4 rounds."""
 _RARELY = 0.05
 _NO_LIMIT = 10**9
 
@@ -33,8 +35,6 @@ class _Grid:
     replayed: tuple[int, ...]
     exact: tuple[int, ...]
     equilibrium: tuple[int, ...]
-    symmetric: str
-    """Short games need a wide gap, or the trigger hardly binds."""
     linear: int
     epochs: int
 
@@ -46,7 +46,6 @@ _DEFAULT = _Grid(
     replayed=(1500, 15_000),
     exact=(100, 400),
     equilibrium=(150, 1500),
-    symmetric="sym:k=2,high=0.9,low=0.1",
     linear=3000,
     epochs=5,
 )
@@ -56,8 +55,7 @@ _FULL = _Grid(
     searched=(10_000, 30_000, 100_000),
     replayed=(10_000, 100_000),
     exact=(100, 400, 1600),
-    equilibrium=(3000, 10_000, 30_000),
-    symmetric="sym:k=2",
+    equilibrium=(150, 1500, 15_000),
     linear=10_000,
     epochs=20,
 )
@@ -205,7 +203,7 @@ def _under_reporting(grid: _Grid, seed: int) -> Finding:
 
 def _equilibrium_regret(grid: _Grid, seed: int) -> Finding:
     claim = "equilibrium-regret <= K*sqrt(T) + K^2*sqrt(K*T)"
-    results = [_search("ggtm", grid.symmetric, rounds, seed, claim=claim) for rounds in grid.equilibrium]
+    results = [_search("ggtm", _SYMMETRIC, rounds, seed, claim=claim) for rounds in grid.equilibrium]
     found = [each.equilibrium for each in results if each.equilibrium]
     regrets, bounds = [each.regret for each in found], [float(each.claim.value) for each in results if each.claim]
     exponent, settled = growth(grid.equilibrium, regrets), sum(each.converged for each in found)
@@ -221,7 +219,7 @@ def _equilibrium_regret(grid: _Grid, seed: int) -> Finding:
         claim="When the arms play an equilibrium, the grim trigger's regret is at most K√T + K²√(KT).",
         status=status,
         evidence=_SEARCHED,
-        computed=f"On {grid.symmetric} without under-reporting, the regret at the approximate equilibria found is "
+        computed=f"On {_SYMMETRIC} without under-reporting, the regret at the approximate equilibria found is "
         f"{_series(regrets, grid.equilibrium)}, which grows as T^{exponent:.2f}, where √(T ln T) grows as "
         f"T^{growth(grid.equilibrium, list(map(_root_log, grid.equilibrium))):.2f}. The bound is "
         f"{', '.join(f'{bound:,.0f}' for bound in bounds)}. ε is {', '.join(f'{e.epsilon:,.0f}' for e in found)}, and "
@@ -229,7 +227,7 @@ def _equilibrium_regret(grid: _Grid, seed: int) -> Finding:
         f"T = {vacuous}.",
         value_name="regret",
         rate_name="√(T ln T)",
-        points=tuple(_points(grid.symmetric, grid.equilibrium, regrets, _root_log)),
+        points=tuple(_points(_SYMMETRIC, grid.equilibrium, regrets, _root_log)),
     )
 
 
