@@ -1,4 +1,4 @@
-"""The built-in mechanisms beside plain Python loops that do the same job: python benchmarks/bandits.py
+"""The built-in mechanisms beside plain Python loops that do the same job.
 
 Both sides play honest arms, and are timed in CPU seconds for each round of one run. We play 1,000 runs; a
 loop's speed does not depend on the number of runs, so it plays fewer. Their mean regret and selections must agree.
@@ -9,6 +9,8 @@ import random
 import statistics
 import time
 from operator import mul
+
+from measure import Row, duration
 
 from lowerbounds import bandits
 
@@ -106,15 +108,9 @@ def race(mechanism, instance, rounds, loop_runs, loop):
     for mean, sample in zip([result.regret, *result.selections], columns, strict=True):
         if abs(mean - statistics.fmean(sample)) > 5 * statistics.stdev(sample) / math.sqrt(loop_runs) + 1e-6:
             raise AssertionError(f"{mechanism} on {instance}: we give {mean}, and the loop {statistics.fmean(sample)}")
-    job = f"{mechanism} on {instance}, {RUNS:,} runs of {rounds:,} rounds, against a plain Python loop"
-    return {"job": job, "ours": ours, "peer": peer, "ratio": peer / ours}
+    job, ratio = f"bandit run, {mechanism} on {instance}, {RUNS:,} runs of {rounds:,} rounds", peer / ours
+    return Row(job, duration(ours), f"plain loop: {duration(peer)}", f"{ratio:.0f}×", "15×", ratio >= 15)
 
 
-def compare() -> list[dict]:
-    """One row for each mechanism: CPU seconds for the whole job, and peer / ours."""
-    return [race(*job) for job in JOBS]
-
-
-if __name__ == "__main__":
-    for row in compare():
-        print(f"{row['job']}: {row['ours']:.2f} s against {row['peer']:.2f} s, {row['ratio']:.1f}×")
+def compare(_):
+    return (race(*job) for job in JOBS)

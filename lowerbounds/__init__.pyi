@@ -1,5 +1,6 @@
 # The public API. `__init__.py` reads this list, and imports each name on first use.
 
+from . import bandits as bandits
 from .adversaries.construction import (
     Case as Case,
     Construction as Construction,
@@ -37,6 +38,14 @@ from .game.player import Learner as Learner
 from .game.problem import Problem as Problem, VersionSpace as VersionSpace
 from .results.attack import AttackResult as AttackResult
 from .results.check import CheckResult as CheckResult
+from .results.confirm import ConfirmResult as ConfirmResult
+from .results.hunt import HuntResult as HuntResult
+from .results.play import PlayResult as PlayResult
+from .results.prove import ProveResult as ProveResult
+from .results.solve import SolveResult as SolveResult
+from .results.sweep import SweepResult as SweepResult
 from .results.verify import VerifyResult as VerifyResult
+from .studies.game import Game as Game
+from .studies.sweep_file import read_rows as read_rows
 from .traces.legality import Fault as Fault
 from .traces.trace_file import Round as Round, Trace as Trace, read_trace as read_trace

@@ -190,3 +190,28 @@ def test_released_traces_still_open(repository, name, mistakes):
 def test_released_instances_still_open(repository):
     result = verify("conservative", repository / "tests" / "released" / "instance-1.json")
     assert (result.mistakes, str(result.agents)) == (5, "weighted (gamma=1/3, ties=stay)")
+
+
+class EveryThird:
+    def __init__(self, problem, period=3):
+        self.round, self.period = 0, period
+
+    def classifier(self):
+        return ["x0"] if self.round % 3 else []
+
+    def update(self, node, label):
+        self.round = (self.round + 1) % self.period
+
+
+@pytest.mark.parametrize(
+    ("learner", "period", "claim", "verdict"),
+    [
+        ("halving", None, 10**9, "refuted"),
+        (EveryThird, 3, 10, "refuted"),
+        (EveryThird, 10**9, 10**6, "inconclusive"),
+        ("conservative", None, "k - 1", "holds"),
+    ],
+)
+def test_a_regression_test_does_not_pass_while_the_loop_still_hurts(learner, period, claim, verdict):
+    looping = verify("halving", "star:k=3").trace
+    assert check(looping, learner=learner, claim=claim, parameters=period and {"period": period}).verdict == verdict

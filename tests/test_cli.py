@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from lowerbounds import catalogue
+
 LEARNER = """
     print("loading")
 
@@ -79,10 +81,11 @@ def test_a_users_constructions_folder_shadows_nothing(cli, write, tmp_path):
     assert cli("attack", "mine.py", "star:k=3", env={"PYTHONPATH": str(tmp_path)}).returncode == 0
 
 
-def test_list(cli):
-    listed = cli("list", "--json").json
-    assert {"star", "rook", "mean-based"} <= {entry["name"] for entry in listed["constructions"]}
-    assert all(entry["name"] in cli("list").stdout for entry in listed["learners"][:2])
+def test_the_saved_list_is_the_catalogue(cli):
+    """If this fails, run `make catalogue`."""
+    assert cli("list").stdout == f"{catalogue()}\n"
+    assert cli("list", "--json").json == json.loads(json.dumps(catalogue().to_dict()))
+    assert {"star", "rook", "mean-based"} <= {entry.name for entry in catalogue().sections["constructions"]}
 
 
 @pytest.mark.parametrize(

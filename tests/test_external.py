@@ -1,6 +1,5 @@
 """Learners that are programs of their own."""
 
-import gc
 import shlex
 import sys
 
@@ -44,7 +43,6 @@ def program(write, tmp_path):
     make.started = lambda: list(map(int, log.read_text().split()))
     make.alive = lambda: list(filter(is_alive, make.started()))
     yield make
-    gc.collect()
     assert make.started() and not make.alive()
 
 

@@ -1,5 +1,7 @@
 import copy
 import itertools
+import math
+from fractions import Fraction
 from random import Random
 
 import brute
@@ -9,7 +11,11 @@ from hypothesis import given, strategies as st
 from samples import FINITE_MODELS, LONG_MEMORY_MODELS, copies_of, random_instance
 
 from lowerbounds import Agents, InputError, Instance, Problem, SubmissionError, construction, verify
+from lowerbounds.core.bits import members
+from lowerbounds.game.estimates import Estimates
+from lowerbounds.game.memory import Weights
 
+GOLDEN = Fraction(math.isqrt(5 * 10**80) - 10**40, 2 * 10**40)
 REVEALED = Agents("revealed-arb")
 
 
@@ -90,6 +96,7 @@ def test_a_version_space_is_a_value():
         lambda p: p.graph["x0"]["x1"].__setitem__("seen", 1),
         lambda p: p.graph.graph.setdefault("seen", 1),
         lambda p: setattr(p, "k_in", 1),
+        lambda p: setattr(p.graph, "seen", 1),
         lambda p: setattr(p.agents, "model", "weighted"),
         lambda p: p.hypotheses.append(frozenset()),
     ],
@@ -101,7 +108,14 @@ def test_the_problem_is_read_only(tamper):
 
 def test_copies_of_the_graph_can_be_changed():
     graph = problem_of("star:k=3").graph
-    for mine in (graph.copy(), graph.reverse(), graph.to_undirected(), nx.DiGraph(graph), copy.deepcopy(graph)):
+    for mine in (
+        graph.copy(),
+        graph.reverse(),
+        graph.subgraph(["x0", "x1", "x2"]).copy(),
+        graph.to_undirected(),
+        nx.DiGraph(graph),
+        copy.deepcopy(graph),
+    ):
         mine.nodes["x1"]["seen"] = mine["x0"]["x1"]["seen"] = True
         assert "seen" not in mine.nodes["x2"] and "seen" not in graph.nodes["x1"]
 
@@ -162,3 +176,25 @@ def test_a_classifier_is_never_misread(answer, message):
 def test_bad_instances(graph, hypotheses, message):
     with pytest.raises(InputError, match=message):
         Instance(graph, hypotheses)
+
+
+@pytest.mark.parametrize("gamma", ["51/100", "2/3", "9/10", "999/1000", GOLDEN, 1 - Fraction(1, 10**20)])
+def test_estimates_rank_the_nodes_as_exact_weights_do(gamma):
+    """Just around 0.618..., γ + γ² is 1 to forty digits, which floats cannot tell from a tie."""
+    agents, board = Agents("weighted", gamma=gamma), Instance(nx.empty_graph(7), [[]]).board
+    for seed in range(6):
+        random, classifier = Random(seed), 0
+        estimates, weights = Estimates.of(Weights(board, agents)), dict.fromkeys(range(7), 0)
+        for _ in range(150):
+            classifier = classifier if random.random() < seed / 6 else random.getrandbits(7)
+            estimates = estimates.after(classifier)
+            weights = brute.next_weights(weights, members(classifier), agents.gamma)
+            levels = [[v for v in weights if weights[v] == w] for w in sorted(set(weights.values()), reverse=True)]
+            assert list(map(members, estimates.ranking(0))) == levels
+
+
+@pytest.mark.parametrize("nudge", [-1, 1])
+def test_a_near_tie_is_decided_exactly(nudge):
+    agents = Agents("weighted", gamma=GOLDEN + Fraction(nudge, 10**30))
+    estimates = Estimates.of(Weights(Instance(nx.empty_graph(2), [[]]).board, agents)).after(1).after(1).after(2)
+    assert list(estimates.ranking(0)) == [1, 2][::nudge]

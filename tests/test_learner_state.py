@@ -4,6 +4,7 @@ Each learner here is Algorithm 2, which makes 2 mistakes on `star:k=3`, except t
 its 7th round. Its true worst case is 3, and only a search that sees its clock can find that out.
 """
 
+import networkx as nx
 import pytest
 
 from lowerbounds import SubmissionError, attack, verify
@@ -35,6 +36,23 @@ def learner(write, read, tick, start="pass", module="", attribute="", default=""
 
 CLOCK = {"read": "self.t", "tick": "self.t += 1", "start": "self.t = 0"}
 VISIBLE = {
+    "private global": {
+        "module": "__t = 0\ndef tick(by):\n global __t\n __t += by\n return __t",
+        "read": "tick(0)",
+        "tick": "tick(1)",
+    },
+    "global namespace": {"module": "import types\nS = types.SimpleNamespace(t=0)", "read": "S.t", "tick": "S.t += 1"},
+    "global with __getattr__": {
+        "module": "class D(dict):\n __getattr__ = dict.__getitem__\nS = D(t=0)",
+        "read": "S.t",
+        "tick": "S['t'] += 1",
+    },
+    "where a set pops": {
+        "start": "self.s = set(range(30)); self.s.add(self.s.pop())",
+        "read": "peek(self.s)",
+        "tick": "self.s.add(self.s.pop())",
+        "module": "def peek(s):\n turn = [s.add(t := s.pop()) or t for _ in range(30)]\n return turn[-1]",
+    },
     "attribute": CLOCK,
     "float": {**CLOCK, "start": "self.t = 0.0"},
     "slot": {**CLOCK, "attribute": "__slots__ = ('t', 'alive')"},
@@ -139,6 +157,16 @@ VISIBLE = {
     "state_key": {**CLOCK, "attribute": "def state_key(self): return self.t, frozenset(self.alive)"},
 }
 HIDDEN = {
+    "cache made at run time": {
+        "start": "self.log = functools.cache(lambda: [])",
+        "read": "len(self.log())",
+        "tick": "self.log().append(0)",
+    },
+    "keyed by id": {
+        "start": "self.k = []; self.d = {id(self.k): 0}",
+        "read": "self.d[id(self.k)]",
+        "tick": "self.d[id(self.k)] += 1",
+    },
     "generator": {
         "start": "self.g = (t for t in range(9)); self.t = next(self.g)",
         "read": "self.t",
@@ -161,7 +189,7 @@ HIDDEN = {
 @pytest.mark.parametrize("place", VISIBLE)
 def test_state_is_covered_by_the_fingerprint(write, monkeypatch, place):
     monkeypatch.setattr(worst_case._Search, "_guess", lambda self, style: 10**9)
-    monkeypatch.setattr(worst_case._Search, "_audit", lambda self: None)
+    monkeypatch.setattr(worst_case._Search, "_audit", lambda self, seconds: True)
     result = verify(learner(write, **VISIBLE[place]), "star:k=3", claim=2, agents="revealed-std", max_states=2000)
     assert (result.mistakes, result.scope, result.verdict) == (3, "exact", "refuted")
     assert ("state_key" in result.assumptions[0]) == (place == "state_key")
@@ -370,3 +398,44 @@ def test_a_class_from_a_notebook():
     )
     result = verify(cell["Mine"], "star:k=3")
     assert (result.mistakes, result.scope) == (3, "exact")
+
+
+def test_an_attribute_that_a_sibling_module_gains(write):
+    write("blank_sibling.py", "")
+    parts = {"start": "blank_sibling.t = 0", "module": "import blank_sibling"}
+    result = verify(learner(write, "blank_sibling.t", "blank_sibling.t += 1", **parts), "star:k=3")
+    assert (result.mistakes, result.scope) == (3, "exact")
+
+
+def test_a_class_attribute_of_an_installed_learner(write, monkeypatch):
+    code = TEMPLATE.format(module="", attribute="t = 0", start="pass", read="Mine.t", tick="Mine.t += 1", default="")
+    monkeypatch.syspath_prepend(write("site-packages/installed_learner.py", code).parent)
+    import installed_learner
+
+    for factory in (lambda problem: installed_learner.Mine(problem), type("Sub", (installed_learner.Mine,), {})):
+        result = verify(factory, "star:k=3")
+        assert (result.mistakes, result.scope) == (3, "exact")
+
+
+def test_state_on_a_users_own_nodes(write):
+    class Place:
+        t = 0
+
+    parts = {"start": "self.hub = next(iter(problem.graph))", "read": "self.hub.t", "tick": "self.hub.t += 1"}
+    hub, *leaves = nodes = [Place() for _ in range(4)]
+    result = verify(learner(write, **parts), nx.star_graph(nodes), hypotheses=[{leaf} for leaf in leaves])
+    assert (result.mistakes, result.scope, hub.t) == (3, "exact", 0)
+
+
+def test_a_copy_that_fails_is_not_the_learners_fault(write):
+    parts = {"start": "self.t = 0; self.me = object.__hash__(self)", "tick": "self.t += {self.me: 1}[hash(self)]"}
+    assert verify(learner(write, "self.t", **parts), "star:k=3", rounds=3).mistakes == 2
+
+
+def test_a_learner_that_cleans_up_after_itself_is_not_copied(write):
+    parts = {
+        "attribute": "def __del__(self): self.log.close()",
+        "start": "self.t = 0; self.log = open(os.devnull, 'w')",
+    }
+    result = verify(learner(write, "self.t", "self.t += self.log.write('x')", **parts), "star:k=3", rounds=3)
+    assert (result.mistakes, result.scope) == (2, "horizon")

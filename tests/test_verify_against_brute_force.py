@@ -26,7 +26,7 @@ def _either_way(request, monkeypatch):
     """Guesses find most worst cases of small games, and would hide a search that misses them."""
     if request.param == "search alone":
         monkeypatch.setattr(worst_case._Search, "_guess", lambda self, style: 10**9)
-        monkeypatch.setattr(worst_case._Search, "_audit", lambda self: None)
+        monkeypatch.setattr(worst_case._Search, "_audit", lambda self, seconds: True)
 
 
 @pytest.mark.usefixtures("_either_way")

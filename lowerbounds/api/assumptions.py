@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from lowerbounds.game.player import Player
+from lowerbounds.game.problem import VersionSpace
+from lowerbounds.runtime.freezing import attributes
 from lowerbounds.search.question import Question
 
 
@@ -10,6 +12,10 @@ def fingerprint_assumption(player: Player) -> str:
     if player.keyed:
         return "the learner's state_key() covers all the state that affects its classifiers"
     return "the learner's fingerprint covers all its state (it reads no clock, file or other process)"
+
+
+def _holds_version_space(player: Player, names: Sequence[str]) -> bool:
+    return all(isinstance((attributes(player.learner) or {}).get(name), VersionSpace) for name in names)
 
 
 def obstacles(question: Question, player: Player, stopped: str, changing: Sequence[str]) -> Iterator[str]:
@@ -22,6 +28,11 @@ def obstacles(question: Question, player: Player, stopped: str, changing: Sequen
             f"The learner's states cannot be compared, because {player.opaque}, so every history was replayed. "
             f"Give it a complete state_key(), or {bound}."
         )
+    elif changing and not question.agents.finite_state and _holds_version_space(player, changing):
+        yield (
+            f"The learner's state keeps changing in {names}: for gamma above 1/2 a version space holds the agents' "
+            f"exact weights, which take endless values. To get an answer, {bound}."
+        )
     elif changing:
         yield (
             f"The learner's state keeps changing in {names}. If that never affects a classifier, leave it out of a "
@@ -32,4 +43,7 @@ def obstacles(question: Question, player: Player, stopped: str, changing: Sequen
     elif not question.agents.finite_state:
         yield f"For gamma above 1/2 the agents' weights take endless values. Raise the budget, or {bound}."
     else:
-        yield "There are more states than the budget covered. Raise --timeout or --max-states."
+        yield (
+            "There are more states than the budget covered. Raise --timeout or --max-states, or give the learner a "
+            "state_key() if it keeps caches or the like."
+        )

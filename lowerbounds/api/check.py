@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from lowerbounds.api.names import InstanceLike, LearnerLike, arena, entrant
-from lowerbounds.api.setting import with_claim
+from lowerbounds.api.setting import bound_for
 from lowerbounds.core.errors import InputError, abridged
 from lowerbounds.core.files import PathLike
 from lowerbounds.core.numbers import Number
@@ -47,16 +47,19 @@ def check(
     result = CheckResult(trace=trace, mistakes=checked.mistakes, fault=None, target=checked.target)
     if who is None:
         return result
-    question = with_claim(Question(_instance_of(trace, instance), trace.agents), claim, who)
+    question = Question(_instance_of(trace, instance), trace.agents)
+    if claim is not None:
+        named = None if trace.annotations is None else trace.annotations.parameters
+        question = replace(question, claim=bound_for(question, claim, who, named))
     result = replace(result, learner=who.name, claim=question.claim)
     with Player(who, question.instance, trace.agents) as player:
         if question.claim is None:
             return _replayed(result, player)
-        game = rematch(question, trace, player)
+        game, settled = rematch(question, trace, player)
     fault = None
-    if game.mistakes > question.claim.value:
+    if game.trace.loop is not None or game.mistakes > question.claim.value:
         fault = Fault("claim", (), "On this trace's agents the learner still exceeds the claim.")
-    return replace(result, trace=game.trace, mistakes=game.mistakes, target=game.target, fault=fault)
+    return replace(result, trace=game.trace, mistakes=game.mistakes, target=game.target, fault=fault, settled=settled)
 
 
 def _instance_of(trace: Trace, source: InstanceLike | None) -> Instance:

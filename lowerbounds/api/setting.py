@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -54,10 +54,13 @@ def pose(
     return name, Question(instance, model, construction, rounds, target, seed=whole(seed, "seed", 0))
 
 
-def bound_for(question: Question, expression: Number, learner: Entrant | None = None) -> Claim:
+def bound_for(
+    question: Question, expression: Number, learner: Entrant | None = None, named: Mapping[str, str] | None = None
+) -> Claim:
     """The value of a claim in this game. The instance's names hide the learner's parameters."""
     instance, construction = question.instance, question.construction
     known: dict[str, Any] = {} if learner is None else _parameters(learner)
+    known |= named or {}
     known |= {"d": instance.copies, **({} if construction is None else construction.parameters)}
     known |= {"gamma": question.agents.gamma, "T": question.rounds}
     variables: dict[str, Callable[[], int | Fraction]] = {

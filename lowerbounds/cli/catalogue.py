@@ -1,5 +1,6 @@
 """The commands about what is built in: list and export."""
 
+import os
 from typing import Any
 
 import click
@@ -8,12 +9,16 @@ import lowerbounds
 from lowerbounds.cli import options
 from lowerbounds.cli.running import run
 
+ASSETS = os.path.join(os.path.dirname(__file__), "assets")
+
 
 @click.command("list")
 @options.as_json
-def list_all(**given: Any) -> None:
-    """List the built-in constructions, learners, agents and hypothesis classes."""
-    run(lowerbounds.catalogue, given)
+def list_all(as_json: bool) -> None:
+    """List the built-in constructions, learners, agents and mechanisms."""
+    # Working the list out would import every module, so `make catalogue` saves it, and a test keeps it true.
+    with open(os.path.join(ASSETS, "list.json" if as_json else "list.txt"), encoding="utf-8") as saved:
+        click.echo(saved.read(), nl=False)
 
 
 @click.command()

@@ -22,6 +22,7 @@ game = options.together(
 
 @click.command()
 @game
+@click.option("--optimal", is_flag=True, help="Play the solver's adversary, and not the construction's.")
 @click.option("--runs", type=int, metavar="N", help="Games to play against random agents. Default: 100.")
 @click.option("--timeout", type=float, metavar="S", help="Seconds to play. Default: no limit.")
 @options.trace
@@ -36,6 +37,7 @@ def attack(**given: Any) -> None:
 
 @click.command()
 @game
+@click.option("--best", is_flag=True, help="Also solve the game, and say how far the learner is from the best.")
 @options.budget
 @options.trace
 @options.output

@@ -20,7 +20,7 @@ def main() -> None:
 
     \b
     Exit codes: 0 done, and any claim holds; 1 refuted; 2 bad input;
-    3 inconclusive; 4 the submitted code failed.
+    3 inconclusive; 4 the submitted code failed; 130 interrupted.
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -24,11 +24,11 @@ def fix_hash_seed() -> None:
 def run(command: Callable[..., "Result"], options: dict[str, Any], *, supervise: bool = True) -> NoReturn:
     """Call a function of the API with the options that were given, print its result and exit.
 
-    It runs in a supervised worker, unless it takes no options or is told not to.
+    It runs in a supervised worker, unless it is told not to.
     """
     as_json, full = options.pop("as_json", False), options.pop("full", False)
     trace_file = options.pop("trace_file", None)
-    if supervise := supervise and bool(options):
+    if supervise:
         fix_hash_seed()
 
     from lowerbounds.api.jobs import Job, report_of

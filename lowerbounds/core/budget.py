@@ -48,8 +48,8 @@ class Budget:
     ) -> None:
         global _in_use
         _in_use = True
-        if timeout is not None and not timeout > 0:
-            raise InputError(f"timeout must be a positive number of seconds, not {timeout}.")
+        if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
+            raise InputError(f"timeout must be a positive number of seconds, not {timeout!r}.")
         self.max_states = math.inf if max_states is None else whole(max_states, "max-states", 1)
         self.timeout = timeout or (DEFAULT_TIMEOUT if max_states is None else math.inf)
         self.memory = whole(memory, "memory", 1)
@@ -61,6 +61,11 @@ class Budget:
     @property
     def elapsed(self) -> float:
         return time.monotonic() - self._started
+
+    def renew(self) -> None:
+        """For a search that must start again: no states are spent, and at least a quarter of the time is left."""
+        self.states = 0
+        self._started = max(self._started, time.monotonic() - 0.75 * self.timeout)
 
     def add_state(self) -> None:
         if self.states >= self.max_states:

@@ -117,7 +117,7 @@ class Instance:
         """
         if name is None:
             return (self.board.all_hypotheses,) * self.copies
-        numbers = self.board.hypothesis_numbers
+        numbers, name = self.board.hypothesis_numbers, str(name)
         names = name.split(",")
         if name in numbers or len(names) != self.copies:
             names = [name] * self.copies

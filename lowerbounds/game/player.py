@@ -11,7 +11,7 @@ from lowerbounds.game.instance import Instance, NodeSet
 from lowerbounds.game.problem import Problem, VersionSpace, constants_of
 from lowerbounds.runtime import calls
 from lowerbounds.runtime.freezing import Freezer, Frozen, Opaque, attributes, layout, slot_value
-from lowerbounds.runtime.ownership import failure
+from lowerbounds.runtime.ownership import failure, is_ours
 from lowerbounds.runtime.surroundings import Surroundings
 from lowerbounds.runtime.thawing import Thawer
 
@@ -71,9 +71,14 @@ class Player:
         self.learner: Any = None
         self._reader = ClassifierReader(instance)
         shared = constants_of(self.problem)
-        self._surroundings = Surroundings(entrant.parts(), shared, [VersionSpace])
+        self._surroundings = Surroundings([*entrant.parts(), *instance.nodes], shared, [VersionSpace])
         self._freezer = Freezer(shared, [VersionSpace], self._surroundings.watches)
+        self._freezer.reads_ids = self._surroundings.reads_ids
         self._thawer = Thawer(self._freezer)
+        self.copied = False
+        """True while the running learner descends from a copy."""
+        self._undisturbed = False
+        """True if the surroundings were as found when last read, and none of the learner's code has run since."""
 
     def __enter__(self) -> "Player":
         return self
@@ -87,6 +92,9 @@ class Player:
                 raise
         finally:
             self._surroundings.forget()
+            for part in self.entrant.parts():
+                if is_ours(type(part).__module__) and hasattr(part, "end_processes"):
+                    part.end_processes(self.problem)
 
     @property
     def missed_state(self) -> bool:
@@ -96,7 +104,7 @@ class Player:
     def start(self) -> None:
         """Replace the running learner by a new one."""
         self._surroundings.restore()
-        self.history = []
+        self.history, self.copied, self._undisturbed = [], False, False
         try:
             self.learner = calls.call(self.entrant, self.problem)
         except (Exception, SystemExit) as error:
@@ -104,6 +112,7 @@ class Player:
         self._surroundings.started()
 
     def classifier(self) -> int:
+        self._undisturbed = False
         try:
             outer = calls.enter()
             try:
@@ -114,6 +123,7 @@ class Player:
             raise self._failure("classifier()", error) from None
 
     def update(self, observation: Observation) -> None:
+        self._undisturbed = False
         self.history.append(observation)
         node, label = observation
         try:
@@ -160,6 +170,7 @@ class Player:
             return None
         if not hasattr(type(self.learner), "state_key"):
             return self.snapshot(or_give_up=True)
+        self._undisturbed = False
         try:
             key = calls.call(self.learner.state_key)
         except (Exception, SystemExit) as error:
@@ -174,6 +185,7 @@ class Player:
     def snapshot(self, *, or_give_up: bool = False) -> Frozen | None:
         """The whole state: the learner, and whatever it has changed outside itself."""
         changes = [] if self.opaque else self._surroundings.changes()
+        self._undisturbed = not changes and not self.opaque
         reason = self.opaque or self._surroundings.opaque
         if reason is None:
             try:
@@ -193,8 +205,9 @@ class Player:
         frozen, outside = snapshot
         if outside:
             return False
-        self._surroundings.restore()
-        self.history = []
+        if not self._undisturbed:
+            self._surroundings.restore()
+        self.history, self.copied = [], True
         try:
             self.learner = self._thawer.thaw(frozen)
             return not check or bool(self._freezer.freeze(self.learner) == frozen)

@@ -52,7 +52,6 @@ class Problem(_ReadOnly):
         shared = {} if handed_out is None else handed_out
         vars(self).update(agents=agents, _instance=instance, _handed_out=shared, _relatives={agents: self})
         self._share(self, agents, instance, instance.board)
-        self._share(*(node for node in instance.nodes if type(node) not in (str, int)))
 
     def _share(self, *constants: object) -> None:
         self._handed_out.update((id(constant), constant) for constant in constants)
@@ -60,20 +59,11 @@ class Problem(_ReadOnly):
     @cached_property
     def graph(self) -> nx.DiGraph[Any]:
         """The manipulation graph, frozen, with its self-loops."""
-        import networkx as nx
+        from lowerbounds.game.graph import sealed_graph  # networkx is imported only if the learner asks
 
-        nodes, board = self._instance.nodes, self._instance.board
-        graph: Any = nx.DiGraph()
-        graph.graph = _NoAttributes()
-        graph.add_nodes_from(nodes)
-        graph._node.update({node: _NoAttributes() for node in nodes})
-        for first in range(0, len(nodes), board.size):
-            for source, destinations in zip(nodes[first : first + board.size], board.successors, strict=True):
-                for node in destinations:
-                    destination = nodes[first + node]
-                    graph._succ[source][destination] = graph._pred[destination][source] = _NoAttributes()
+        graph = sealed_graph(self._instance)
         self._share(graph, graph._node, graph._succ, graph._pred)
-        frozen: nx.DiGraph[Any] = nx.freeze(graph)
+        frozen: nx.DiGraph[Any] = graph
         return frozen
 
     @cached_property
@@ -268,17 +258,3 @@ class _Product(Sequence[Hypothesis]):
             number, digit = divmod(number, len(factor))
             parts.append(factor[digit])
         return frozenset[Node]().union(*reversed(parts))
-
-
-class _NoAttributes(dict[str, Any]):
-    """The attributes of a node, an edge or the graph. State kept there would escape the fingerprint."""
-
-    __slots__ = ()
-
-    def _refuse(self, *arguments: object, **options: object) -> NoReturn:
-        raise TypeError("problem.graph is read-only; keep data in the learner, or in problem.graph.copy()")
-
-    __setitem__ = __ior__ = setdefault = update = _refuse
-
-    def __reduce__(self) -> tuple[type, tuple[()]]:
-        return dict, ()

@@ -6,6 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 from lowerbounds.core.bits import lowest
 from lowerbounds.core.errors import IllegalMove
 from lowerbounds.game.agents import Agents
+from lowerbounds.game.estimates import Estimates
 from lowerbounds.game.instance import Instance
 from lowerbounds.game.memory import Memory, Weights, best_of, blank_memory
 
@@ -65,6 +66,8 @@ class Referee:
         self.loop: int | None = None
         blank = blank_memory(instance.board, agents)
         weights = blank if isinstance(blank, Weights) else Weights(instance.board, agents)
+        if agents.gamma is not None and blank is weights and agents.gamma < 1:
+            blank = Estimates.of(weights)
         self.weights = _Followers(instance, self.rounds, weights)
         self.memory = self.weights if blank is weights else _Followers(instance, self.rounds, blank)
 

@@ -22,10 +22,12 @@ class CheckResult(Result):
     learner: str | None = None
     claim: Claim | None = None
     notes: tuple[str, ...] = ()
+    settled: bool = True
+    """False if the learner was within the claim, but still making mistakes, when the trace's loop was stopped."""
 
     @property
     def verdict(self) -> Verdict:
-        return "holds" if self.fault is None else "refuted"
+        return "refuted" if self.fault else "holds" if self.settled else "inconclusive"
 
     @property
     def exit_code(self) -> int:
@@ -50,6 +52,8 @@ class CheckResult(Result):
         fault, trace = self.fault, self.trace
         if fault is not None:
             meaning = fault.reason
+        elif not self.settled:
+            meaning = "the learner is within the claim so far, but the trace's loop still makes it err"
         elif self.claim is not None:
             meaning = "on this trace's agents the learner stays within the claim; `verify` covers all others"
         else:

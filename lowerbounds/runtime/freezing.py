@@ -19,7 +19,8 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from lowerbounds.runtime.ownership import is_library, is_library_class, written_in_python
+from lowerbounds.runtime import sets
+from lowerbounds.runtime.ownership import is_foreign_learner, is_library, is_library_class, written_in_python
 
 Frozen = Any
 
@@ -29,6 +30,7 @@ INERT = (logging.Logger, logging.Handler, re.Pattern, pathlib.PurePath, types.Co
 
 _CONTAINERS: tuple[type, ...] = (dict, list, set, tuple, frozenset, object)
 _SCALARS = (bool, Fraction)
+_attribute = object.__getattribute__
 _LOCKS = ("lock", "RLock")
 
 
@@ -37,8 +39,17 @@ class Opaque(Exception):
 
 
 # The first entry of a fingerprint says what it describes. Strings, integers and None stand for themselves.
-SHARED, SEEN, SCALAR, FLOAT, TUPLE, FROZENSET, LIST, DICT, SET = range(9)
+PLAIN, SEEN, SCALAR, FLOAT, TUPLE, FROZENSET, LIST, DICT, SET = range(9)
 OBJECT, NATIVE, FUNCTION, CELL, METHOD, ARRAY, VIEW = range(9, 16)
+
+
+class Constant:
+    """Stands in a fingerprint for a shared object, whose own `==` and `hash` must not be used."""
+
+    __slots__ = ()
+
+
+_FLAT = ATOMS | {Constant}
 
 
 def is_inert(value: object) -> bool:
@@ -86,6 +97,13 @@ def attributes(value: object) -> dict[str, Any] | None:
     return found
 
 
+def _hidden_in(items: set[object]) -> tuple[int, ...]:
+    """What decides a set's later order, and what it pops next."""
+    if not sets.layout_is_known():
+        raise Opaque("a set, which this version of Python does not let us read in full")
+    return set.__sizeof__(items), *sets.pop_position(items)
+
+
 class Freezer:
     """Makes fingerprints.
 
@@ -101,19 +119,40 @@ class Freezer:
         self._seen: dict[int, int] = {}
         self._kept: list[Any] = []
         self._known: set[type] = set()
+        self._plain: set[type] = set()
+        """The known classes whose instances are no more than their `__dict__`."""
+        self._names: dict[Frozen, Frozen] = {}
+        self._constants: dict[int, Constant] = {}
+        self.objects: dict[Frozen, object] = {}
+        """What each `Constant` stands for."""
+        self.reads_ids = False
+        """True if the code calls `id`, so that a number in its state may be the address of another part."""
         self.scopes: dict[int, dict[str, Any]] = {}
 
     def freeze(self, value: object) -> Frozen:
         """The fingerprint, or `Opaque`."""
         self._seen, self._kept = {}, []
         try:
-            return self._freeze(value)
+            frozen = self._freeze(value)
         except RecursionError:
             raise Opaque("a structure that is nested too deeply") from None
+        if self.reads_ids and self._holds_an_address(frozen):
+            raise Opaque("the id() of another part of the state")
+        return frozen
+
+    def _holds_an_address(self, frozen: Frozen) -> bool:
+        return (
+            any(map(self._holds_an_address, frozen))
+            if type(frozen) is tuple
+            else type(frozen) is int and frozen in self._seen
+        )
 
     def _all(self, values: Iterable[Any]) -> tuple[Frozen, ...]:
         items = tuple(values)
-        return items if ATOMS.issuperset(map(type, items)) else tuple(map(self._freeze, items))
+        if ATOMS.issuperset(map(type, items)):
+            return items
+        parts = tuple(map(self._constants.get, map(id, items), items))
+        return parts if _FLAT.issuperset(map(type, parts)) else tuple(map(self._freeze, items))
 
     def _freeze(self, value: Any) -> Frozen:
         kind = type(value)
@@ -121,7 +160,7 @@ class Freezer:
             return value
         identity = id(value)
         if identity in self.shared:
-            return SHARED, identity
+            return self._constants.get(identity) or self._constant(value)
         if kind in self._scalars:
             return SCALAR, kind, value
         if kind is float:
@@ -135,6 +174,15 @@ class Freezer:
             return FROZENSET, self._all(items), None
         if identity in self._seen:
             return SEEN, self._seen[identity]
+        if (
+            kind in self._plain
+            and id(named := _attribute(value, "__dict__")) not in self._seen
+            and id(named) not in self.shared
+        ):
+            self._note(value)
+            self._note(named)
+            names = self._all(named)
+            return PLAIN, kind, self._names.setdefault(names, names), self._all(named.values())
         if kind is list:
             self._note(value)
             return LIST, self._all(value)
@@ -143,7 +191,7 @@ class Freezer:
             return DICT, self._all(value), self._all(value.values())
         if kind is set:
             self._note(value)
-            return SET, self._all(value), value.__sizeof__()  # the table's size decides later orders
+            return SET, self._all(value), *_hidden_in(value)
         return self._object(value) if kind in self._known else self._unusual(value)
 
     def _note(self, value: object) -> None:
@@ -152,7 +200,9 @@ class Freezer:
 
     def _constant(self, value: object) -> Frozen:
         self.shared[id(value)] = value
-        return SHARED, id(value)
+        constant = self._constants.setdefault(id(value), Constant())
+        self.objects[constant] = value
+        return constant
 
     def _require_watched(self, thing: Any, library: bool, name: str) -> None:
         if not library and not self._watched(thing):
@@ -182,11 +232,17 @@ class Freezer:
                 return ARRAY, value.dtype, value.shape, value.tobytes()
             if value.base is None and kind.__hash__ is not None:
                 return SCALAR, (kind, value.tobytes()), value
-        self._require_watched(kind, is_library_class(kind), f"an instance of {kind.__name__}")
+        if (kind.__module__, kind.__name__) == ("subprocess", "Popen"):
+            raise Opaque("a running program")
+        library = is_library_class(kind) and not is_foreign_learner(kind)
+        self._require_watched(kind, library, f"an instance of {kind.__name__}")
         if layout(kind)[0] not in _CONTAINERS:
             return self._native(value)
         self._known.add(kind)
-        return self._object(value)
+        named = attributes(value)
+        if layout(kind) == (object, ()) and type(named) is dict and id(named) not in self.shared:
+            self._plain.add(kind)
+        return self._freeze(value)
 
     def _function(self, function: types.FunctionType) -> Frozen:
         library = is_library(function.__globals__)
@@ -209,7 +265,8 @@ class Freezer:
         elif base is not object:
             contents = self._all(base.__iter__(value))
         stored = tuple([self._all(slot_value(slot, value)) for slot in slots])
-        return OBJECT, kind, contents, stored, self._freeze(attributes(value))
+        hidden = _hidden_in(value) if base is set else ()
+        return OBJECT, kind, contents, stored, self._freeze(attributes(value)), *hidden
 
     def _native(self, value: Any) -> Frozen:
         """An object written in C is read through the pickle protocol of the library that defines it."""
@@ -223,7 +280,9 @@ class Freezer:
             recipe: Any = reducer(value) if reducer else library.__reduce_ex__(value, 4)  # type: ignore[call-arg]
         except Exception:
             raise Opaque(f"a {kind.__name__} object") from None
-        if isinstance(recipe, str):
+        if isinstance(recipe, str):  # it claims to be a global of that name
+            if hasattr(value, "cache_info") and getattr(sys.modules.get(value.__module__), recipe, None) is not value:
+                raise Opaque("a functools cache that was made while the learner ran")
             return self._constant(value)
         self._note(value)
         maker, arguments, state, items, pairs, *_ = list(recipe) + [None] * 3

@@ -61,6 +61,13 @@ def is_library_class(kind: type) -> bool:
     return module is not None and is_library(vars(module))
 
 
+def is_foreign_learner(kind: object) -> bool:
+    """True for a learner's class that is not ours. Even if it is installed, it is the code under test."""
+    if not isinstance(kind, type) or is_ours(kind.__module__):
+        return False
+    return all(any(method in vars(base) for base in kind.__mro__) for method in ("classifier", "update"))
+
+
 def failure(what: str, error: BaseException) -> SubmissionError:
     """The error for submitted code that raised, with its own frames and none of ours."""
     if isinstance(error, Interrupted):

@@ -2,7 +2,7 @@
 
 import random
 import types
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from operator import is_
@@ -12,6 +12,7 @@ from lowerbounds.core.errors import SubmissionError
 from lowerbounds.runtime.freezing import cell_value, slot_value
 
 UNSET = object()
+_SMALL_MODULE = 40
 
 Contents = Sequence[Any]
 
@@ -24,6 +25,8 @@ class Place:
     read: Callable[[], Contents]
     write: Callable[[Contents], object] | None
     by_value: bool = False
+    views: Sequence[Collection[Any]] = ()
+    """Live collections that cannot stay the same while the contents change, so that many places are checked at once."""
     saved: Contents = field(init=False)
 
     def changed(self) -> bool:
@@ -50,25 +53,41 @@ def globals_place(namespace: dict[str, Any], names: Collection[str]) -> Place:
             else:
                 namespace[name] = value
 
-    return Place("a global variable", lambda: [namespace.get(each, UNSET) for each in names], write)
+    views = (namespace, namespace.values()) if len(namespace) < _SMALL_MODULE else ()
+    return Place("a global variable", lambda: [namespace.get(each, UNSET) for each in names], write, views=views)
 
 
-def class_place(kind: type) -> Place:
-    members = vars(kind)
+def is_special(name: object) -> bool:
+    return isinstance(name, str) and name.startswith("__") and name.endswith("__")
+
+
+def _members_place(
+    name: str, members: Mapping[str, Any], assign: Callable[[str, Any], None], delete: Callable[[str], None]
+) -> Place:
+    """All the names of a module or a class, including those that it gains later."""
 
     def read() -> Contents:
-        kept = {name: member for name, member in members.items() if not name.endswith("__")}
+        kept = {each: member for each, member in members.items() if not is_special(each)}
         return (*kept, *kept.values())
 
     def write(saved: Contents) -> None:
         before = _pairs(saved)
-        for name in [each for each in members if each not in before and not each.endswith("__")]:
-            type.__delattr__(kind, name)
-        for name, member in before.items():
-            if members.get(name, UNSET) is not member:
-                type.__setattr__(kind, name, member)
+        for each in [each for each in members if each not in before and not is_special(each)]:
+            delete(each)
+        for each, member in before.items():
+            if members.get(each, UNSET) is not member:
+                assign(each, member)
 
-    return Place(f"a class attribute of {kind.__name__}", read, write)
+    return Place(name, read, write, views=(members.keys(), members.values()))
+
+
+def module_place(namespace: dict[str, Any]) -> Place:
+    return _members_place("a global variable", namespace, namespace.__setitem__, namespace.__delitem__)
+
+
+def class_place(kind: type) -> Place:
+    name = f"a class attribute of {kind.__name__}"
+    return _members_place(name, vars(kind), partial(type.__setattr__, kind), partial(type.__delattr__, kind))
 
 
 def cell_place(name: str, cell: types.CellType) -> Place:
@@ -97,7 +116,9 @@ def dict_place(name: str, base: Any, table: object) -> Place:
         for key, value in _pairs(saved).items():
             base.__setitem__(table, key, value)
 
-    return Place(name, lambda: (*base.keys(table), *base.values(table)), write)
+    return Place(
+        name, lambda: (*base.keys(table), *base.values(table)), write, views=(base.keys(table), base.values(table))
+    )
 
 
 def items_place(name: str, base: Any, items: Any) -> Place:
@@ -105,7 +126,7 @@ def items_place(name: str, base: Any, items: Any) -> Place:
         base.clear(items)
         (base.update if base is set else base.extend)(items, saved)
 
-    return Place(name, lambda: tuple(base.__iter__(items)), write)
+    return Place(name, lambda: tuple(base.__iter__(items)), write, views=[items] * (type(items) is base))
 
 
 def rewinder(name: str, value: Any) -> Callable[[Contents], object]:

@@ -7,6 +7,8 @@ includes whatever has changed, and a fresh start puts the contents back, in plac
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import chain
+from operator import is_
 
 from lowerbounds.runtime.freezing import Freezer, Frozen, Opaque
 from lowerbounds.runtime.memos import Memo
@@ -32,6 +34,13 @@ class Surroundings:
         self._first_inputs: dict[Memo, Frozen] | None = None
         self._modules = set(sys.modules)
         self._late: list[str] = []
+        self.reads_ids = survey.mentions("id")
+        numbered = list(enumerate(survey.places))
+        self._unviewed = [(number, place) for number, place in numbered if not place.views]
+        self._viewed = [(number, place) for number, place in numbered if place.views]
+        self._views = [view for _, place in self._viewed for view in place.views]
+        self._quiet: tuple[list[int], list[object]] | None = None
+        """The sizes and items of the views at a time when none of their places had changed."""
 
     def watches(self, thing: object) -> bool:
         return id(thing) in self._survey.watched
@@ -43,7 +52,13 @@ class Surroundings:
 
     def changes(self) -> list[Change]:
         """The number, name and contents of each place that differs from how it was found."""
-        changes = _changes(self._survey.places)
+        sizes, items = list(map(len, self._views)), chain.from_iterable(self._views)
+        changes = _changes(self._unviewed) if self._unviewed else []
+        if self._quiet is None or sizes != self._quiet[0] or not all(map(is_, items, self._quiet[1])):
+            if found := _changes(self._viewed):
+                changes += found
+            else:
+                self._quiet = sizes, list(chain.from_iterable(self._views))
         if changes and self._first_inputs:
             self._review_memos(self._first_inputs)
         if len(sys.modules) != len(self._modules):
@@ -66,7 +81,7 @@ class Surroundings:
 
     def _state_of(self, places: list[Place]) -> Frozen:
         with suppress(Opaque):
-            return self._freezer.freeze(_changes(places))
+            return self._freezer.freeze(_changes(enumerate(places)))
         return object()
 
     def _review_memos(self, first: dict[Memo, Frozen]) -> None:
@@ -86,5 +101,5 @@ class Surroundings:
         self.opaque, self.missed = self.opaque or reason, True
 
 
-def _changes(places: list[Place]) -> list[Change]:
-    return [(number, place.name, place.read()) for number, place in enumerate(places) if place.changed()]
+def _changes(places: Iterable[tuple[int, Place]]) -> list[Change]:
+    return [(number, place.name, place.read()) for number, place in places if place.changed()]

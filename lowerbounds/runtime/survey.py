@@ -16,7 +16,7 @@ from typing import Any
 from lowerbounds.runtime import places
 from lowerbounds.runtime.freezing import ATOMS, Freezer, Opaque, attributes, is_inert, layout
 from lowerbounds.runtime.memos import CachedFunction, Memo, MemoDict, only_memoises
-from lowerbounds.runtime.ownership import is_library, is_library_class, is_ours, package_of
+from lowerbounds.runtime.ownership import is_foreign_learner, is_library, is_library_class, is_ours, package_of
 from lowerbounds.runtime.places import Place
 from lowerbounds.runtime.sources import modules_imported_by, names_in, seeders, strings_in
 
@@ -24,6 +24,7 @@ _WRAPPED = ("__func__", "__self__", "__wrapped__", "fget", "fset", "fdel", "func
 _WRAPPERS = (types.MethodType, staticmethod, classmethod, property, partial)
 _DYNAMIC = frozenset({"globals", "vars", "eval", "exec", "modules", "__dict__", "__globals__"})
 _CONSTANT_PACKAGES = ("typing", "dataclasses", "_abc", "re", "fractions", "decimal", "enum", "__future__")
+_NEVER_USERS = frozenset({*sys.stdlib_module_names, "lowerbounds"})
 _DESCRIPTORS = (
     types.MemberDescriptorType,
     types.GetSetDescriptorType,
@@ -52,6 +53,7 @@ class Survey:
         self._shared, self._values, self._within = shared, values, within
         self._memos: dict[int, Memo] = {}
         self._names: dict[int, dict[str, None]] = {}
+        self._whole: set[int] = set()
         self._namespaces: list[dict[str, Any]] = []
         self._users: dict[str, list[types.FunctionType]] = collections.defaultdict(list)
         self._mutable: set[int] = set()
@@ -60,7 +62,7 @@ class Survey:
         self._generators: list[tuple[Place, Any]] = []
         self._pending: list[tuple[str, Any]] = [("the learner", root) for root in roots]
         self._packages = {package_of(getattr(root, "__module__", None)) for _, root in self._pending if callable(root)}
-        self._packages -= {*sys.stdlib_module_names, "lowerbounds"}
+        self._packages -= _NEVER_USERS
         self._reader = Freezer({}, values, lambda _: True)
         shared[id(places.UNSET)] = places.UNSET
         while self._pending:
@@ -74,6 +76,10 @@ class Survey:
     @property
     def memos(self) -> Iterable[Memo]:
         return self._memos.values()
+
+    def mentions(self, name: str) -> bool:
+        """True if some of the user's code holds this name."""
+        return name in self._users
 
     def _add(self, place: Place) -> None:
         self.places.append(place)
@@ -145,14 +151,17 @@ class Survey:
                 self._add(places.cell_place(variable, cell))
 
     def _namespace(self, namespace: dict[str, Any], names: Iterable[str] | None) -> None:
-        """Watch the globals with these names, which need not exist yet, or else all that do exist."""
+        """Watch the globals with these names, which need not exist yet, or else all that it has or gains."""
         self.watched.add(id(namespace))
         if id(namespace) not in self._names:
             self._names[id(namespace)] = {}
             self._namespaces.append(namespace)
             self.places.append(places.globals_place(namespace, self._names[id(namespace)]))
+        if names is None and id(namespace) not in self._whole:
+            self._whole.add(id(namespace))
+            self.places.append(places.module_place(namespace))
         for each in sorted(namespace if names is None else names):
-            if each not in self._names[id(namespace)] and not each.startswith("__"):
+            if each not in self._names[id(namespace)] and not places.is_special(each):
                 self._names[id(namespace)][each] = None
                 self._pending.append((each, namespace.get(each)))
 
@@ -161,12 +170,16 @@ class Survey:
             self._namespace(vars(module), None)
         elif module is random:
             self._pending.append(("the global generator of `random`", _python_generator()))
+        elif package_of(module.__name__) not in _NEVER_USERS:
+            self._pending += [(name, member) for name, member in vars(module).items() if is_foreign_learner(member)]
 
     def _numpy_generator(self) -> None:
         if "numpy" in sys.modules:
             self._pending.append(("the global generator of numpy", import_module("numpy.random").random.__self__))
 
     def _class(self, kind: type) -> None:
+        if is_foreign_learner(kind):
+            self._packages |= {package_of(base.__module__) for base in kind.__mro__} - _NEVER_USERS
         if is_library_class(kind) and package_of(kind.__module__) not in self._packages:
             return
         self.watched.add(id(kind))
@@ -174,9 +187,7 @@ class Survey:
         self._pending += [
             (f"{kind.__name__}.{name}", member)
             for name, member in vars(kind).items()
-            if not name.startswith("__")
-            or not name.endswith("__")
-            or isinstance(member, (types.FunctionType, *_WRAPPERS))
+            if not places.is_special(name) or isinstance(member, (types.FunctionType, *_WRAPPERS))
         ]
         self.places.append(places.class_place(kind))
 
@@ -194,12 +205,13 @@ class Survey:
             self._tables.append((len(self.places), value))
         if issubclass(base, dict):
             self._add(places.dict_place(name, base, value))
-            self._pending.append((name, getattr(value, "default_factory", None)))
+            if base is collections.defaultdict:
+                self._pending.append((name, vars(base)["default_factory"].__get__(value)))
         elif base in (list, set, collections.deque):
             self._add(places.items_place(name, base, value))
         elif base in (tuple, frozenset):
             self._pending += [(name, item) for item in base.__iter__(value)]
-        elif base not in (object, int, str, float):
+        elif base not in (object, int, str, float, types.SimpleNamespace):
             self._native(name, value)
 
     def _contents(self, value: object) -> places.Contents:

@@ -15,10 +15,10 @@ from lowerbounds.runtime.freezing import (
     METHOD,
     NATIVE,
     OBJECT,
+    PLAIN,
     SCALAR,
     SEEN,
     SET,
-    SHARED,
     TUPLE,
     Freezer,
     Frozen,
@@ -32,6 +32,7 @@ class Thawer:
 
     def __init__(self, freezer: Freezer) -> None:
         self._freezer = freezer
+        self._object_for = freezer.objects.get
         self._kept: list[Any] = []
 
     def thaw(self, frozen: Frozen) -> Any:
@@ -40,7 +41,7 @@ class Thawer:
         return self._thaw(frozen)
 
     def _each(self, parts: tuple[Frozen, ...]) -> Iterable[Any]:
-        return parts if tuple not in map(type, parts) else map(self._thaw, parts)
+        return map(self._thaw, parts) if tuple in map(type, parts) else map(self._object_for, parts, parts)
 
     def _made(self, value: Any) -> Any:
         self._kept.append(value)
@@ -48,11 +49,13 @@ class Thawer:
 
     def _thaw(self, frozen: Frozen) -> Any:
         if type(frozen) is not tuple:
-            return frozen
+            return self._object_for(frozen, frozen)
         tag = frozen[0]
-        if tag == SHARED:
-            return self._freezer.shared[frozen[1]]
-        if tag == DICT:
+        if tag == PLAIN:
+            value = self._made(object.__new__(_copyable(frozen[1])))
+            named = self._made(object.__getattribute__(value, "__dict__"))
+            named.update(zip(list(self._each(frozen[2])), self._each(frozen[3]), strict=True))
+        elif tag == DICT:
             value = self._made({})
             value.update(zip(list(self._each(frozen[1])), self._each(frozen[2]), strict=True))
         elif tag == LIST:
@@ -62,7 +65,7 @@ class Thawer:
             value = self._made(set())
             value.update(self._each(frozen[1]))
         elif tag == OBJECT:
-            value = self._thaw_object(*frozen[1:])
+            value = self._thaw_object(*frozen[1:5])
         elif tag == SCALAR:
             value = frozen[2]
         elif tag == FLOAT:
@@ -93,7 +96,7 @@ class Thawer:
 
     def _thaw_object(self, kind: Any, contents: Frozen, stored: Frozen, named: Frozen) -> Any:
         base: Any
-        base, slots = layout(kind)
+        base, slots = layout(_copyable(kind))
         if base in (tuple, frozenset):
             place = len(self._kept)
             self._made(None)
@@ -137,6 +140,12 @@ class Thawer:
         if named is not None:
             object.__setattr__(value, "__dict__", named)
         return value
+
+
+def _copyable(kind: Any) -> Any:
+    if hasattr(kind, "__del__"):
+        raise Opaque("an object whose copies would release what they share")
+    return kind
 
 
 def _paired(flat: Iterable[Any]) -> Iterator[tuple[Any, Any]]:

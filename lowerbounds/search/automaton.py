@@ -15,6 +15,7 @@ class _State:
         "checked",
         "classifier",
         "fingerprint",
+        "idle",
         "observation",
         "parent",
         "snapshot",
@@ -33,6 +34,13 @@ class _State:
         self.unchanged = False
         """True if the fingerprint is the whole state, and giving the classifier leaves it as it is."""
         self.successors: dict[Observation, int] = {}
+        self.idle = 0
+        """The observations that lead back here, which are most, at the bits 2 * node + label."""
+
+    def known(self, observation: Observation, own_number: int) -> int | None:
+        if self.idle >> 2 * observation[0] + observation[1] & 1:
+            return own_number
+        return self.successors.get(observation)
 
 
 class Automaton:
@@ -73,10 +81,11 @@ class Automaton:
     def after(self, number: int, observation: Observation) -> int:
         """The next state. An error that it raises lists only this observation."""
         state = self._states[number]
-        successor = state.successors.get(observation)
+        successor = state.known(observation, number)
         if successor is None:
             try:
-                self._resume(state)
+                if self._running is not state:
+                    self._resume(state)
                 self._running = None
                 self._player.update(observation)
                 fingerprint = self._player.fingerprint()
@@ -84,6 +93,11 @@ class Automaton:
                 raise self._player.annotate(error, [observation]) from error.__cause__
             if self._player.missed_state and self._compares:  # what is known here may be wrong: start again
                 raise Diverged(_history(state), state.classifier or 0, state.classifier or 0)
+            if fingerprint is not None and fingerprint == state.fingerprint:
+                state.idle |= 1 << 2 * observation[0] + observation[1]
+                self.assumed = True
+                self._running = state if state.unchanged else None  # then the next update needs no copy
+                return number
             successor = len(self._states)
             if fingerprint is not None:
                 successor = self._numbers.setdefault(fingerprint, successor)
@@ -91,21 +105,21 @@ class Automaton:
                 self._states.append(_State(state, observation, fingerprint))
             else:
                 self.assumed = True
-                if successor == number and state.unchanged:
-                    self._running = state  # the update changed nothing, so the next one needs no copy
             state.successors[observation] = successor
         return successor
 
     def confirm(self, rounds: Iterable[Played]) -> None:
         """Raise `Diverged` if a game that a real learner played contradicts what is known here."""
-        state, observations = self._states[START], list[Observation]()
+        number: int | None = START
+        observations: list[Observation] = []
         for classifier, step, _ in rounds:
+            if number is None:
+                return
+            state = self._states[number]
             if state.classifier not in (None, classifier):
                 raise Diverged(observations, state.classifier or 0, classifier)
             observations.append((step.node, step.label))
-            if observations[-1] not in state.successors:
-                return
-            state = self._states[state.successors[observations[-1]]]
+            number = state.known(observations[-1], number)
 
     def _resume(self, goal: _State) -> None:
         """Make the running learner one that is in this state and has given its classifier."""

@@ -71,6 +71,7 @@ class Exhaustive:
         self._budget = budget
         self._horizon = horizon
         self._options = Options()
+        self._observations = [((node, 0), (node, 1)) for node in range(len(self._instance.nodes))]
         self._memories = [(blank,) * len(targets)]
         self._memory_numbers: dict[Hashable, int] = {(blank.key,) * len(targets): 0}
         self._next_memory: dict[tuple[int, int], int] = {}
@@ -153,9 +154,14 @@ class Exhaustive:
             for node, label, allowed in self._options(remembered, positives):
                 mistake = (positives >> node & 1) ^ label
                 if copy == 0:
-                    yield (node, label), mistake, allowed, later
+                    yield self._observations[node][label], mistake, allowed, later
                 elif alive := later[copy - 1] & allowed:
-                    yield (first + node, label), mistake, -1, (*later[: copy - 1], alive, *later[copy:])
+                    yield (
+                        self._observations[first + node][label],
+                        mistake,
+                        -1,
+                        (*later[: copy - 1], alive, *later[copy:]),
+                    )
 
     def _expand(self, path: Path) -> int:
         """Find the state's edges for the path's targets. The learner never sees what no target allows."""

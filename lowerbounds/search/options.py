@@ -15,6 +15,7 @@ class Options:
 
     def __init__(self) -> None:
         self._known: dict[Hashable, list[Option]] = {}
+        self._shared: dict[Option, Option] = {}
         self._kept = 0
 
     def __call__(self, memory: Memory, classifier: int) -> list[Option]:
@@ -22,7 +23,8 @@ class Options:
         options = self._known.get(key)
         if options is None:
             if self._kept > _MOST_KEPT:
-                self._known, self._kept = {}, 0
-            options = self._known[key] = memory.observations(classifier)
+                self._known, self._shared, self._kept = {}, {}, 0
+            found = memory.observations(classifier)
+            options = self._known[key] = list(map(self._shared.setdefault, found, found))
             self._kept += len(options) + len(key)
         return options

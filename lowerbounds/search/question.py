@@ -13,10 +13,13 @@ from lowerbounds.adversaries.construction import Construction
 from lowerbounds.adversaries.runner import guarantee_of
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.claims import Claim
+from lowerbounds.core.errors import SubmissionError
+from lowerbounds.core.numbers import is_number
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.instance import Instance
 from lowerbounds.game.player import Diverged, Player
 from lowerbounds.game.referee import Referee
+from lowerbounds.runtime.calls import Stopped
 from lowerbounds.runtime.ownership import submitted
 from lowerbounds.traces.checker import OpenLoop, certify
 from lowerbounds.traces.convert import data_of, trace_of
@@ -84,7 +87,8 @@ class Question:
         given = [f"{name}={value}" for name, value in construction.parameters.items() if (name, value) != ("d", 1)]
         title = f"{kind}({', '.join(given)})" if given else kind
         guarantee = self.guarantee if isinstance(self.guarantee, int | None) else float(self.guarantee)
-        return structs.replace(told, title=title, layout=layout, cases=cases, guarantee=guarantee)
+        numbers = {name: str(value) for name, value in construction.parameters.items() if is_number(str(value))}
+        return structs.replace(told, parameters=numbers, title=title, layout=layout, cases=cases, guarantee=guarantee)
 
     def trace(self, game: Referee, learner: str | None, passes: int = 1) -> Trace:
         """The game as a trace, not yet checked."""
@@ -128,10 +132,25 @@ def retried(player: Player, budget: Budget, attempt: Callable[[], T]) -> T:
         require_determinism(player, divergence)
     except OpenLoop:
         pass
+    except SubmissionError as error:
+        if error.player is not player or not player.copied or isinstance(error.__cause__, Stopped):
+            raise
+        _fail_afresh(player, error)
     player.distrust()
-    budget.states = 0
+    budget.renew()
     with deterministic(player):
         return attempt()
+
+
+def _fail_afresh(player: Player, error: SubmissionError) -> None:
+    """A copy has failed. Raise if a fresh learner fails too; if it does not, the copy was at fault."""
+    numbers = {name: number for number, name in enumerate(player.instance.names)}
+    player.start()
+    for name, label in error.observations:
+        player.classifier()
+        player.update((numbers[name], label))
+        player.fingerprint()
+    player.classifier()
 
 
 def require_determinism(player: Player, divergence: Diverged) -> None:

@@ -1,26 +1,38 @@
 """The agents of a saved trace against a learner that may have changed since."""
 
-from collections.abc import Iterator
 from itertools import chain, cycle
 
 from lowerbounds.core.bits import lowest
+from lowerbounds.core.budget import Budget
 from lowerbounds.game.player import Player
 from lowerbounds.game.referee import Referee, Step
-from lowerbounds.search.playing import play
-from lowerbounds.search.question import LONGEST_GAME, Question, Witness, deterministic
-from lowerbounds.traces.trace_file import Round, Trace
+from lowerbounds.search.playing import play, stall_allowance
+from lowerbounds.search.question import LONGEST_GAME, Question, Witness, retried
+from lowerbounds.traces.trace_file import Trace
 
 
 class _SameAgents:
-    """Each agent goes where it went if that is still legal, else to where the learner errs if it can."""
+    """Each agent goes where it went if that is still legal, else to where the learner errs if it can.
 
-    def __init__(self, referee: Referee, rounds: Iterator[Round]) -> None:
-        self._referee = referee
-        self._rounds = rounds
+    A loop is repeated until there are `enough` mistakes, or there has long been none.
+    """
+
+    def __init__(self, referee: Referee, trace: Trace, enough: int) -> None:
+        repeated = [] if trace.loop is None else trace.rounds[trace.loop :]
+        self._referee, self._enough, self._written = referee, enough, len(trace.rounds)
+        self._rounds = chain(trace.rounds, cycle(repeated))
+        self._patience = stall_allowance(referee.agents, 2 * len(repeated)) if repeated else 0
+        self._last_mistake = self._written
         self._numbers = {name: number for number, name in enumerate(referee.instance.names)}
 
     def finished(self) -> bool:
-        return False
+        rounds = self._referee.rounds
+        if len(rounds) < self._written:
+            return False
+        if not self._patience or self._referee.mistakes >= self._enough:
+            return True
+        self._last_mistake = len(rounds) if rounds[-1].mistake else self._last_mistake
+        return len(rounds) - self._last_mistake >= self._patience
 
     def step(self, classifier: int) -> Step:
         each, instance = next(self._rounds), self._referee.instance
@@ -32,11 +44,13 @@ class _SameAgents:
         return Step(node, each.label, agent)
 
 
-def rematch(question: Question, trace: Trace, player: Player) -> Witness:
-    """Play a legal trace's agents again. Its loop goes on for as many passes as could exceed the claim."""
-    repeated = [] if trace.loop is None else trace.rounds[trace.loop :]
-    rounds = len(trace.rounds) + min(len(repeated) * question.enough, LONGEST_GAME)
-    referee = question.referee()
-    play(player, referee, _SameAgents(referee, chain(trace.rounds, cycle(repeated))), rounds=rounds)
-    with deterministic(player):
-        return question.witness(referee, player)
+def rematch(question: Question, trace: Trace, player: Player) -> tuple[Witness, bool]:
+    """Play a legal trace's agents again. The flag is False if the game was stopped while mistakes went on."""
+
+    def attempt() -> tuple[Witness, bool]:
+        referee = question.referee()
+        adversary = _SameAgents(referee, trace, question.enough)
+        ending = play(player, referee, adversary, rounds=len(trace.rounds) + LONGEST_GAME, loops=True)
+        return question.witness(referee, player), ending.kind != "cap"
+
+    return retried(player, Budget(), attempt)

@@ -127,7 +127,7 @@ class _Search:
             self._search_exactly()
             if self._relaxed is not None and not self._settled:
                 self._search_relaxed(self._relaxed)
-            self._guess_for(_TURN // 8)
+            self._guess_for(_TURN // (8 if self._budget.states < _TURN else 32))
             if self._exact.rounds >= LONGEST_GAME and question.rounds is None:
                 return f"the cap of {LONGEST_GAME:,} rounds"
             turns_left -= question.claim is not None and self._best.mistakes > question.claim.value

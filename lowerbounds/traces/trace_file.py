@@ -26,7 +26,7 @@ class Round(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Annotations(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What `show` tells people about a game. No verdict depends on it."""
+    """What `show` tells people about a game. Whether the trace is valid does not depend on it."""
 
     title: str | None = None
     layout: tuple[tuple[float, float], ...] | None = None
@@ -37,6 +37,8 @@ class Annotations(msgspec.Struct, frozen=True, omit_defaults=True):
     claim: str | None = None
     allowed: int | None = None
     """The most mistakes that the claim allows."""
+    parameters: dict[str, str] = {}
+    """The construction's, which a claim may name."""
 
 
 class Trace(msgspec.Struct, frozen=True):

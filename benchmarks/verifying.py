@@ -1,0 +1,149 @@
+"""`verify` beside a depth-first search with `deepcopy`, and beside Hypothesis with `target()`."""
+
+import contextlib
+import copy
+import sys
+import time
+from fractions import Fraction
+from functools import partial
+from types import SimpleNamespace
+
+from games import Rules, catalogued, unstructured
+from learners import Cautious, Eager, OneAtATime, Voting
+from measure import Row, agree, cost, duration, measured
+
+import lowerbounds
+
+PATIENCE = 15
+"""The seconds that Hypothesis gets to find a trace as bad as ours."""
+
+
+def _problem(graph, hypotheses):
+    return SimpleNamespace(graph=graph, hypotheses=tuple(hypotheses), size=len(hypotheses))
+
+
+def _hashable(value):
+    if isinstance(value, dict):
+        return tuple(value.items())
+    return tuple(value) if isinstance(value, list) else frozenset(value) if isinstance(value, set) else value
+
+
+def depth_first(learner, graph, hypotheses, remembering):
+    """The worst case over states (learner, version space, order of the nodes), with the problem shared by copies.
+
+    It assumes that a state recurs only without a mistake, which is so for these learners.
+    """
+    rules, problem, values = Rules(graph, hypotheses), _problem(graph, hypotheses), {}
+    shared = {id(each): each for each in (graph, problem.hypotheses, *hypotheses)}
+    sys.setrecursionlimit(10**5)
+
+    def value(learner, alive, ranks):
+        key = (*map(_hashable, vars(learner).values()), alive, ranks)
+        if key not in values:
+            values[key] = best = 0
+            positives = set(learner.classifier())
+            score, following = positives.__contains__, ()
+            if remembering:
+                score = dict(zip(rules.nodes, ranks, strict=True)).get
+                marks = [(node in positives, score(node)) for node in rules.nodes]
+                following = tuple(map(sorted(set(marks)).index, marks))
+            for (node, label), left in rules.observations(alive, score).items():
+                twin = copy.deepcopy(learner, dict(shared))
+                twin.update(node, label)
+                best = max(best, ((node in positives) != label) + value(twin, left, following))
+            values[key] = best
+        return values[key]
+
+    return value(learner(problem), rules.everything, (0,) * len(graph) if remembering else ())
+
+
+def by_hypothesis(learner, graph, hypotheses, gamma, rounds, goal):
+    """The most mistakes found, stopping at `goal`. An example is a target and an agent and tie-break per round."""
+    from hypothesis import HealthCheck, Phase, given, settings, strategies as st, target
+
+    rules, problem = Rules(graph, hypotheses), _problem(graph, hypotheses)
+    most, deadline = 0, time.process_time() + PATIENCE
+    moves = st.lists(st.tuples(st.sampled_from(rules.nodes), st.integers(0, 7)), min_size=rounds, max_size=rounds)
+
+    class Done(BaseException):
+        pass
+
+    phases = [Phase.generate, Phase.target]
+
+    @settings(max_examples=2000, deadline=None, database=None, phases=phases, suppress_health_check=list(HealthCheck))
+    @given(st.sampled_from(sorted(rules.everything)), moves)
+    def play(truth, moves):
+        nonlocal most
+        player, weights, scale, mistakes = learner(problem), dict.fromkeys(graph, 0), 1, 0
+        for agent, tie in moves:
+            positives = set(player.classifier())
+            best = rules.best(agent, positives.__contains__ if gamma is None else weights.get)
+            node, label = best[tie % len(best)], int(truth in rules.giving[agent][1])
+            mistakes += (node in positives) != label
+            player.update(node, label)
+            if gamma is not None:
+                scale *= gamma.denominator
+                weights = {v: w * gamma.numerator + scale * (v in positives) for v, w in weights.items()}
+        most = max(most, mistakes)
+        if most >= goal or time.process_time() > deadline:
+            raise Done
+        target(float(mistakes))
+
+    try:
+        with contextlib.redirect_stdout(None):
+            while True:  # Hypothesis turns to `target` halfway through its examples
+                play()
+    except Done:
+        return most
+
+
+def ours(learner, graph, hypotheses, **options):
+    return lowerbounds.verify(learner, graph, hypotheses=hypotheses, **options).mistakes
+
+
+def exact(learner, graph, hypotheses, gamma):
+    result = lowerbounds.verify(learner, graph, hypotheses=hypotheses, gamma=gamma, timeout=600)
+    assert result.scope == "exact"
+    return result.mistakes
+
+
+def _exhaustive(random):
+    for title, learner, game, gamma in [
+        ("Cautious, tree 3×4", Cautious, catalogued("layered-tree:k1=3,k2=4", random), None),
+        ("Voting, tree 2×4", Voting, catalogued("layered-tree:k1=2,k2=4", random), None),
+        ("Cautious, clique 2×4, γ = 1/2", Cautious, catalogued("layered-clique:k1=2,k2=4", random), "1/2"),
+        ("Cautious, unstructured", Cautious, unstructured(random, 14, 24), None),
+        ("OneAtATime, unstructured", OneAtATime, unstructured(random, 14, 24), None),
+    ]:
+        mine = measured(partial(exact, learner, *game, gamma))
+        peer = measured(partial(depth_first, learner, *game, gamma is not None))
+        agree(title, mine.value, peer.value)
+        ratio, share = peer.seconds / mine.seconds, mine.megabytes / max(peer.megabytes, 0.1)
+        result, met = f"{ratio:.1f}×, {share:.2f} of the memory", ratio >= 10 and share <= 1 / 3
+        yield Row(f"verify, {title}", cost(mine), f"deepcopy search: {cost(peer)}", result, "10×, 0.33", met)
+
+
+def _worst_trace(random):
+    for title, learner, name, gamma, rounds in [
+        ("waiting: Eager, 6 stars, γ = 19/20", Eager, "replicated-stars:n=6", Fraction(19, 20), 80),
+        ("tie-breaks: Cautious, clique 3×3, γ = 1/100", Cautious, "layered-clique:k1=3,k2=3", Fraction(1, 100), 20),
+    ]:
+        game = catalogued(name, random)
+        mine = measured(partial(ours, learner, *game, gamma=gamma, rounds=rounds, max_states=1))
+        most = ours(learner, *game, gamma=gamma, rounds=rounds, timeout=5)
+        peer = measured(partial(by_hypothesis, learner, *game, gamma, rounds, most))
+        assert peer.value <= most, title
+        ratio = peer.seconds / mine.seconds
+        yield Row(
+            f"verify, {title}",
+            f"{mine.value} of {most} mistakes in {duration(mine.seconds)}",
+            f"Hypothesis: {peer.value} in {duration(peer.seconds)}",
+            f"{'over ' * (peer.value < most)}{ratio:.0f}×",
+            "100×",
+            ratio >= 100 and mine.value >= peer.value,
+        )
+
+
+def compare(random):
+    yield from _exhaustive(random)
+    yield from _worst_trace(random)
