@@ -5,7 +5,7 @@ import time
 from functools import partial
 
 import numpy as np
-from learners import Cautious, Restless
+from learners import Cautious, Eager, Restless
 from measure import Row, agree, measured
 
 from lowerbounds import Problem
@@ -75,7 +75,13 @@ def compare(random):
         ("Cautious, tree 32×32", Cautious, "layered-tree:k1=32,k2=32", {"rounds": ROUNDS}),
         ("Restless, tree 8×8", Restless, "layered-tree:k1=8,k2=8,d=40", {"rounds": ROUNDS}),
         (f"Restless, rook {m}×{m}, γ = 1/2", partial(Restless, width=1), f"rook:m={m}", {"rounds": ROUNDS}),
-        ("Restless, 30 stars, γ = 99/100", Restless, "replicated-stars:n=30", {"rounds": ROUNDS, "gamma": "99/100"}),
+        (
+            f"Restless, rook {m}×{m}, γ = 99/100",
+            partial(Restless, width=1),
+            f"rook:m={m}",
+            {"rounds": ROUNDS, "gamma": "99/100"},
+        ),
+        ("Eager, 30 stars, γ = 999/1000", Eager, "replicated-stars:n=30", {"rounds": ROUNDS, "gamma": "999/1000"}),
     ]:
         ours, own, reading = measured(partial(_share, learner, name, options)).value
         allowed = 20 + 2 * reading

@@ -129,14 +129,16 @@ def _worst_trace(random):
         ("tie-breaks: Cautious, clique 3×3, γ = 1/100", Cautious, "layered-clique:k1=3,k2=3", Fraction(1, 100), 20),
     ]:
         game = catalogued(name, random)
-        mine = measured(partial(ours, learner, *game, gamma=gamma, rounds=rounds, max_states=1))
-        most = ours(learner, *game, gamma=gamma, rounds=rounds, timeout=5)
+        search = partial(ours, learner, *game, gamma=gamma, rounds=rounds)
+        most = search(timeout=5)
+        runs = (measured(partial(search, timeout=0.005 * 2**doublings)) for doublings in range(12))
+        mine = next(run for run in runs if run.value >= most)
         peer = measured(partial(by_hypothesis, learner, *game, gamma, rounds, most))
         assert peer.value <= most, title
         ratio = peer.seconds / mine.seconds
         yield Row(
             f"verify, {title}",
-            f"{mine.value} of {most} mistakes in {duration(mine.seconds)}",
+            f"{mine.value} mistakes in {duration(mine.seconds)}",
             f"Hypothesis: {peer.value} in {duration(peer.seconds)}",
             f"{'over ' * (peer.value < most)}{ratio:.0f}×",
             "100×",

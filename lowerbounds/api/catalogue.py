@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 
-from lowerbounds.api.bandit_names import catalogue as bandit_catalogue
+from lowerbounds import bandits
 from lowerbounds.api.names import ClassLike, InstanceLike, constructions
 from lowerbounds.api.setting import pose
 from lowerbounds.core.files import PathLike
@@ -32,7 +32,7 @@ def catalogue() -> Catalogue:
     models = [Entry(name, (), f"They {meaning}.") for name, meaning in MODELS.items()]
     return Catalogue(
         {"constructions": built, "learners": _entries(LEARNERS), "agents": models, "hypotheses": _entries(CLASSES)}
-        | bandit_catalogue()
+        | bandits.catalogue()
     )
 
 

@@ -6,6 +6,7 @@ import sys
 import click
 
 from lowerbounds.cli import bandits, bounds, catalogue, learners, sweep, teaching
+from lowerbounds.core.collector import rare_collections
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -22,6 +23,7 @@ def main() -> None:
     Exit codes: 0 done, and any claim holds; 1 refuted; 2 bad input;
     3 inconclusive; 4 the submitted code failed; 130 interrupted.
     """
+    click.get_current_context().with_resource(rare_collections())
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
 

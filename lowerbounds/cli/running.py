@@ -1,5 +1,6 @@
 """Running one command: its worker, its output and its exit code."""
 
+import gc
 import json
 import os
 import sys
@@ -49,4 +50,5 @@ def run(command: Callable[..., "Result"], options: dict[str, Any], *, supervise:
         click.echo(report.text, err=report.failed)
     if as_json:
         click.echo(json.dumps(report.fields, indent=2))
+    gc.freeze()  # the process is about to end, so its objects need no last walk
     sys.exit(report.exit_code)

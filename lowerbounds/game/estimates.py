@@ -8,6 +8,7 @@ be, and the exact weights are worked out when they do not.
 from __future__ import annotations
 
 from collections.abc import Hashable
+from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 from operator import itemgetter
@@ -36,7 +37,7 @@ class Estimates(Memory):
         gamma = exact.agents.gamma
         assert gamma is not None
         parts = [(value / exact.scale, level) for value, level in zip(exact.values, exact.levels, strict=True)]
-        return cls(exact, None, parts, (float(gamma), float(min(1 / (1 - gamma) ** 2 / 2**48, 2**60))))
+        return cls(exact, None, parts, (float(gamma), float(min(1 / (1 - gamma) ** 2 / 2**48, Fraction(2**60)))))
 
     def after(self, classifier: int) -> Estimates:
         discount, margin = self._rule

@@ -108,10 +108,9 @@ class SymbolicView:
         labels, some = self._labels(nodes)
         if not self._path.decide(some):
             raise ValueError("the group holds no such node")
-        chosen = self._instance.nodes[nodes[self._first(("positive", nodes), labels)]]
-        if some in self._path.facts:  # now implied, and its length would keep like queries apart
+        if some in self._path.facts:  # the choice implies it, and its length would keep like queries apart
             self._path.facts.remove(some)
-        return chosen
+        return self._instance.nodes[nodes[self._first(("positive", nodes), labels)]]
 
     def _weight(self, node: int) -> str:
         gamma = self.agents.gamma

@@ -50,6 +50,7 @@ class Constant:
 
 
 _FLAT = ATOMS | {Constant}
+_NESTED = frozenset({list, dict, set})
 
 
 def is_inert(value: object) -> bool:
@@ -151,6 +152,8 @@ class Freezer:
         items = tuple(values)
         if ATOMS.issuperset(map(type, items)):
             return items
+        if type(items[0]) in _NESTED:
+            return tuple([self._freeze(item) for item in items])
         parts = tuple(map(self._constants.get, map(id, items), items))
         return parts if _FLAT.issuperset(map(type, parts)) else tuple(map(self._freeze, items))
 
@@ -179,10 +182,13 @@ class Freezer:
             and id(named := _attribute(value, "__dict__")) not in self._seen
             and id(named) not in self.shared
         ):
-            self._note(value)
-            self._note(named)
-            names = self._all(named)
-            return PLAIN, kind, self._names.setdefault(names, names), self._all(named.values())
+            seen, kept = self._seen, self._kept
+            seen[identity], seen[id(named)] = len(kept), len(kept) + 1
+            kept += value, named
+            names = self._names.get(given := tuple(named))
+            if names is None and (names := self._all(given)) is given:
+                self._names[given] = given  # checked once, and stored once for all fingerprints
+            return PLAIN, kind, names, self._all(named.values())
         if kind is list:
             self._note(value)
             return LIST, self._all(value)

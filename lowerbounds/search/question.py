@@ -13,6 +13,7 @@ from lowerbounds.adversaries.construction import Construction
 from lowerbounds.adversaries.runner import guarantee_of
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.claims import Claim
+from lowerbounds.core.collector import rare_collections
 from lowerbounds.core.errors import SubmissionError
 from lowerbounds.core.numbers import is_number
 from lowerbounds.game.agents import Agents
@@ -124,6 +125,7 @@ def deterministic(player: Player) -> Iterator[None]:
         raise player.nondeterminism(divergence) from None
 
 
+@rare_collections()
 def retried(player: Player, budget: Budget, attempt: Callable[[], T]) -> T:
     """Make the attempt. If the learner's fingerprint turns out to miss some state, make it again without."""
     try:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lowerbounds.core.budget import Budget, OutOfBudget
+from lowerbounds.core.collector import rare_collections
 from lowerbounds.game.referee import Referee
 
 Reply = tuple[int, int, Hashable]
@@ -76,7 +77,7 @@ class Solver(ABC):
         """
         effort, grace = _FIRST_EFFORT, 3
         try:
-            with _deep_recursion():
+            with _deep_recursion(), rare_collections():
                 while self.bounds[0] < self.bounds[1]:
                     if not self._attempt(0, effort) and not self._attempt(0.5, effort // 4):
                         self._attempt(0.9, effort // 8)
