@@ -14,17 +14,17 @@ from lowerbounds.core.bits import members
 class Packing:
     def __init__(self, agents: Sequence[tuple[int, int]], kept: Sequence[int]) -> None:
         """`agents` are neighbours and qualifying hypotheses. `kept` is what survives a false positive, by node."""
-        self.hypotheses = self._reach = 0
+        self._hypotheses = self._reach = 0
         for reach, qualifying in agents:
             self._reach |= reach
-            self.hypotheses |= qualifying
+            self._hypotheses |= qualifying
         self._kept = kept
 
     @cached_property
     def _tables(self) -> tuple[list[int], dict[int, int]]:
         """The hypotheses in classes, those with the fewest rivals first, and for each all but its rivals."""
-        rivals = {each: 1 << each for each in members(self.hypotheses)}
-        for dropped in {self.hypotheses & ~self._kept[node] for node in members(self._reach)}:
+        rivals = {each: 1 << each for each in members(self._hypotheses)}
+        for dropped in {self._hypotheses & ~self._kept[node] for node in members(self._reach)}:
             for each in members(dropped):
                 rivals[each] |= dropped
         classes: dict[int, int] = {}

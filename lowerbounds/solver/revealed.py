@@ -50,6 +50,8 @@ class _Loss(NamedTuple):
 
 
 _Plan = tuple[_Loss, ...]
+_PACKINGS = 5
+"""At how many of the most dangerous nodes a packing is tried."""
 _FEW = _Win(0, 0, 0, ())
 """Stands for a version space that is too small to need a search."""
 
@@ -76,7 +78,7 @@ class RevealedSolver(Solver):
         self._groups = [[(board.reach[x], board.qualifying[x]) for x in agents] for agents in movers]
         self._groups.sort(key=lambda group: _missed(group, 0).bit_count(), reverse=True)
         self._order, self._defeats = list(range(len(self._groups))), [0] * len(self._groups)
-        self._packings = [Packing(group, self._kept) for group in self._groups if reductions.packing]
+        self._packings = [Packing(group, self._kept) for group in self._groups]
         self._everything = board.all_hypotheses
         self._won = defaultdict[int, Supersets[_Win]](lambda: Supersets(len(board.hypotheses)))
         self._lost = defaultdict[int, Supersets[_Loss]](lambda: Supersets(len(board.hypotheses)))
@@ -153,16 +155,15 @@ class RevealedSolver(Solver):
         return found
 
     def _inferred(self, alive: int, mistakes: int) -> _Win | _Loss | None:
-        for packing in self._packings:
-            candidates = alive & packing.hypotheses
-            if (
-                candidates.bit_count() > mistakes + 1
-                and (packed := packing.pack(candidates)).bit_count() > mistakes + 1
-            ):
+        if self._reductions.inclusion and (
+            found := self._won[mistakes].find(alive) or self._lost[mistakes].find(self._everything ^ alive)
+        ):
+            return found
+        for index in self._order[: _PACKINGS * self._reductions.packing]:
+            packed = self._packings[index].pack(alive)
+            if packed.bit_count() > mistakes + 1:
                 return _Loss(packed, packed.bit_count() - 1, 1)
-        if not self._reductions.inclusion:
-            return None
-        return self._won[mistakes].find(alive) or self._lost[mistakes].find(self._everything ^ alive)
+        return None
 
     def _searched(self, alive: int, mistakes: int) -> _Win | _Loss:
         """Nodes are decided only as a false negative needs them, those whose false positive leaves least first."""
@@ -190,8 +191,12 @@ class RevealedSolver(Solver):
                 for reach, qualifying in group:
                     if qualifying & alive and not reach & positives:
                         undecided |= reach & ~decided
-                node = min(members(undecided), key=sizes.__getitem__, default=None)
-                if node is None or size <= sizes[node]:
+                node, least = None, self._everything
+                while undecided:
+                    undecided ^= 1 << (other := undecided.bit_length() - 1)
+                    if sizes[other] <= least:
+                        node, least = other, sizes[other]
+                if node is None or size <= least:
                     if is_cheap(missed):
                         break
                     if node is None:
