@@ -1,18 +1,12 @@
 """Learners as users write them: plain containers, and no thought of the search."""
 
+import sys
+from pathlib import Path
 
-class Cautious:
-    """Labels whatever some remaining hypothesis labels."""
+EXAMPLES = Path(__file__).parent.parent / "examples"
+sys.path.append(str(EXAMPLES))
 
-    def __init__(self, problem):
-        self.possible = list(problem.hypotheses)
-
-    def classifier(self):
-        return {node for hypothesis in self.possible for node in hypothesis}
-
-    def update(self, node, label):
-        if label == 0:
-            self.possible = [hypothesis for hypothesis in self.possible if node not in hypothesis]
+from cautious import Cautious as Cautious  # noqa: E402
 
 
 class Voting:
@@ -53,18 +47,21 @@ class OneAtATime:
 
 
 class Eager:
-    """Labels what most hypotheses label, and after a false positive plays a hypothesis that avoids it."""
+    """Labels what most hypotheses label, until a mistake points to one of them. Its worst case needs a long wait."""
 
     def __init__(self, problem):
         self.hypotheses = problem.hypotheses
         self.positives = {v for v in problem.graph if 2 * sum(v in h for h in self.hypotheses) > problem.size}
+        self.settled = False
 
     def classifier(self):
         return self.positives
 
     def update(self, node, label):
-        if label == 0 and node in self.positives:
-            self.positives = next((h for h in self.hypotheses if node not in h), self.positives)
+        if not self.settled and (node in self.positives) != label:
+            agreeing = [h for h in self.hypotheses if (node in h) == label]
+            if len(agreeing) == 1:
+                self.positives, self.settled = agreeing[0], True
 
 
 class Restless:

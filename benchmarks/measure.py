@@ -1,9 +1,7 @@
 """Timing one call in a process of its own, and the rows that benchmarks report."""
 
-import gc
 import multiprocessing
-import resource
-import sys
+import threading
 import time
 from dataclasses import dataclass
 
@@ -32,23 +30,32 @@ class Row:
     """None if the peer was stopped too early to tell."""
 
 
+def _measure(work, sender):
+    lowerbounds.verify("conservative", "star:k=2"), lowerbounds.solve("rook:m=2", rounds=1)
+    process = psutil.Process()
+    before = peak = process.memory_info().rss
+
+    def watch():
+        nonlocal peak
+        while True:
+            time.sleep(0.02)
+            peak = max(peak, process.memory_info().rss)
+
+    threading.Thread(target=watch, daemon=True).start()
+    sender.send("started")
+    started = time.thread_time()
+    value = work()
+    sender.send(Measured(value, time.thread_time() - started, (max(peak, process.memory_info().rss) - before) / 2**20))
+
+
 def measured(work, limit=600):
-    """Run `work()` in a fork, so that imports are warm and nothing else is. None if it takes over `limit` seconds."""
+    """Run `work()` in a new process, after the imports. None if it takes over `limit` seconds."""
     receiver, sender = multiprocessing.Pipe(duplex=False)
-
-    def child():
-        lowerbounds.verify("conservative", "star:k=2")  # a fork has yet to touch the libraries' pages
-        gc.freeze()
-        before, started = psutil.Process().memory_info().rss, time.process_time()
-        value = work()
-        seconds = time.process_time() - started
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        sender.send(Measured(value, seconds, max(0, peak - before) / 2**20))
-
-    process = multiprocessing.get_context("fork").Process(target=child)
+    process = multiprocessing.get_context("spawn").Process(target=_measure, args=(work, sender))
     process.start()
     sender.close()
     try:
+        receiver.recv()
         return receiver.recv() if receiver.poll(limit) else None
     finally:
         process.kill()

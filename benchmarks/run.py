@@ -6,8 +6,6 @@ import os
 import platform
 from random import Random, SystemRandom
 
-import lowerbounds
-
 COMPARISONS = ("solving", "verifying", "attacking", "starting", "bandits")
 OUTCOMES = {True: "", False: ", **missed**", None: ", not shown"}
 
@@ -29,7 +27,6 @@ def main():
     arguments = parser.parse_args()
     names = arguments.names or [*COMPARISONS, "width"]
     print(f"Seed {arguments.seed}. Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores.")
-    lowerbounds.verify("conservative", "star:k=2"), lowerbounds.solve("star:k=2")  # imports are not what is timed
 
     if comparisons := [name for name in names if name != "width"]:
         header("Job", "lowerbounds", "Beside", "Result", "Target")

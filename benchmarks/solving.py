@@ -7,7 +7,7 @@ from measure import Row, agree, cost, duration, measured
 
 import lowerbounds
 
-INSTANCES = 4
+INSTANCES = 5
 PATIENCE = 60
 """The seconds that the recursion gets for an instance. It takes about 40 MB a second."""
 SECONDS = 10

@@ -5,10 +5,11 @@ import sys
 import time
 from pathlib import Path
 
+from learners import EXAMPLES
 from measure import Row, duration
 
 COMMAND = str(Path(sys.executable).with_name("lowerbounds"))
-LEARNER = str(Path(__file__).parent.parent / "examples" / "cautious.py")
+LEARNER = str(EXAMPLES / "cautious.py")
 REPEATS = 9
 
 

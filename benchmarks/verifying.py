@@ -4,7 +4,6 @@ import contextlib
 import copy
 import sys
 import time
-from fractions import Fraction
 from functools import partial
 from types import SimpleNamespace
 
@@ -14,7 +13,7 @@ from measure import Row, agree, cost, duration, measured
 
 import lowerbounds
 
-PATIENCE = 15
+PATIENCE = 20
 """The seconds that Hypothesis gets to find a trace as bad as ours."""
 
 
@@ -57,7 +56,7 @@ def depth_first(learner, graph, hypotheses, remembering):
     return value(learner(problem), rules.everything, (0,) * len(graph) if remembering else ())
 
 
-def by_hypothesis(learner, graph, hypotheses, gamma, rounds, goal):
+def by_hypothesis(learner, graph, hypotheses, agents, rounds, goal):
     """The most mistakes found, stopping at `goal`. An example is a target and an agent and tie-break per round."""
     from hypothesis import HealthCheck, Phase, given, settings, strategies as st, target
 
@@ -77,13 +76,13 @@ def by_hypothesis(learner, graph, hypotheses, gamma, rounds, goal):
         player, weights, scale, mistakes = learner(problem), dict.fromkeys(graph, 0), 1, 0
         for agent, tie in moves:
             positives = set(player.classifier())
-            best = rules.best(agent, positives.__contains__ if gamma is None else weights.get)
+            best = rules.best(agent, weights.get)
+            best = [agent] if agents.ties == "stay" and agent in best else best
             node, label = best[tie % len(best)], int(truth in rules.giving[agent][1])
             mistakes += (node in positives) != label
             player.update(node, label)
-            if gamma is not None:
-                scale *= gamma.denominator
-                weights = {v: w * gamma.numerator + scale * (v in positives) for v, w in weights.items()}
+            scale *= agents.gamma.denominator
+            weights = {v: w * agents.gamma.numerator + scale * (v in positives) for v, w in weights.items()}
         most = max(most, mistakes)
         if most >= goal or time.process_time() > deadline:
             raise Done
@@ -124,16 +123,16 @@ def _exhaustive(random):
 
 
 def _worst_trace(random):
-    for title, learner, name, gamma, rounds in [
-        ("waiting: Eager, 6 stars, γ = 19/20", Eager, "replicated-stars:n=6", Fraction(19, 20), 80),
-        ("tie-breaks: Cautious, clique 3×3, γ = 1/100", Cautious, "layered-clique:k1=3,k2=3", Fraction(1, 100), 20),
+    for title, learner, name, gamma, ties, rounds in [
+        ("waiting: Eager, 6 stars, γ = 19/20", Eager, "replicated-stars:n=6", "19/20", "stay", 80),
+        ("tie-breaks: Cautious, clique 3×3, γ = 1/100", Cautious, "layered-clique:k1=3,k2=3", "1/100", "arbitrary", 20),
     ]:
-        game = catalogued(name, random)
-        search = partial(ours, learner, *game, gamma=gamma, rounds=rounds)
+        game, agents = catalogued(name, random), lowerbounds.Agents("weighted", gamma=gamma, ties=ties)
+        search = partial(ours, learner, *game, agents=agents, rounds=rounds)
         most = search(timeout=5)
         runs = (measured(partial(search, timeout=0.005 * 2**doublings)) for doublings in range(12))
         mine = next(run for run in runs if run.value >= most)
-        peer = measured(partial(by_hypothesis, learner, *game, gamma, rounds, most))
+        peer = measured(partial(by_hypothesis, learner, *game, agents, rounds, most))
         assert peer.value <= most, title
         ratio = peer.seconds / mine.seconds
         yield Row(

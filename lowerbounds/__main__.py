@@ -1,3 +1,3 @@
-from lowerbounds.cli.main import main
+from lowerbounds.cli.start import start
 
-main(prog_name="lowerbounds")
+start()

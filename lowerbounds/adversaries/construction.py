@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -128,7 +128,12 @@ class Construction(ABC):
         """The move for this round, or None if no case applies. Override it for an adversary in plain Python."""
         for case in self.table:
             if case.phase in (None, view.phase) and case.when(view):
-                return replace(case.move(view), case=case.name)
+                move = case.move(view)
+                return (
+                    Move(move.label, move.observed, move.agent, move.then, case.name)
+                    if isinstance(move, Move)
+                    else move
+                )
         return None
 
     def owed(self, view: View) -> Any:

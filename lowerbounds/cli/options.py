@@ -1,12 +1,9 @@
 """The options that several commands share."""
 
 from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
 import click
-
-from lowerbounds.cli.running import fix_hash_seed
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -18,17 +15,6 @@ def together(*decorators: Decorator) -> Decorator:
         return command
 
     return decorate
-
-
-def _restarted_early(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Fix the hash seed before the command imports its work, so that nothing is imported twice."""
-
-    @wraps(command)
-    def start(*arguments: Any, **given: Any) -> Any:
-        fix_hash_seed()
-        return command(*arguments, **given)
-
-    return start
 
 
 agents = together(
@@ -73,4 +59,4 @@ limits = together(
     ),
 )
 printing = together(click.option("--full", is_flag=True, help="Print every row of a long table."), as_json)
-output = together(limits, printing, _restarted_early)
+output = together(limits, printing)

@@ -2,7 +2,6 @@
 
 import gc
 import json
-import os
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -13,15 +12,6 @@ if TYPE_CHECKING:
     from lowerbounds.results.base import Result
 
 
-def fix_hash_seed() -> None:
-    """Start the command again, if need be, so that the order of a set of strings is the same in every run."""
-    context = click.get_current_context(silent=True)
-    is_the_program = context is not None and context.find_root().info_name == "lowerbounds"
-    if is_the_program and sys.flags.hash_randomization and os.name == "posix":
-        arguments = [sys.executable, "-P", "-m", "lowerbounds", *sys.argv[1:]]
-        os.execve(sys.executable, arguments, os.environ | {"PYTHONHASHSEED": "0"})
-
-
 def run(command: Callable[..., "Result"], options: dict[str, Any], *, supervise: bool = True) -> NoReturn:
     """Call a function of the API with the options that were given, print its result and exit.
 
@@ -29,8 +19,6 @@ def run(command: Callable[..., "Result"], options: dict[str, Any], *, supervise:
     """
     as_json, full = options.pop("as_json", False), options.pop("full", False)
     trace_file = options.pop("trace_file", None)
-    if supervise:
-        fix_hash_seed()
 
     from lowerbounds.api.jobs import Job, report_of
     from lowerbounds.core.errors import LowerboundsError

@@ -28,6 +28,7 @@ class Estimates(Memory):
         self._exact, self._pending = exact, pending
         self._parts = parts
         """Each level with its weight, the heaviest first."""
+        self._levels = list(map(itemgetter(1), parts))
         self._rule = rule
         """γ, and the margin past which a difference of two floats has the true sign."""
 
@@ -56,7 +57,7 @@ class Estimates(Memory):
         return _caught_up(self._exact, self._pending).key
 
     def ranking(self, classifier: int) -> Levels:
-        return list(map(itemgetter(1), self._parts))
+        return self._levels
 
 
 def _caught_up(weights: Weights, pending: _Pending) -> Weights:
