@@ -102,9 +102,9 @@ def test_other_agents_get_no_promise():
 
 
 def test_the_target_can_be_fixed():
-    result = attack("conservative", "star:k=4,d=2", target="x3,x4")
-    assert result.witness.target == ("x3", "x4")
-    assert (result.mistakes, result.guarantee) == (5, None)
+    result = attack("conservative", "star:k=4,d=2", target="x1,x4")
+    assert result.witness.target == ("x1", "x4")
+    assert (result.mistakes, result.guarantee) == (6, None)
 
 
 def test_random_agents_need_named_agents():

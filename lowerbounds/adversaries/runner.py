@@ -8,6 +8,7 @@ from typing import Protocol
 
 from lowerbounds.adversaries.construction import Construction, Move
 from lowerbounds.adversaries.view import View
+from lowerbounds.core.bits import lowest
 from lowerbounds.core.errors import IllegalMove, InputError, LowerboundsError, SubmissionError
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.chance import chances
@@ -81,7 +82,10 @@ class ProofAdversary:
 
     def _view_of(self, copy: int) -> View:
         construction = self._construction
-        return View(self._referee, construction.one_copy, copy, construction.first_phase, self._rounds)
+        view = View(self._referee, construction.one_copy, copy, construction.first_phase, self._rounds)
+        if self._spared and copy < len(self._spared):
+            view.spared = construction.one_copy.board.hypotheses[lowest(self._spared[copy])]
+        return view
 
     @property
     def phase(self) -> Hashable:

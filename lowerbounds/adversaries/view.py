@@ -27,6 +27,8 @@ class View:
         """The length T of the game, if it has one."""
         self.copy = copy
         self.classifier: int | None = None
+        self.spared = 0
+        """The positives of a target that the user has fixed. `positive` names one of them only if it must."""
         self._referee = referee
         self._one = one_copy
         self._groups: dict[frozenset[Any], int] = {}
@@ -61,7 +63,8 @@ class View:
 
     def positive(self, group: Iterable[Any]) -> Any:
         """A node of the group that the current classifier labels positive."""
-        return self._first(self._positives() & self._mask(group))
+        positives = self._positives() & self._mask(group)
+        return self._first(positives & ~self.spared or positives)
 
     def weight(self, node: Any) -> Fraction | int:
         """What agents maximise: the discounted sum of past classifiers, or the current label if it is revealed."""
