@@ -8,6 +8,11 @@ import pytest
 
 from lowerbounds import bandits
 from lowerbounds.bandits.equilibrium import solve_table
+from lowerbounds.bandits.game import Game, Player
+from lowerbounds.bandits.instances import static
+from lowerbounds.bandits.simulation import pure
+from lowerbounds.bandits.tactics import HONEST, Tactic
+from lowerbounds.bandits.witness import measure
 from lowerbounds.studies.bandit_claims import findings, gain_status
 
 deviation = partial(bandits.attack, equilibrium=False, max_states=10**6)
@@ -68,6 +73,59 @@ def test_a_mechanism_that_the_search_has_not_seen():
     result = deviation(Lazy, {"means": [0.999, 0]}, rounds=200, claim="3*sqrt(T)", runs=400)
     assert (result.arm, result.verdict) == (2, "refuted")
     assert result.gain >= 50 and "start=" in result.strategy
+
+
+def test_understating_is_found_where_modesty_is_rewarded():
+    class Modest:
+        batched = True
+
+        def __init__(self, problem):
+            self.surplus, self.plays = np.zeros((2, problem.arms, problem.runs))
+
+        def select(self, reports):
+            self.reports = reports
+            return (reports / 5 + self.surplus / (self.plays + 1) + (self.plays + 1) ** -0.5).argmax(axis=0)
+
+        def update(self, arm, reward):
+            played = np.arange(2)[:, None] == arm
+            self.plays += played
+            self.surplus += played * (reward - self.reports)
+
+    result = deviation(Modest, "static", rounds=300, under_reporting=True)
+    silent, honest = (
+        bandits.run(Modest, "static", rounds=300, under_reporting=True, arms=arms).selections[1]
+        for arms in ("2=inflate:by=-1", None)
+    )
+    assert result.gain > 0.85 * (silent - honest) > 100
+
+
+@pytest.mark.parametrize("batched", [True, False])
+def test_the_luck_of_a_submitted_mechanism_is_paired(batched):
+    class Lottery:
+        """Only the first round follows the reports."""
+
+        def __init__(self, problem):
+            self.problem, self.first = problem, True
+
+        def select(self, reports):
+            drawn = self.problem.rng.integers(2, size=self.problem.runs) if batched else np.random.randint(2)
+            return np.argmax(reports, axis=0) if self.first else drawn
+
+        def update(self, arm, reward):
+            self.first = False
+
+    Lottery.batched = batched
+    game = Game(Player("lottery", Lottery), static(), 50)
+    taken = measure(game, pure(HONEST, Tactic(to=1.0)), 20, (0, 0, 0), deviator=1)
+    assert set(taken.sample("gain")) == {1}
+
+
+def test_the_default_takes_the_runs_that_a_false_claim_needs():
+    test = partial(deviation, "ggtm:width=3", {"means": [0.999, 0]}, rounds=500)  # the liar lasts about 10 rounds
+    fixed, default = test(claim=1, runs=200), test(claim=1)
+    assert (fixed.verdict, default.verdict) == ("inconclusive", "refuted")
+    assert f"about {default.to_dict()['runs']:,}" in fixed.text()
+    assert test(claim=20).to_dict()["runs"] == 200
 
 
 def test_with_theta_unknown_a_disguise_pays_against_linucb():

@@ -10,7 +10,7 @@ from lowerbounds.api.bandit_names import ArmsLike, InstanceLike, PlayerLike
 from lowerbounds.bandits.equilibrium import adaptation, double_oracle
 from lowerbounds.bandits.exact import QUICK_STEPS, BestReply
 from lowerbounds.bandits.game import Game
-from lowerbounds.bandits.instances import Linear, instance_from
+from lowerbounds.bandits.instances import Linear
 from lowerbounds.bandits.replies import MEASURING, Searcher
 from lowerbounds.bandits.simulation import (
     History,
@@ -22,20 +22,22 @@ from lowerbounds.bandits.simulation import (
     pure,
     simulate,
 )
-from lowerbounds.bandits.statistics import RISK, Estimate, estimate
+from lowerbounds.bandits.statistics import RISK, Estimate, estimate, runs_to_refute
 from lowerbounds.bandits.witness import Quantity, Witness, measure, read_witness
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.files import PathLike
 from lowerbounds.core.limits import within_limit
 from lowerbounds.core.numbers import Number, whole
-from lowerbounds.results.bandit import BanditAttack, BanditReplay, BanditRun, Equilibrium, Reply
+from lowerbounds.results.bandit import BanditReplay, BanditRun
+from lowerbounds.results.bandit_attack import BanditAttack, Equilibrium, Reply
 from lowerbounds.runtime.specs import parse_spec
 
 ROUNDS = 1000
 RUNS = 200
 EQUILIBRIUM_SECONDS = 30.0
 
+_MOST_DEFAULT_RUNS = 2000
 _MOST_ROUNDS_IN_ALL = 10**10
 _MOST_RUNS_OF_ARMS = 10**7
 _MOST_EPOCHS = 1000
@@ -82,7 +84,7 @@ def attack(
     *,
     claim: Number | None = None,
     rounds: int = ROUNDS,
-    runs: int = RUNS,
+    runs: int | None = None,
     seed: int = 0,
     under_reporting: bool = False,
     see_rivals: bool = False,
@@ -95,10 +97,12 @@ def attack(
 ) -> BanditAttack:
     """Search for the most profitable deviation from honesty, and for an equilibrium within `epsilon`.
 
-    What is found is measured again on `runs` fresh runs. `claim` bounds the gain, unless it is written as
+    What is found is measured again on `runs` fresh runs: by default 200, or up to 2,000 for the deviation if
+    refuting a claim on its gain takes more. `claim` bounds the gain, unless it is written as
     `regret <= ...` or `equilibrium-regret <= ...`. `exact` insists on the dynamic programme, however slow.
     Without `timeout` or `max_states`, the first search runs to its end and the second gets 30 seconds.
     """
+    runs, most_runs = (RUNS, _MOST_DEFAULT_RUNS) if runs is None else (runs, runs)
     name, game, parameters = _pose(mechanism, instance, rounds, runs, seed, under_reporting, see_rivals, plot)
     subjects = ["gain", "regret", *["equilibrium-regret"] * equilibrium]
     subject, limit = ("gain", None) if claim is None else names.claim(claim, subjects, game, parameters)
@@ -123,7 +127,11 @@ def attack(
     paying = [arm for arm, gain in enumerate(gains) if gain.mean > 2 * (gain.stderr or 0)]
     winner = max(paying, key=lambda arm: gains[arm].mean, default=None)
     profile = honest if winner is None else deviating(honest, winner, replies[winner])
-    deviation = measure(game, profile, runs, (seed, MEASURING, 2), winner)
+    needed = 0
+    if winner is not None and limit is not None and subject == "gain" and gains[winner].mean > limit.value:
+        # Fixed from other runs, before the test begins, so the risk of the test stands.
+        needed = runs_to_refute(gains[winner], few, float(max(limit.value, -game.rounds)), -game.rounds)
+    deviation = measure(game, profile, max(runs, min(needed, most_runs)), (seed, MEASURING, 2), winner)
     if winner is not None:
         gains[winner] = deviation.estimate("gain")
     settled = None
@@ -158,7 +166,7 @@ def replay(witness: PathLike, *, mechanism: PlayerLike | None = None, arms: Arms
     """
     file = read_witness(witness)
     player = names.mechanism(mechanism or _built_in(file.mechanism, "--mechanism"))
-    game = Game(player, instance_from(file.instance), file.rounds, file.under_reporting, file.see_rivals)
+    game = Game(player, names.in_file(witness, file.instance), file.rounds, file.under_reporting, file.see_rivals)
     _check_size(game, file.runs)
     if len(file.arms) != game.instance.arms:
         raise InputError(f"{witness} gives strategies to {len(file.arms)} arms, but has {game.instance.arms}.")

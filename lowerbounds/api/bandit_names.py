@@ -78,14 +78,17 @@ def instance(given: InstanceLike) -> tuple[str, Instance, dict[str, Any]]:
     if head not in INSTANCES:
         if not (os.path.exists(name) or Path(head).suffix):
             raise InputError(f"{unknown('bandit instance', head, INSTANCES)} No such file exists either.")
-        content = read_json(name)
-        try:
-            return name, instance_from(content), {}
-        except InputError as error:
-            raise InputError(f"{name}: {error}") from None
+        return name, in_file(name, read_json(name)), {}
     factory, texts = INSTANCES[head], parse_spec(name).parameters
     values = {key: _real(texts[key], key) if key != "k" else value for key, value in bind(factory, texts, head).items()}
     return name, factory(**values), _defaults(factory) | values
+
+
+def in_file(path: PathLike, content: object) -> Instance:
+    try:
+        return instance_from(content)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def _real(text: str, what: str) -> float:

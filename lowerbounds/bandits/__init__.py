@@ -10,6 +10,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "api.bandit_names": ["catalogue"],
         "bandits.game": ["Problem"],
         "bandits.mechanisms": ["best_arm"],
-        "results.bandit": ["BanditAttack", "BanditReplay", "BanditRun"],
+        "results.bandit": ["BanditReplay", "BanditRun"],
+        "results.bandit_attack": ["BanditAttack"],
     },
 )

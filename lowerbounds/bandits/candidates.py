@@ -32,7 +32,7 @@ def opening(game: Game, profile: Profile, arm: int) -> list[Strategy]:
 
 
 def _lies(game: Game, instance: Means, profile: Profile, arm: int) -> Iterator[Tactic]:
-    """Bid everything, or just enough to beat a report that the best rival makes; inflate; pool."""
+    """Bid everything, or just enough to beat a report that the best rival makes; inflate; pool; understate."""
     table = instance.table
     rivals = [index for index in range(len(table)) if index != arm]
     reports = table[rivals].max(axis=0, initial=0).tolist()
@@ -48,7 +48,7 @@ def _lies(game: Game, instance: Means, profile: Profile, arm: int) -> Iterator[T
     if game.see_rivals:
         margins = _few([MARGIN, *(_tidy(tactic.over + MARGIN) for _, tactic in theirs if tactic.over >= 0)])
         yield from (Tactic(by=by, over=over) for over in margins for by in [0.0, -1.0][: 1 + game.under_reporting])
-    yield from (Tactic(by=by) for by in (0.02, 0.1, 0.3))
+    yield from (Tactic(by=by) for by in (0.02, 0.1, 0.3, *(-0.1, -1.0) * game.under_reporting))
 
 
 def _disguises(instance: Linear, arm: int) -> Iterator[Features]:
@@ -82,11 +82,11 @@ def neighbours(game: Game, strategy: Strategy, step: float) -> Iterator[Strategy
                 "to": value + 0.1 * move,
                 "over": value + 0.1 * move,
             }.get(key, value * 4**move)
-            if 0 < moved <= (math.inf if key == "budget" else 1):
+            if 0 < (abs(moved) if key == "by" else moved) <= (math.inf if key == "budget" else 1):
                 yield replace(strategy, **{key: _tidy(moved) if key in ("to", "over") else float(f"{moved:.5g}")})
     if not strategy.guard and strategy.changed.keys() - {"by", "to", "over"}:
         yield from (replace(strategy, guard=guard) for guard in (0.002, 0.01, 0.03))
-    if strategy.changed.keys() == {"by"}:  # keep the cheap rounds, and spend what is left at the end
+    if strategy.changed.keys() == {"by"} and strategy.by > 0:  # keep the cheap rounds, and spend the rest late
         spree = Tactic(over=MARGIN) if game.see_rivals else Tactic(to=1.0)
         yield from (replace(spree, guard=strategy.by, start=1 - 2.0**-power) for power in range(1, 7))
     yield from (replace(strategy, **more) for more in _CONDITIONS[1::2] if not more.keys() & strategy.changed.keys())
@@ -97,7 +97,7 @@ def simpler(strategy: Strategy) -> Iterator[Strategy]:
     if isinstance(strategy, Tactic):
         for dropped in strategy.changed:
             kept = {key: value for key, value in strategy.changed.items() if key != dropped}
-            if "to" in kept or "over" in kept or kept.get("by", 0) > 0:
+            if kept.keys() & {"by", "to", "over"}:
                 yield Tactic(**kept)
 
 

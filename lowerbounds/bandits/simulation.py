@@ -93,12 +93,14 @@ def simulate(
     history: History | None = None,
     until: int | None = None,
     offset: int = 0,
+    apart: bool = False,
 ) -> Outcome:
     """Play each profile `runs` times. Run j of every profile meets the same contexts and the same luck.
 
     Runs are independent, unless `stratified` spreads the draws from mixtures evenly, as a search prefers.
     A submitted strategy must be its arm's only one. `history` records the first batch.
-    `offset` counts the profiles that earlier calls played with this seed.
+    `offset` counts the profiles that earlier calls played with this seed. `apart` gives each profile a batch of
+    its own, which is slower, but pairs even what is drawn for a whole batch or from the global generators.
     """
     arms, width = game.instance.arms, batch_width(game)
     regret, tells = np.empty((len(profiles), runs)), True
@@ -109,10 +111,11 @@ def simulate(
         luck = mixing.random((arms, lanes))
         if stratified:
             luck = (luck.argsort(axis=1) + mixing.random((arms, 1))) / lanes
-        for first in range(0, len(profiles), width // lanes):
-            group = profiles[first : first + width // lanes]
-            with _seeded_globals((*seed, first_run, _GLOBAL, offset + first)):
-                batch = _Batch(game, group, luck, (*seed, first_run), offset + first)
+        size = 1 if apart else width // lanes
+        for first in range(0, len(profiles), size):
+            group, stream = profiles[first : first + size], 0 if apart else offset + first
+            with _seeded_globals((*seed, first_run, _GLOBAL, stream)):
+                batch = _Batch(game, group, luck, (*seed, first_run), stream)
                 batch.play(min(until or game.rounds, game.rounds), budget, None if first or first_run else history)
                 out = batch.mechanism.eliminated()
             rows, columns = slice(first, first + len(group)), slice(first_run, first_run + lanes)

@@ -65,6 +65,18 @@ def lower_bound(sample: Floats, least: float, risk: float = RISK) -> float:
     return least + low
 
 
+def runs_to_refute(found: Estimate, runs: int, claim: float, least: float) -> int:
+    """About twice the runs that `lower_bound` needs to pass `claim`, if `found`, from `runs` runs, is right.
+
+    0 if the mean is not above the claim.
+    """
+    if (excess := found.mean - claim) <= 0:
+        return 0
+    variance = (found.stderr or 0) ** 2 * runs
+    needed = 2 * math.log(len(_STAKES) / RISK) * ((found.mean - least) / excess + 2 * variance / excess**2)
+    return 100 * math.ceil(needed / 100)
+
+
 def growth(rounds: Sequence[int], values: Sequence[float]) -> float:
     """The exponent a of the power c·T^a that fits best; nan unless all values are positive."""
     return float(np.polyfit(np.log(rounds), np.log(values), 1)[0]) if min(values) > 0 else math.nan

@@ -7,7 +7,7 @@ import msgspec
 
 from lowerbounds.bandits.game import Game
 from lowerbounds.bandits.instances import Floats
-from lowerbounds.bandits.simulation import Outcome, Profile, honesty, simulate
+from lowerbounds.bandits.simulation import Outcome, Profile, honesty, simulate, submitted_players
 from lowerbounds.bandits.statistics import Estimate, estimate, lower_bound
 from lowerbounds.core.claims import Claim
 from lowerbounds.core.errors import InputError
@@ -46,7 +46,8 @@ def measure(
     game: Game, profile: Profile, runs: int, seed: tuple[int, int, int], deviator: int | None = None
 ) -> Measurement:
     profiles = [profile] if deviator is None else [profile, honesty(game)]
-    return Measurement(game, profile, deviator, seed, simulate(game, profiles, runs, seed))
+    apart = bool(submitted_players(game, profile))
+    return Measurement(game, profile, deviator, seed, simulate(game, profiles, runs, seed, apart=apart))
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,13 @@ class Witness:
     @property
     def at_least(self) -> float:
         """A lower bound on the expectation, wrong with probability at most `risk`."""
+        return lower_bound(self.measurement.sample(self.quantity), self.least, self.risk)
+
+    @property
+    def least(self) -> float:
+        """No run can give less."""
         game = self.measurement.game
-        least = -1.0 if self.quantity == "gain" else game.instance.regret_range[0]
-        return lower_bound(self.measurement.sample(self.quantity), least * game.rounds, self.risk)
+        return game.rounds * (-1.0 if self.quantity == "gain" else game.instance.regret_range[0])
 
     @property
     def verdict(self) -> Literal["refuted", "inconclusive"] | None:

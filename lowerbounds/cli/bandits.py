@@ -24,7 +24,7 @@ game = options.together(
     click.argument("mechanism"),
     click.argument("instance"),
     click.option("--rounds", type=int, metavar="T", help="Rounds in each run. Default: 1000."),
-    click.option("--runs", type=int, metavar="N", help="Independent runs to measure on. Default: 200."),
+    click.option("--runs", type=int, metavar="N", help="Runs to measure on. Default: 200, or more to test a gain."),
     options.seed,
     click.option("--under-reporting", is_flag=True, help="Arms may report less than their means."),
     click.option("--see-rivals", is_flag=True, help="Arms see their rivals' means before they report."),

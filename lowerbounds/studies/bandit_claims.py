@@ -11,7 +11,7 @@ from typing import Any
 from lowerbounds.api.bandit import attack, run
 from lowerbounds.bandits.statistics import growth, proportion
 from lowerbounds.core.budget import Budget
-from lowerbounds.results.bandit import BanditAttack
+from lowerbounds.results.bandit_attack import BanditAttack
 from lowerbounds.results.confirm import Finding, Point, Status
 
 _SIMULATED = "simulated, not proved"
@@ -209,10 +209,11 @@ def _equilibrium_regret(grid: _Grid, seed: int) -> Finding:
     exponent, settled = growth(grid.equilibrium, regrets), sum(each.converged for each in found)
     refuted = any(each.verdict == "refuted" for each in results)
     status: Status = "inconclusive"
-    if settled and exponent < _ROOT:
+    if settled == len(found) and exponent < _ROOT:
         status = "corrected" if refuted or exponent > 0.5 else "confirmed"
-    elif refuted and exponent > _LINEAR:
+    elif settled == len(found) and refuted and exponent > _LINEAR:
         status = "fails"
+    basis = "" if refuted else "No run refutes the bound itself, so the status rests on the growth alone. "
     vacuous = ", ".join(f"{(k + k**2.5) ** 2:,.0f} for K = {k}" for k in (2, 5, 10))
     return Finding(
         id="bandits: regret in equilibrium",
@@ -223,8 +224,8 @@ def _equilibrium_regret(grid: _Grid, seed: int) -> Finding:
         f"{_series(regrets, grid.equilibrium)}, which grows as T^{exponent:.2f}, where √(T ln T) grows as "
         f"T^{growth(grid.equilibrium, list(map(_root_log, grid.equilibrium))):.2f}. The bound is "
         f"{', '.join(f'{bound:,.0f}' for bound in bounds)}. ε is {', '.join(f'{e.epsilon:,.0f}' for e in found)}, and "
-        f"{settled} of {len(found)} searches converged. Other equilibria may be worse. The bound is vacuous up to "
-        f"T = {vacuous}.",
+        f"{settled} of {len(found)} searches converged. {basis}Other equilibria may be worse. The bound is vacuous "
+        f"up to T = {vacuous}.",
         value_name="regret",
         rate_name="√(T ln T)",
         points=tuple(_points(_SYMMETRIC, grid.equilibrium, regrets, _root_log)),
