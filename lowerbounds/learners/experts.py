@@ -1,8 +1,7 @@
 """Algorithm 1 of Shao, Xie and Yang, over SOA."""
 
 from collections import defaultdict
-from fractions import Fraction
-from math import gcd, lcm
+from math import gcd
 
 from lowerbounds.core.bits import mask_of, members
 from lowerbounds.game.instance import Node, NodeSet
@@ -38,20 +37,17 @@ class Experts:
         lessons = self._reachable(copy, place) if label else 1 << place
         if not lessons:  # only agents that do not see the classifier can cause this
             return
-        weights: dict[Expert, Fraction] = defaultdict(Fraction)
-        nodes = members(lessons)
+        weights: dict[Expert, int] = defaultdict(int)
+        nodes, prediction = members(lessons), board.littlestone.prediction
         for expert, weight in self.weights.items():
-            if bool(board.littlestone.prediction(expert[copy]) & lessons) == label:
-                weights[expert] += weight
+            if bool(prediction(expert[copy]) & lessons) == label:
+                weights[expert] += weight * 2 * len(nodes)  # in place of dividing the others by that much
                 continue
             for lesson in nodes:
                 if left := agreeing(board, expert[copy], lesson, label):
-                    weights[*expert[:copy], left, *expert[copy + 1 :]] += Fraction(weight, 2 * len(nodes))
-        scale = Fraction(
-            lcm(*(w.denominator for w in weights.values())),
-            gcd(*(w.numerator for w in weights.values())) or 1,
-        )
-        self.weights = {expert: int(weight * scale) for expert, weight in sorted(weights.items())}
+                    weights[*expert[:copy], left, *expert[copy + 1 :]] += weight
+        common = gcd(*weights.values())
+        self.weights = {expert: weights[expert] // common for expert in sorted(weights)}
         self.positives = self._vote()
 
     def _reachable(self, copy: int, place: int) -> int:

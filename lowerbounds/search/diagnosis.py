@@ -2,6 +2,7 @@
 
 import time
 from collections import defaultdict
+from itertools import takewhile
 
 from lowerbounds.game.player import Player
 from lowerbounds.game.referee import Referee, Step
@@ -23,7 +24,9 @@ def changing_attributes(
     """
     room = horizon or len(best.rounds) + _PROBE
     opening = best.rounds[: max(0, min(room - _PROBE, 20 * _PROBE))]
-    follow(player, referee, [Step(played.step.node, played.step.label) for played in opening])
+    deadline = time.monotonic() + _SECONDS
+    in_time = takewhile(lambda _: time.monotonic() < deadline, opening)
+    follow(player, referee, (Step(played.step.node, played.step.label) for played in in_time))
     adversary = Greedy(referee, Style(wait=room, seed=0), options, quiet=0)
     seen: dict[str, set[Frozen]] = defaultdict(set)
     last_new: dict[str, int] = {}

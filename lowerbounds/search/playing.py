@@ -1,7 +1,7 @@
 """One game between a running learner and an adversary."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -96,7 +96,7 @@ class _LoopWatch:
         return False
 
 
-def follow(player: Player, referee: Referee, steps: Sequence[Step], loop: int | None = None) -> None:
+def follow(player: Player, referee: Referee, steps: Iterable[Step], loop: int | None = None) -> None:
     """Show a fresh learner these steps, up to the first illegal one. Close the loop from `loop` if it is one."""
     player.start()
     mark = None
