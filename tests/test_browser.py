@@ -169,6 +169,8 @@ def test_a_whole_game_by_clicking(page, served, cli, tmp_path):
     expect(page.locator("#message")).to_contain_text("The target is x1")
     expect(page.locator("#message")).to_contain_text("The true agents were x2, x3")
 
+    expect(page.locator(".marks path.truth")).to_have_count(1)
+
     with page.expect_download() as download:
         page.click("text=Save the trace")
     assert download.value.path().read_bytes() == (tmp_path / "game.json").read_bytes()
@@ -177,6 +179,29 @@ def test_a_whole_game_by_clicking(page, served, cli, tmp_path):
     expect(page.locator("h1")).to_have_text("you on Star(k=3)")
     process.send_signal(signal.SIGTERM)
     assert "2 mistakes in 2 rounds" in process.communicate(timeout=60)[0] and process.returncode == 0
+
+
+def test_keys_work_after_the_mouse(page, view, served):
+    view(lowerbounds.attack("conservative", "star:k=9"))
+    page.click("text=Learner's view")
+    page.keyboard.press("Space")
+    expect(page.locator("#position")).to_contain_text("Round")
+    expect(page.locator("#blind")).to_be_checked()
+
+    page.goto(served[1])
+    expect(page.locator("#rules")).to_have_attribute("open", "")
+    page.click("#clear")
+    page.get_by_role("checkbox", name="x2").click()
+    page.keyboard.press("Enter")
+    expect(page.locator(".chip.out")).to_have_text("x2")
+    page.click("text=The rules")
+    expect(page.get_by_text("The adversary breaks ties")).to_be_visible()
+
+
+def test_no_button_covers_a_large_picture(page, view):
+    view(lowerbounds.attack("left-first", "replicated-stars:n=40", gamma="9/10"))
+    picture = page.locator("#canvas").bounding_box()
+    assert picture["x"] + picture["width"] <= page.locator("#zoom").bounding_box()["x"]
 
 
 def test_the_server_answers_only_at_its_own_address(served):
@@ -188,6 +213,7 @@ def test_the_server_answers_only_at_its_own_address(served):
     for address, body, code in [
         (f"{origin}/", None, 404),
         (f"{origin}/act", b'{"action": "submit"}', 404),
+        (urllib.request.Request(f"{url}act", headers={"Origin": "null"}), b'{"action": "submit"}', 403),
         (f"{url}act", b"{", 400),
         (f"{url}act", b'{"action": "submit", "positives": [4]}', 400),
     ]:

@@ -95,6 +95,20 @@ def test_explain_tells_every_case_and_plays_a_legal_game(name):
     assert len({each.case for each in result.trace.rounds}) >= min(3, len(proof.table))
 
 
+def test_a_size_that_is_left_out_is_three():
+    assert lowerbounds.play("layered-tree:k2=2,d=2").name == "layered-tree:k1=3,k2=2,d=2"
+
+
+def test_the_rules_say_what_a_weight_is_and_who_breaks_ties():
+    def rules(name, **agents):
+        return " ".join(lowerbounds.explain(name, **agents).text().split())
+
+    told = rules("replicated-stars", gamma="2/3", ties="stay")
+    assert "multiplied by 2/3, and grows by 1" in told and "moves only if it gains" in told
+    told = rules("mean-based")
+    assert "after each round it grows by 1" in told and "breaks ties" not in told
+
+
 def test_explain_takes_a_users_construction_but_no_bare_instance(cli, repository, write):
     told = cli("explain", f"{repository}/examples/funnel.py:n=3", "--json").json
     assert told["statement"][1].startswith("n sources point to one sink") and told["guarantee"] == 2

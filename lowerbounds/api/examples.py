@@ -1,12 +1,14 @@
 """Small sizes for teaching, so that a built-in construction can be named without its parameters."""
 
 from lowerbounds.api.names import InstanceLike, constructions
+from lowerbounds.runtime.specs import parse_spec
 
 _SIZE = 3
 
 
 def with_example_parameters(source: InstanceLike) -> InstanceLike:
-    if not isinstance(source, str) or source not in constructions():
+    if not isinstance(source, str) or (name := source.partition(":")[0]) not in constructions():
         return source
-    sizes = [f"{name}={max(least, _SIZE)}" for name, least in constructions()[source].least.items()]
-    return f"{source}:{','.join(sizes)}" if sizes else source
+    sizes = {key: str(max(least, _SIZE)) for key, least in constructions()[name].least.items()}
+    sizes.update(parse_spec(source).parameters)
+    return f"{name}:{','.join(map('='.join, sizes.items()))}" if sizes else source

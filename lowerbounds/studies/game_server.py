@@ -19,6 +19,7 @@ from lowerbounds.studies.game import Game
 from lowerbounds.views import narration, stage
 from lowerbounds.views.drawing import Drawing
 from lowerbounds.views.playground import playground
+from lowerbounds.views.svg import star
 from lowerbounds.views.text import printable
 from lowerbounds.views.viewer import viewer_page
 
@@ -102,6 +103,8 @@ class GameServer(ThreadingHTTPServer):
             message = narration.target_line(game.instance, result.target)
             state["message"] = printable(f"{message} The true agents were {agents}." if agents else message)
             state["target"] = [game.instance.board.hypothesis_numbers[name] for name in result.target]
+            starred = members(narration.target_nodes(game.instance, result.target))
+            state["stars"] = "".join(star(self._drawing, self._drawing.place(node)) for node in starred)
         elif last is None:
             state["message"] = (
                 f"{narration.challenge(game.opponent, question.guarantee, question.rounds)} {state['message']}"
@@ -125,6 +128,10 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         if self.path != f"{self.server.root}act":
             self.send_error(404)
+            return
+        own = f"http://{self.headers['Host']}"
+        if self.headers.get("Origin", own) != own:
+            self.send_error(403, "Only the game's own page may play")
             return
         try:
             length = int(self.headers.get("Content-Length", 0))

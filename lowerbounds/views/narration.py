@@ -15,12 +15,20 @@ _SIGN = ("negative", "positive")
 
 
 def rules(agents: Agents) -> list[str]:
+    motive = f"Agents {MODELS[agents.model]}."
+    if not agents.model.startswith("revealed"):
+        shrinks = "" if agents.gamma is None else f"is multiplied by {agents.gamma}, and "
+        motive += f" That sum is the node's weight: after each round it {shrinks}grows by 1 if the node was positive."
+    motive += " A node is its own neighbour."
+    if not agents.random:
+        motive += " An agent moves only if it gains." * (agents.ties == "stay") + " The adversary breaks ties."
     return [
-        "In each round the learner labels some nodes positive. Then an agent starts at a node, and may move along "
-        "one edge. The learner sees only where it ends up, and its true label.",
-        f"Agents {MODELS[agents.model]}.",
-        "One hypothesis is the target. An agent's true label is 1 if it can reach a node that the target labels "
-        "positive. The learner errs when its label for the node that it sees is not the agent's true label.",
+        "In each round the learner labels some nodes positive: that is its classifier. Then the adversary picks an "
+        "agent, which stays at its node or moves along one edge. The learner sees only where it ends up, and its true "
+        "label. It errs if it gave that node the other label.",
+        motive,
+        "One hypothesis is the target, and the adversary may wait until the end to name one that fits. An agent's true "
+        "label is 1 if the target labels its starting node, or one a move away, positive.",
     ]
 
 
@@ -32,7 +40,8 @@ def seen(scene: Scene, instance: Instance) -> str:
     names, step = instance.names, scene.step
     origins = abridged([names[x] for x in scene.suspects], 4)
     origin = f"It must have started at {origins}" if len(scene.suspects) == 1 else f"It started at one of {origins}"
-    return f"An agent with true label {step.label} at {names[step.node]}, a {_SIGN[scene.predicted]} node. {origin}."
+    where = f"{names[step.node]}, which the classifier labels {_SIGN[scene.predicted]}"
+    return f"An agent with true label {step.label} at {where}. {origin}."
 
 
 def happened(scene: Scene, instance: Instance, agents: Agents, target: int) -> str:
@@ -51,7 +60,7 @@ def happened(scene: Scene, instance: Instance, agents: Agents, target: int) -> s
         why = "its only best response"
     move = "stayed there" if node == agent else f"moved to {names[node]}"
     truth = names[lowest(reach & target)] + ", which" if label else "no node that"
-    return f"The agent at {names[agent]} {move}, {why}. It can reach {truth} the target labels positive."
+    return f"The agent at {names[agent]} {move}, {why}. In one move it can reach {truth} the target labels positive."
 
 
 def learnt(scene: Scene, instance: Instance) -> str:

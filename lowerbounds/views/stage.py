@@ -42,7 +42,6 @@ def picture(drawing: Drawing, agents: Agents, target: int | None) -> str:
     notes += ["Plain edges go both ways.", *drawing.notes]
     return (
         f'<section id="picture" class="card"><div id="canvas">{svg(drawing, None, target or 0)}</div>'
-        '<div id="looping" hidden>↻ This loop repeats for ever</div>'
         '<div id="zoom"><button id="zoom-out" aria-label="Zoom out">−</button>'
         '<button id="zoom-in" aria-label="Zoom in">+</button></div>'
         f'<div id="legend" class="quiet">{legend}<span>{" ".join(notes)}</span></div></section>'
@@ -57,8 +56,8 @@ def cards(agents: Agents, who: str, extra: str = "") -> str:
 <section class="card round truth" id="truth"><h2>What happened</h2><p id="happened"></p>
 <table id="options"></table></section>
 <section class="card round" id="why"><h2>The adversary's case: <span id="case"></span></h2><p id="says"></p></section>
-<section class="card" id="rules"><h2>The game</h2>{rules}</section>
 <section class="card"><h2>Hypotheses that fit what was seen</h2><p id="learnt"></p><div id="hypotheses"></div></section>
+<details class="card" id="rules"><summary><h2>The rules</h2></summary>{rules}</details>
 </aside>"""
 
 

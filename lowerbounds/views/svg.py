@@ -78,6 +78,14 @@ def marks(drawing: Drawing, scene: Scene, *, suspects: bool = False) -> str:
     return "".join([*parts, _tag(drawing, node, f"label {label}", 1 if lower else -1)])
 
 
+def star(drawing: Drawing, place: complex = 0) -> str:
+    """The target's mark on the node at `place`."""
+    centre = place + 0.85 * drawing.radii.conjugate()
+    size = min(drawing.emphasis, 1.5)
+    points = (centre - 1j * cmath.rect(size * (4.5 if n % 2 else 10), n * cmath.pi / 5) for n in range(10))
+    return f'<path class="truth" d="M{" ".join(map(_xy, points))}Z" fill="#f2c12e" stroke="{INK}" stroke-width="1"/>'
+
+
 def _node(drawing: Drawing, node: int, scene: Scene | None, target: int) -> str:
     positive = scene is not None and scene.classifier >> node & 1
     fill, ink = (BLUE, "#fff") if positive else ("#fff", INK)
@@ -87,12 +95,7 @@ def _node(drawing: Drawing, node: int, scene: Scene | None, target: int) -> str:
         weight = f'<text y="13" font-size="11" fill="{ink}">{weight_text(scene.weights[node])}</text>'
         text = f'<text y="-1" fill="{ink}">{label}</text>{weight}'
     if target >> node & 1:
-        centre = complex(0.85 * radii.real, -0.85 * radii.imag)
-        size = min(drawing.emphasis, 1.5)
-        points = (centre - 1j * cmath.rect(size * (4.5 if n % 2 else 10), n * cmath.pi / 5) for n in range(10))
-        text += (
-            f'<path class="truth" d="M{" ".join(map(_xy, points))}Z" fill="#f2c12e" stroke="{INK}" stroke-width="1"/>'
-        )
+        text += star(drawing)
     return (
         f'<g transform="translate({_xy(drawing.place(node))})"><title>{escaped(drawing.instance.names[node])}</title>'
         f'<ellipse rx="{radii.real:.0f}" ry="{radii.imag:.0f}" fill="{fill}" stroke="{INK}"/>{text}</g>'

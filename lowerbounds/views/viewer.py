@@ -40,6 +40,7 @@ _CONTROLS = """<nav>
 <option value="5">5×</option><option value="50">50×</option></select>
 <label title="L"><input type="checkbox" id="blind"> Learner's view</label>
 </nav>"""
+_LOOPING = '<div id="looping" class="card" hidden>↻ This loop repeats for ever</div>'
 
 
 def check_viewable(trace: Trace) -> None:
@@ -53,7 +54,8 @@ def check_viewable(trace: Trace) -> None:
 
 def viewer_page(trace: Trace, target: Sequence[str]) -> str:
     """`target` names the hypothesis of each copy that the checker found to fit."""
-    title = trace.annotations.title or counted(len(trace.instance.nodes) * trace.instance.copies, "node")
+    nodes = counted(len(trace.instance.nodes) * trace.instance.copies, "node")
+    title = trace.annotations.title or f"a graph of {nodes}"
     title = f"{trace.learner} on {title}" if trace.learner else f"A game on {title}"
     return page(title, viewer(trace, target, title), styles=stage.STYLES, scripts=SCRIPTS)
 
@@ -79,7 +81,7 @@ def viewer(trace: Trace, target: Sequence[str], title: str) -> str:
     return (
         f'<main id="stage">{stage.heading(title, facts)}{stage.picture(drawing, trace.agents, positives)}'
         f'<footer class="card">{_CONTROLS}{_timeline(trace, errors)}</footer>'
-        f"{stage.cards(trace.agents, 'the learner')}</main>{stage.embedded(data)}"
+        f"{stage.cards(trace.agents, 'the learner', _LOOPING)}</main>{stage.embedded(data)}"
     )
 
 

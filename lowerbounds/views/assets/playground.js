@@ -21,6 +21,7 @@ function show(next) {
   chosen = new Set(state.positives);
   repaint();
   showRound(state.frame);
+  picture.querySelector(".marks").insertAdjacentHTML("beforeend", state.stars ?? "");
   showHypotheses(state.ruledOut, state.rounds, state.frame?.node ?? 0, state.target);
   $("headline").textContent = state.headline;
   $("message").textContent = state.message;

@@ -41,7 +41,7 @@ function lightOnHover(target, indices) {
 
 function showRound(frame) {
   for (const card of document.querySelectorAll(".round")) card.hidden = !frame;
-  $("rules").hidden = Boolean(frame);
+  $("rules").open = !frame;
   picture.querySelector(".marks").innerHTML = frame?.marks ?? "";
   $("mistakes").textContent = (frame?.mistakes ?? 0).toLocaleString("en");
   $("noun").textContent = frame?.mistakes === 1 ? "mistake" : "mistakes";
@@ -124,7 +124,7 @@ function magnify(factor) {
 // Keys act while the stage is in view, and leave alone what the focused control does with them itself.
 function onKeys(actions) {
   document.addEventListener("keydown", (event) => {
-    const pressing = [" ", "Enter"].includes(event.key) && event.target.matches("button, a, [type=checkbox], [role]");
+    const pressing = [" ", "Enter"].includes(event.key) && event.target.matches("button, a, summary, [type=checkbox], [role]");
     const below = $("stage").getBoundingClientRect().top > innerHeight / 2;
     const action = actions[event.key];
     if (!action || pressing || below || event.target.matches("select")) return;
@@ -133,6 +133,13 @@ function onKeys(actions) {
     action();
   });
 }
+
+// A control that was used with the pointer gives up the focus. It would take the next Enter, Space or arrow for itself.
+let pointing = false;
+document.addEventListener("pointerdown", () => (pointing = true));
+document.addEventListener("keydown", () => (pointing = false));
+$("stage").addEventListener("change", (event) => pointing && event.target.blur());
+$("stage").addEventListener("click", (event) => pointing && event.target.closest("button, summary")?.blur());
 
 $("bounds").textContent = data.bounds.join(" · ");
 $("zoom-in").onclick = () => magnify(2);
