@@ -115,6 +115,8 @@ LINKS = {"nodes": [{"id": "a"}, {"id": "b"}], "links": [{"source": "a", "target"
         ("g.txt:directed=true", "1.0 2.0\n2 3\n", "1>2 2>3"),
         ("g.txt:directed=true", "é b\nb e\u0301\n", "é>b b>é"),
         ("g.txt:directed=true", "a\nb\na b\n", "a>b"),
+        ("g.txt:directed=true", "a b {}\nc d {}\n", "a>b c>d"),
+        ("g.txt:directed=true", "node1 node2\nnode3 node4\n", "node1>node2 node3>node4"),
         ("g.txt:directed=true", "a #1\n#1 b\r", "a>#1 #1>b"),
         ("g.txt:directed=true,delimiter=space", "0,0 0,1\n", "0,0>0,1"),
         ("g.dat:format=edgelist,directed=true,header=false", "a b\nc d\n", "a>b c>d"),
@@ -135,6 +137,15 @@ def test_what_a_file_means(write, tmp_path, name, content, edges):
     write(name.partition(":")[0], content)
     arcs = {tuple(edge.split(">")) for edge in edges.split()}
     assert graph_of(f"{tmp_path}/{name}") == ({node for arc in arcs for node in arc}, arcs)
+
+
+@pytest.mark.parametrize("suffix", ["edgelist", "gml", "graphml"])
+def test_the_nodes_of_a_grid_are_tuples(write, tmp_path, suffix):
+    getattr(nx, f"write_{suffix}")(nx.grid_2d_graph(2, 3), tmp_path / f"g.{suffix}")
+    write("class.json", [[[0, 1]], [[1, 2]]])
+    found = read(f"{tmp_path}/g.{suffix}:directed=false", tmp_path / "class.json")
+    assert (len(found["nodes"]), len(found["edges"])) == (6, 14)
+    assert [name.replace(" ", "") for (name,) in found["hypotheses"].values()] == ["(0,1)", "(1,2)"]
 
 
 AMBIGUOUS = [
@@ -160,6 +171,10 @@ def test_the_command_names_the_place_and_the_cause(cli, write, name, content, me
     [
         ("g.txt", "a b\nb Room 1\n", "Line 2.*3 fields"),
         ("g.txt", "0 1 2 3\n1 2\n", "Line 1.*4 fields"),
+        ("g.txt", "New York Boston\nBoston Austin\n", "Line 1.*3 fields"),
+        ("g.txt", "#my graph\n0 1\n1 0\n", "Line 1.*a comment or a name"),
+        ("g.txt", "u v\n0 1\n1 0\n", "header or an edge"),
+        ("g.txt", "node1 node2\na b\nb a\n", "header or an edge"),
         ("g.txt", "0 1 2\n1\n2\n", "adjacency list"),
         ("g.csv", "Road map\na,b\nb,a\n", "Line 1.*a title or a node"),
         ("g.csv", "node,node\na,b\nb,a\n", "header or an edge"),

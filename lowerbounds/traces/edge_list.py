@@ -25,6 +25,11 @@ _DIRECTION = re.compile(r"[#%\s]*(un)?directed(\s+graph\b|\W*$)", re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]*"')
 _REMARK = re.compile(r'"[^"]*"|(\s#(?:\s.*)?$)')
 _ATTRIBUTES = re.compile(r"""[\s,;|]"?\{(['"].*:.*)?\}"?$""")
+_TUPLE = re.compile(r"(?<![^\s,;|])\(-?\d+(, -?\d+)+\)(?![^\s,;|])")
+_COLUMN_NAME = re.compile(
+    r"node|vert|edge|source|target|origin|dest|agent|parent|child|name|^(from|to|src|dst|start|end)|id\d?$",
+    re.IGNORECASE,
+)
 _NOT_A_NAME = re.compile(r"<?[-=–—]+>?|[→↔]|.*[\x00-\x08\ufeff].*")
 
 
@@ -54,14 +59,17 @@ def edge_list(text: str, *, table: bool, delimiter: str, header: bool | None) ->
         line = line.rstrip().lstrip(" " if table else None)  # in a table, a leading tab ends an empty cell
         if not _COMMENT.match(line):
             if line.strip(",;\t "):
-                lines.append((number, _ATTRIBUTES.sub("", line) if "}" in line else line))
+                line = _ATTRIBUTES.sub("", line) if "}" in line else line
+                if line.startswith("(") and '"' not in line:  # the nodes of a grid, as networkx writes them
+                    line = _TUPLE.sub(r'"\g<0>"', line)
+                lines.append((number, line))
         elif said := _DIRECTION.match(line):
             directions.add(not said[1])
     mark = _DELIMITERS[delimiter] if delimiter else _delimiter([line for _, line in lines[:1000]])
     rows = [_split(number, line, mark) for number, line in lines]
     if not (table or delimiter or mark in " \t"):
         _refuse_spaces(rows)
-    rows, headed = _below_header(rows, header, directions)
+    rows, headed = _below_header(rows, header, directions, spaced=mark == " " and not table)
     drawing = _drawing(rows, mark, headed, directions.pop() if len(directions) == 1 else None)
     if not drawing.edges:
         raise InputError("No line holds an edge: two names, with a space, tab, comma or semicolon between them.")
@@ -109,7 +117,9 @@ def _columns(row: _Row) -> tuple[int, int] | None:
     return next(((words.index(a), words.index(b)) for a, b in _HEADERS if a in words and b in words), None)
 
 
-def _below_header(rows: list[_Row], header: bool | None, directions: set[bool]) -> tuple[list[_Row], bool]:
+def _below_header(
+    rows: list[_Row], header: bool | None, directions: set[bool], *, spaced: bool
+) -> tuple[list[_Row], bool]:
     """The rows of data as source, target and weight, and whether a header said which is which."""
     if not rows or header is False:
         return rows, False
@@ -121,6 +131,7 @@ def _below_header(rows: list[_Row], header: bool | None, directions: set[bool]) 
         if columns is None and (late := next((row for row in rest[:20] if _columns(row)), None)) and not recurs:
             raise first.fault(f"this stands above the header in line {late.line}. Start it with '# ', or remove it.")
         lonely = not recurs and len(first.cells) > 1 and len(names) == len(set(first.cells[:2])) and bool(rest)
+        lonely = lonely and (not spaced or _stands_out(first, rest))
         if (columns is None and lonely) or (columns is not None and recurs):
             raise first.fault("this may be a header or an edge. Add :header=true or :header=false to the file's name.")
         if columns is None:
@@ -143,6 +154,15 @@ def _below_header(rows: list[_Row], header: bool | None, directions: set[bool]) 
                 raise row.fault("there is a weight but no target. A node without edges has a line to itself.")
             data.append(row._replace(cells=cells if cells[1] else cells[:1]))
     return data, True
+
+
+def _stands_out(first: _Row, rest: list[_Row]) -> bool:
+    """Lists with spaces, as networkx writes them, have no header, so it takes a sign of one to doubt the first edge."""
+    if len(first.cells) > 2 or first.text.startswith("#"):
+        return False  # an edge with a weight, or a fault with a message of its own
+    others = {cell for row in rest if row.cells != first.cells for cell in row.cells}
+    worded = all(map(_COLUMN_NAME.search, first.cells)) and not any(map(_COLUMN_NAME.search, others))
+    return worded or (bool(others) and all(map(is_number, others)))
 
 
 def _refuse_title(rows: list[_Row]) -> None:

@@ -37,6 +37,11 @@ def plain(name: str) -> str:
     return whole[1] if whole else " ".join(unicodedata.normalize("NFC", name).split())
 
 
+def _reading(name: str) -> str:
+    """networkx writes a tuple as (0,1) in GML, and as (0, 1) elsewhere."""
+    return plain(name.replace(", ", ",") if name.startswith("(") else name)
+
+
 class Roster:
     """The declared nodes. A mention means the node spelt exactly so, or else the only one that reads the same."""
 
@@ -48,14 +53,14 @@ class Roster:
     def _alike(self) -> dict[str, list[str]]:
         alike: dict[str, list[str]] = {}
         for name in self.names:
-            alike.setdefault(plain(name), []).append(name)
+            alike.setdefault(_reading(name), []).append(name)
         return alike
 
     def _find(self, mention: object, owner: str) -> str:
         name = name_of(mention)
         if name in self._exact:
             return name
-        alike = self._alike.get(plain(name), [])
+        alike = self._alike.get(_reading(name), [])
         if len(alike) == 1:
             return alike[0]
         close = difflib.get_close_matches(name, self.names, n=1, cutoff=0.75)
