@@ -34,6 +34,7 @@ def test_a_failure_comes_with_its_traceback_and_can_be_replayed(cli, write, fail
         assert done.json["error"].startswith(f"café.py: {method.replace('start', '__init__')}")
         assert done.json["observations"] == ([] if method == "start" else [["x1", 0], ["x2", 0]])
         assert (line in done.stderr) == has_traceback and "lowerbounds/" not in done.json["traceback"]
+        assert not has_traceback or "café.py" in done.json["traceback"].splitlines()[1]
 
 
 @pytest.mark.parametrize("agents", [(), ("--gamma", "1/2"), ("--agents", "mult-weights", "--rounds", 3)])
@@ -44,6 +45,13 @@ def test_a_crash_that_only_the_search_meets_has_its_whole_history(cli, write, ag
     found = cli("verify", "mine.py", "star:k=5", "--trace", "t.json", "--json", *agents)
     assert found.returncode == 4 and [node for node, _ in found.json["observations"][-3:]] == ["x4", "x2", "x3"]
     assert cli("check", "t.json", "--learner", "mine.py", "--json").json["error"] == found.json["error"]
+
+
+@pytest.mark.parametrize(("update", "code"), [("pass", 0), ("raise KeyError", 4)])
+def test_the_trace_is_written_where_it_was_asked_for(cli, write, tmp_path, update, code):
+    write("work/mine.py", learner(top="os.chdir(os.path.dirname(__file__))", update=update))
+    assert cli("verify", "work/mine.py", "star:k=3", "--trace", "t.json").returncode == code
+    assert list(tmp_path.rglob("t.json")) == [tmp_path / "t.json"]
 
 
 def test_a_hang_while_loading(cli, write):
@@ -202,6 +210,13 @@ def test_ctrl_c_breaks_into_a_learner_that_hangs(write, tmp_path):
     write("mine.py", learner(classifier=TWO_GONE + "pathlib.Path('ready').touch(); time.sleep(600)"))
     code, result = interrupted(tmp_path, "attack", "mine.py", "star:k=5")
     assert (code, result["mistakes"]) == (3, 3)
+
+
+def test_ctrl_c_breaks_into_the_check_of_a_witness_that_hangs_too(write, tmp_path):
+    hang = "try: pathlib.Path('ready').touch(); time.sleep(600)\n        finally: os.write(LOG, b'.')"
+    write("mine.py", learner(top="LOG = os.open('log', os.O_WRONLY | os.O_CREAT)", update=hang))
+    assert interrupted(tmp_path, "attack", "mine.py", "star:k=5")[0] == 130
+    assert (tmp_path / "log").read_text() == ".."
 
 
 def test_ctrl_c_stops_z3(write, tmp_path):

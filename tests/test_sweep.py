@@ -47,6 +47,14 @@ def test_a_folder_of_homework(cli, write, tmp_path, file):
     assert cli("check", rows[4]["trace"], "--learner", rows[4]["learner"]).returncode == 4
 
 
+def test_only_hidden_folders_and_those_of_tools_are_left_out(cli, write):
+    for folder in ("_late", "__MACOSX", ".git", "env"):
+        write(f"homework/{folder}/mine.py", learner())
+    write("homework/env/pyvenv.cfg", "")
+    rows = cli("sweep", "homework", "-i", "star:k=2", "-o", "rows.csv", "--json").json["rows"]
+    assert columns(rows, "learner") == [("homework/_late/mine.py",)]
+
+
 def test_ranges():
     assert values_of("2..4|8|3") == ["2", "3", "4", "8"]
     assert values_of("0.1..0.3..0.1") == ["1/10", "1/5", "3/10"]

@@ -11,6 +11,7 @@ from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from lowerbounds.core.budget import OutOfBudget
@@ -40,13 +41,17 @@ class Report:
     """The witness, if a fresh worker is still to replay it."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Job:
     command: Callable[..., Result]
     options: Mapping[str, Any]
     as_json: bool = False
     full: bool = False
     trace_file: str | None = None
+
+    def __post_init__(self) -> None:
+        # submitted code may change the current folder
+        self._trace_path = None if self.trace_file is None else Path(self.trace_file).absolute()
 
     def run(self) -> Report:
         """In this process."""
@@ -70,8 +75,8 @@ class Job:
     def _result(self) -> Report:
         with _prints_diverted():
             result = self.command(**self.options)
-        if self.trace_file is not None:
-            result.save_trace(self.trace_file)
+        if self._trace_path is not None:
+            result.save_trace(self._trace_path)
         trace, learner = getattr(result, "trace", None), self.options.get("learner")
         own = ".py" in str(learner) and "trace" not in self.options and getattr(trace, "learner", None) == learner
         fields = json.loads(json.dumps(result.to_dict())) if self.as_json else {}
@@ -111,14 +116,14 @@ class Job:
     def _post_mortem(self, error: SubmissionError) -> Report:
         from lowerbounds.search.post_mortem import failing_game
 
-        if self.trace_file is None:
+        if self._trace_path is None:
             return report_of(error)
         with _prints_diverted():
             trace = failing_game(error)
         if trace is None:
             return report_of(error)
         try:
-            trace.save(self.trace_file)
+            trace.save(self._trace_path)
         except LowerboundsError as unwritten:
             print(unwritten, file=sys.stderr)
             return report_of(error)

@@ -4,6 +4,7 @@ import re
 import sysconfig
 import traceback
 from importlib.util import find_spec
+from itertools import dropwhile
 from pathlib import Path
 
 _FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
@@ -33,9 +34,8 @@ class Stack:
         """As Python would print it, without our frames."""
         folders = _folders(_OURS)
         frames = [each for each in self._frames if not (_within(each.filename, folders) or "<frozen" in each.filename)]
-        if all(_is_standard(frame.filename) for frame in frames):
-            return ""
-        return "Traceback (most recent call last):\n" + "".join(traceback.format_list(frames))
+        lines = traceback.format_list(list(dropwhile(lambda frame: _is_standard(frame.filename), frames)))
+        return "".join(["Traceback (most recent call last):\n", *lines]) if lines else ""
 
 
 def _unescaped(text: str) -> str:

@@ -95,6 +95,8 @@ class _Watch:
         self._call = 0
         self._seconds = 0.0
         """How long the call has been seen to run."""
+        self._slowest = 0.0
+        """The longest that a call which returned before Ctrl-C was seen to run."""
         self._built_in = 0
         """A call that was found to be our own code, which has no limit."""
         self._asked = False
@@ -109,6 +111,8 @@ class _Watch:
             if not self._wanted():
                 raise Cancelled("Nobody waits for the result.")
             now, call = time.monotonic(), worker.board[RUNNING]
+            if call != self._call and not self._presses:
+                self._slowest = max(self._slowest, self._seconds)
             self._seconds = self._seconds + min(now - last, 1) if call and call == self._call else 0
             self._call, last = call, now
             if now - census > _CENSUS:
@@ -122,11 +126,14 @@ class _Watch:
 
     def _pass_on_ctrl_c(self, waited: float) -> None:
         worker = self._worker
-        if len(self._presses) > 1 or waited > (_LAST_CHECKS if worker.heeded else _GIVE_UP):
+        overdue = min(self._seconds, waited) - 2 * self._slowest  # a learner that is only slow has its witness checked
+        if len(self._presses) > 1 or overdue > _GIVE_UP or waited > (_LAST_CHECKS if worker.heeded else _GIVE_UP):
             raise Cancelled
         if not worker.heeded:
             worker.ask_to_stop(ctrl_c=True, insist=self._asked and waited > _INSIST)
             self._asked = True
+        elif overdue > _INSIST:
+            worker.break_into(self._call)
 
     def _check_limits(self) -> None:
         seconds, megabytes = self._limits.call_timeout, self._limits.max_memory

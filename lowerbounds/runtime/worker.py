@@ -21,8 +21,8 @@ from typing import Any, NoReturn
 from lowerbounds.core import budget
 from lowerbounds.runtime import calls
 
-_CTRL_C, _HEEDED = 2, 3
-"""Cells of the board, after those of `calls`: why the job is asked to stop, and whether a budget has obeyed."""
+_CTRL_C, _HEEDED, _STUCK = 2, 3, 4
+"""Cells of the board, after those of `calls`: why the job must stop, whether it has obeyed, and a call to break."""
 _WRITERS = frozenset({io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom})
 
 
@@ -30,7 +30,7 @@ class Worker:
     """The job runs in a session of its own, so that Ctrl-C reaches only the supervisor, and one signal ends it all."""
 
     def __init__(self, job: Callable[[], object], stops: Mapping[int, calls.Stopped], *, quiet: bool) -> None:
-        self.board = memoryview(mmap.mmap(-1, 32)).cast("q")
+        self.board = memoryview(mmap.mmap(-1, 40)).cast("q")
         self.status: int | None = None
         """Once the process has ended: its exit status, or minus the signal."""
         self._family: list[Any] = []
@@ -93,7 +93,8 @@ class Worker:
         if not budget.interrupt(reason, heed) and self.board[_CTRL_C]:
             heed()
             raise KeyboardInterrupt
-        if number == signal.SIGINT and self.board[calls.RUNNING] and not self.heeded:
+        call = self.board[calls.RUNNING]
+        if number == signal.SIGINT and call and (not self.heeded or call == self.board[_STUCK]):
             heed()
             raise budget.Interrupted(reason)
 
@@ -105,6 +106,12 @@ class Worker:
         """Spend the job's budgets. To insist also breaks into submitted code, and z3, which listens for SIGINT."""
         self.board[_CTRL_C] |= ctrl_c
         os.kill(self._pid, signal.SIGINT if insist else signal.SIGUSR1)
+
+    def break_into(self, call: int) -> None:
+        """For a job that has obeyed Ctrl-C, and then got stuck in this call while it wound up."""
+        if self.board[_STUCK] != call:
+            self.board[_STUCK] = call
+            self.ask_to_stop(ctrl_c=True, insist=True)
 
     def has_answered(self, seconds: float) -> bool:
         """Wait for the answer, or for the end of the process, which sets `status`."""

@@ -83,7 +83,8 @@ def _submissions(folder: Path) -> list[Path]:
     """Its Python files, at any depth, but for those that define no learner and are tests or are imported."""
     files = []
     for parent, folders, names in os.walk(folder):
-        folders[:] = [each for each in folders if each[0] not in "._" and not Path(parent, each, "pyvenv.cfg").exists()]
+        visible = [each for each in folders if not each.startswith((".", "__"))]
+        folders[:] = [each for each in visible if not Path(parent, each, "pyvenv.cfg").exists()]
         files += [Path(parent, name) for name in names if name.endswith(".py") and not name.startswith(".")]
     imported = {other for file in files for other in code_files(file) if other != file}
     helpers = [file for file in files if file in imported or any(map(file.match, _NOT_SUBMISSIONS))]
