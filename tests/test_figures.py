@@ -121,6 +121,7 @@ def test_tikz_compiles_and_keeps_names_as_text(awkward_trace, tmp_path):
     text = output_of("pdftotext", "round.pdf", "-", cwd=tmp_path)
     assert all(name in text for name in AWKWARD[:5]) and "U+03B3" in text
     assert text.count("\f") == 1
+    assert text.count("⋆") == len(awkward_trace.target)
 
 
 def test_tikz_pictures_can_be_input_into_a_paper(tmp_path):

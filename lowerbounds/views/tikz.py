@@ -51,6 +51,7 @@ def tikz(drawing: Drawing, scene: Scene | None, target: int) -> str:
         f"  positive/.style={{fill={_colour(BLUE)}, text=white}},",
         f"  move/.style={{draw={_colour(ORANGE)}, line width=1.6pt}},",
         f"  tag/.style={{fill={_colour(ORANGE)}, text=white, rounded corners=3pt, inner sep=1.5pt}},",
+        r"  target/.style={label={[inner sep=0pt, label distance=-3pt, font=\LARGE]north east:$\star$}},",
         "  link/.style={draw=black!55}, box/.style={draw=black!30, rounded corners}]",
         rf"\path (0,0) rectangle {at(complex(drawing.width, drawing.height))};",
     ]
@@ -65,7 +66,7 @@ def tikz(drawing: Drawing, scene: Scene | None, target: int) -> str:
         if scene is not None:
             style += ", positive" * (scene.classifier >> node & 1) + ", move" * (node == scene.step.node)
             text += "" if scene.weights is None else rf"\\[-1pt]\tiny {weight_text(scene.weights[node])}"
-        style += r", label={[inner sep=0pt, label distance=-3pt]45:$\star$}" * (target >> node & 1)
+        style += ", target" * (target >> node & 1)
         lines.append(rf"\node[{style}] (n{node}) at {at(drawing.place(node))} {{{text}}};")
     if scene is not None:
         node, label, agent, _ = scene.step
