@@ -27,7 +27,7 @@ class LayeredTree(Construction):
 
     source = "Shao, Xie and Yang 2025, Theorem 3.3"
     promise = "d(k1*k2 - 1)"
-    invariant = "Every round is a mistake and rules out one hypothesis at most, so there are k1*k2 - 1 rounds."
+    invariant = "Each round is a mistake and drops one hypothesis at most, so there are at least k1*k2 - 1 rounds."
     agents = Agents("revealed-arb")
     least: ClassVar = {"k1": 1, "k2": 1}
 

@@ -80,8 +80,8 @@ class ReplicatedStars(Construction):
     source = "Shao, Xie and Yang 2025, Theorem 4.4, second part"
     promise = "d*min(n - 1, K(gamma))"
     invariant = (
-        "While open, a star is ruled out only by a mistake, and waiting builds the lead of L over R until it passes "
-        "the threshold. Once committed, every round is a mistake until that lead is gone, which takes K - 1 rounds."
+        "While open, a star is ruled out only by a mistake, and waiting builds the lead of L over R until it is "
+        "too large to undo in K - 1 rounds. Once committed, every round is a mistake until that lead is gone."
     )
     agents = Agents("weighted", gamma="1/2")
     least: ClassVar = {"n": 1}
@@ -145,14 +145,14 @@ class ReplicatedStars(Construction):
                 phase="open",
                 when=lambda view: not view.label(view.destination(centre(view))),
                 move=lambda view: send(centre(view), 1),
-                says="B is positive under every hypothesis, and it goes to a negative node.",
+                says="B's true label is 1 under every hypothesis, and it goes to a node labelled negative.",
             ),
             Case(
                 "right is accepted",
                 phase="open",
                 when=lambda view: view.label(view.destination(right(view))),
                 move=lambda view: send(right(view), 0),
-                says="R goes to a positive node, so this star is not the target. On to the next.",
+                says="R goes to a node labelled positive, so this star is not the target. On to the next.",
                 drops=1,
             ),
             Case(
@@ -160,7 +160,7 @@ class ReplicatedStars(Construction):
                 phase="open",
                 when=ripe,
                 move=lambda view: send(left(view), 0, then="committed"),
-                says="L leads R by enough. It is negative after all, so this star is the target.",
+                says="L leads R by enough. Its true label is 0 after all, so this star is the target.",
                 drops=None,
             ),
             Case(
@@ -176,20 +176,20 @@ class ReplicatedStars(Construction):
                 phase="committed",
                 when=lambda view: view.label(view.destination(left(view))),
                 move=lambda view: send(left(view), 0),
-                says="L is negative, and it goes to a positive node.",
+                says="L's true label is 0, and it goes to a node labelled positive.",
             ),
             Case(
                 "right is missed",
                 phase="committed",
                 when=lambda view: not view.label(view.destination(right(view))),
                 move=lambda view: send(right(view), 1),
-                says="R is positive, and it goes to a negative node.",
+                says="R's true label is 1, and it goes to a node labelled negative.",
             ),
             Case(
                 "centre follows left",
                 phase="committed",
                 when=lambda view: True,
                 move=lambda view: send(centre(view), 1),
-                says="While L outweighs R, B goes where L goes, and that node is negative.",
+                says="While L outweighs R, B goes where L goes, and that node is labelled negative.",
             ),
         ]

@@ -25,7 +25,7 @@ class Rook(Construction):
 
     source = "this project, to repair the first part of Theorem 4.4 of Shao, Xie and Yang 2025"
     promise = "d(m^2 - 1)"
-    invariant = "Every round is a mistake and rules out one hypothesis at most, so there are m^2 - 1 rounds."
+    invariant = "Each round is a mistake and drops one hypothesis at most, so there are at least m^2 - 1 rounds."
     agents = Agents("weighted", gamma="1/2")
     least: ClassVar = {"m": 2}
 

@@ -25,7 +25,7 @@ class Star(Construction):
 
     source = "Ahmadi, Blum and Yang 2023; Cohen, Mansour, Moran and Shao 2024, Theorem 10"
     promise = "d(k - 1)"
-    invariant = "Every round is a mistake and rules out one hypothesis at most, so there are k - 1 rounds."
+    invariant = "Each round is a mistake and drops one hypothesis at most, so there are at least k - 1 rounds."
     agents = Agents("revealed-std")
     least: ClassVar = {"k": 1}
 

@@ -27,7 +27,7 @@ DEFAULT_GRID = Grid(
     copies=(1, 2, 4),
     gammas=("1/2", "3/4", "9/10", "19/20", "99/100"),
     rooks=(2, 3, 5, 8),
-    horizons=(40, 100),
+    horizons=(10, 25, 50, 100),
     random_instances=120,
 )
 FULL_GRID = Grid(
