@@ -180,6 +180,19 @@ def test_a_search_that_is_cut_short_says_so_and_repeats():
     assert "limit of 9 states" in first.stopped and first.gain > 0
 
 
+@pytest.mark.parametrize(("epsilon", "converged"), [(150, True), (50, False)])
+def test_what_a_limit_leaves_is_judged_by_its_epsilon(monkeypatch, epsilon, converged):
+    monkeypatch.setattr("lowerbounds.bandits.equilibrium._MOST_STEPS", 1)
+    found = bandits.attack("greedy", "static", rounds=100, epsilon=epsilon).equilibrium
+    assert (found.epsilon, found.converged, found.stopped) == (100, converged, "the limit of 1 steps")
+
+
+def test_a_small_epsilon_from_an_unfinished_search_is_not_convergence():
+    result = bandits.attack("greedy", "static", rounds=100, max_states=2)
+    assert (result.equilibrium.epsilon, result.equilibrium.converged) == (0, False)
+    assert "before it had tried all replies" in result.text()
+
+
 def test_the_small_game_is_solved():
     pennies = np.array([[2.0, -1.0], [-1.0, 1.0]])
     assert np.allclose(solve_table([pennies, -pennies]), [[0.4, 0.6], [0.4, 0.6]], atol=0.01)

@@ -35,8 +35,8 @@ from lowerbounds.runtime.specs import parse_spec
 
 ROUNDS = 1000
 RUNS = 200
-EQUILIBRIUM_SECONDS = 30.0
 
+_EQUILIBRIUM_SECONDS = (30, 120)
 _MOST_DEFAULT_RUNS = 2000
 _MOST_ROUNDS_IN_ALL = 10**10
 _MOST_RUNS_OF_ARMS = 10**7
@@ -100,7 +100,7 @@ def attack(
     What is found is measured again on `runs` fresh runs: by default 200, or up to 2,000 for the deviation if
     refuting a claim on its gain takes more. `claim` bounds the gain, unless it is written as
     `regret <= ...` or `equilibrium-regret <= ...`. `exact` insists on the dynamic programme, however slow.
-    Without `timeout` or `max_states`, the first search runs to its end and the second gets 30 seconds.
+    Without `timeout` or `max_states`, the first search runs to its end and the second gets 30 to 120 seconds.
     """
     runs, most_runs = (RUNS, _MOST_DEFAULT_RUNS) if runs is None else (runs, runs)
     name, game, parameters = _pose(mechanism, instance, rounds, runs, seed, under_reporting, see_rivals, plot)
@@ -118,9 +118,7 @@ def attack(
     searcher = Searcher(game, seed, Budget(math.inf) if unlimited else Budget(timeout, max_states))
     replies = searcher.best_replies(honest)
     stopped = searcher.stopped
-    if unlimited:
-        searcher.budget = Budget(EQUILIBRIUM_SECONDS)
-    found = double_oracle(searcher, replies, float(tolerance)) if equilibrium else None
+    found = _equilibrium(searcher, replies, float(tolerance), unlimited=unlimited) if equilibrium else None
 
     few = min(runs, max(16, runs * _FEW_ARMS // len(replies)))
     gains = _gains(game, honest, replies, few, (seed, MEASURING, 1))
@@ -128,18 +126,19 @@ def attack(
     winner = max(paying, key=lambda arm: gains[arm].mean, default=None)
     profile = honest if winner is None else deviating(honest, winner, replies[winner])
     needed = 0
-    if winner is not None and limit is not None and subject == "gain" and gains[winner].mean > limit.value:
+    if winner is not None and limit is not None and subject == "gain" and abs(limit.value) < game.rounds:
         # Fixed from other runs, before the test begins, so the risk of the test stands.
-        needed = runs_to_refute(gains[winner], few, float(max(limit.value, -game.rounds)), -game.rounds)
+        needed = runs_to_refute(gains[winner], few, float(limit.value), -game.rounds)
     deviation = measure(game, profile, max(runs, min(needed, most_runs)), (seed, MEASURING, 2), winner)
     if winner is not None:
         gains[winner] = deviation.estimate("gain")
     settled = None
     if found is not None:
-        mixed, answers, ended = found
+        mixed, answers, ended, searched = found
         temptations = _gains(game, mixed, answers, few, (seed, MEASURING, 3))
         temptation = max(temptations, key=lambda gain: gain.mean)
-        settled = Equilibrium(measure(game, mixed, runs, (seed, MEASURING, 4)), temptation, float(tolerance), ended)
+        taken = measure(game, mixed, runs, (seed, MEASURING, 4))
+        settled = Equilibrium(taken, temptation, float(tolerance), ended, searched)
 
     tested = [deviation] if subject != "equilibrium-regret" else []
     tested += [settled.measurement] if settled and settled.converged and subject != "gain" else []
@@ -218,6 +217,25 @@ def _check_size(game: Game, runs: int) -> None:
     if game.rounds * runs > _MOST_ROUNDS_IN_ALL or game.instance.arms * runs > _MOST_RUNS_OF_ARMS:
         limits = f"runs × rounds may be {_MOST_ROUNDS_IN_ALL:,}, and runs × arms {_MOST_RUNS_OF_ARMS:,}"
         raise InputError(f"Too many runs: {limits}.")
+
+
+def _equilibrium(
+    searcher: Searcher, replies: Sequence[Strategy], tolerance: float, *, unlimited: bool
+) -> tuple[Profile, Sequence[Strategy], str | None, bool]:
+    """A profile, the replies to it, the limit that the search met, and whether those replies were searched in full.
+
+    Unless the user set a limit, they are, even if the search for the profile was cut short.
+    """
+    if unlimited:
+        least, most = _EQUILIBRIUM_SECONDS
+        searcher.budget = Budget(round(min(max(least, 20 * searcher.budget.elapsed), most)))
+    profile, known, stopped = double_oracle(searcher, replies, tolerance)
+    if unlimited:
+        searcher.budget, searcher.stopped = Budget(math.inf), None
+    thorough = None if searcher.stopped else searcher.best_replies(profile, known)
+    if thorough is None or searcher.stopped:
+        return profile, [each[-1] for each in known], searcher.stopped, False
+    return profile, thorough, stopped, True
 
 
 def _gains(

@@ -22,8 +22,8 @@ _SOLVER_STEPS = 1500
 
 def double_oracle(
     searcher: Searcher, replies: Sequence[Strategy], tolerance: float
-) -> tuple[Profile, Sequence[Strategy], str | None]:
-    """The least exploitable profile found, the best replies to it, and what ended the search if not success.
+) -> tuple[Profile, Sequence[Sequence[Strategy]], str | None]:
+    """The least exploitable profile found, replies to try on it (the best known last), and the limit met, if any.
 
     Starting from honesty and the `replies` to it: add each reply that pays to its arm's list, solve the small
     game among the listed strategies, and search for replies to that solution. Following only the newest
@@ -33,7 +33,7 @@ def double_oracle(
     profile = honesty(searcher.game)
     listed: list[list[Strategy]] = [[HONEST] for _ in profile]
     payoffs: dict[tuple[Strategy, ...], Floats] = {}
-    best, least = (profile, replies), np.inf
+    best, least = (profile, [[reply] for reply in replies]), np.inf
     for _ in range(_MOST_STEPS):
         ladders = [bolder(reply) for reply in replies]
         trials = [deviating(profile, arm, each) for arm, ladder in enumerate(ladders) for each in ladder]
@@ -43,12 +43,9 @@ def double_oracle(
         base = next(means)
         gains = [{each: next(means)[arm] - base[arm] for each in ladder} for arm, ladder in enumerate(ladders)]
         if (most := max(gain[reply] for gain, reply in zip(gains, replies, strict=True))) < least:
-            best, least = (profile, replies), most
+            best, least = (profile, [[*each, reply] for each, reply in zip(listed, replies, strict=True)]), most
         if least <= tolerance / 2:  # half, to leave room for the error of the measurement that follows
-            thorough = searcher.best_replies(
-                profile, [[*each, reply] for each, reply in zip(listed, replies, strict=True)]
-            )
-            return profile, replies if searcher.stopped else thorough, searcher.stopped
+            return *best, None
         for strategies, gain in zip(listed, gains, strict=True):
             enough = max(_BOLDNESS * max(gain.values()), tolerance / 4)
             strategies += [each for each in gain if gain[each] >= enough and each not in strategies][-1:]

@@ -64,7 +64,7 @@ def run_arms(**given: Any) -> None:
 @click.option("--equilibrium/--no-equilibrium", default=True, help="Search for an equilibrium too. Default: yes.")
 @click.option("--epsilon", metavar="EXPR", help="The gain that an equilibrium may leave. Default: sqrt(T*log(T)).")
 @click.option("--exact", is_flag=True, help="For ggtm: compute the exact best reply even if that is slow.")
-@click.option("--timeout", type=float, metavar="S", help="Seconds to search. Default: 30 for the equilibrium alone.")
+@click.option("--timeout", type=float, metavar="S", help="Seconds to search. Default: 30 to 120, for the equilibrium.")
 @click.option("--max-states", type=int, metavar="N", help="Line-ups of strategies to try; the result is repeatable.")
 @options.trace
 @options.output

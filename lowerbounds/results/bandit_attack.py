@@ -30,6 +30,8 @@ class Equilibrium:
     """The most that the search found for one arm to gain by leaving it. A cleverer arm may gain more."""
     tolerance: float
     stopped: str | None
+    searched: bool
+    """Whether the search for replies to it ran to its end. If not, ε may be far too small."""
 
     @property
     def epsilon(self) -> float:
@@ -41,7 +43,7 @@ class Equilibrium:
 
     @property
     def converged(self) -> bool:
-        return self.stopped is None and self.epsilon <= self.tolerance
+        return self.searched and self.epsilon <= self.tolerance
 
     def to_dict(self) -> dict[str, Any]:
         told = {name: getattr(self, name) for name in ("epsilon", "tolerance", "converged", "stopped")}
@@ -49,6 +51,7 @@ class Equilibrium:
 
     def blocks(self, full: bool) -> list[str]:
         why = f"the search met {self.stopped}" if self.stopped else "ε, measured again, is too large"
+        why += " before it had tried all replies" * (not self.searched)
         lines: Lines = [
             ("regret", self.measurement.estimate("regret")),
             ("ε", f"{self.temptation}: the most that the search found for one arm to gain by leaving it"),
