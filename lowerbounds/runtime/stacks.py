@@ -34,8 +34,8 @@ class Stack:
         """As Python would print it, without our frames."""
         folders = _folders(_OURS)
         frames = [each for each in self._frames if not (_within(each.filename, folders) or "<frozen" in each.filename)]
-        lines = traceback.format_list(list(dropwhile(lambda frame: _is_standard(frame.filename), frames)))
-        return "".join(["Traceback (most recent call last):\n", *lines]) if lines else ""
+        frames = list(dropwhile(lambda frame: _is_standard(frame.filename), frames))
+        return "Traceback (most recent call last):\n" + "".join(traceback.format_list(frames)) if frames else ""
 
 
 def _unescaped(text: str) -> str:
