@@ -154,6 +154,15 @@ def test_claims(claim, runs, verdict, words):
     assert result.verdict == verdict and words in result.text()
 
 
+def test_a_claim_on_regret_meets_the_most_harmful_reply(tmp_path):
+    result = deviation("ggtm", {"means": [0.6, 0.6, 0.1]}, rounds=400, claim="regret <= sqrt(T)")
+    assert (result.regret, result.verdict) == (0, "refuted")
+    assert "the best reply of arm 3" in result.text()
+    result.save_trace(tmp_path / "witness.json")
+    again = bandits.replay(tmp_path / "witness.json")
+    assert again.reproduced and again.verdict == "refuted"
+
+
 def test_nothing_is_gained_where_reports_do_not_matter():
     class First:
         batched = True

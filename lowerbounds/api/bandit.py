@@ -121,7 +121,7 @@ def attack(
     found = _equilibrium(searcher, replies, float(tolerance), unlimited=unlimited) if equilibrium else None
 
     few = min(runs, max(16, runs * _FEW_ARMS // len(replies)))
-    gains = _gains(game, honest, replies, few, (seed, MEASURING, 1))
+    gains, regrets = _effects(game, honest, replies, few, (seed, MEASURING, 1))
     paying = [arm for arm, gain in enumerate(gains) if gain.mean > 2 * (gain.stderr or 0)]
     winner = max(paying, key=lambda arm: gains[arm].mean, default=None)
     profile = honest if winner is None else deviating(honest, winner, replies[winner])
@@ -135,12 +135,14 @@ def attack(
     settled = None
     if found is not None:
         mixed, answers, ended, searched = found
-        temptations = _gains(game, mixed, answers, few, (seed, MEASURING, 3))
+        temptations, _ = _effects(game, mixed, answers, few, (seed, MEASURING, 3))
         temptation = max(temptations, key=lambda gain: gain.mean)
         taken = measure(game, mixed, runs, (seed, MEASURING, 4))
         settled = Equilibrium(taken, temptation, float(tolerance), ended, searched)
 
     tested = [deviation] if subject != "equilibrium-regret" else []
+    if subject == "regret" and paying and (worst := max(paying, key=regrets.__getitem__)) != winner:
+        tested.append(measure(game, deviating(honest, worst, replies[worst]), runs, (seed, MEASURING, 5), worst))
     tested += [settled.measurement] if settled and settled.converged and subject != "gain" else []
     quantity: Quantity = "gain" if subject == "gain" else "regret"
     witnesses = [Witness(each, quantity, limit, RISK / len(tested)) for each in tested]
@@ -238,14 +240,15 @@ def _equilibrium(
     return profile, thorough, stopped, True
 
 
-def _gains(
+def _effects(
     game: Game, profile: Profile, replies: Sequence[Strategy], runs: int, seed: tuple[int, ...]
-) -> list[Estimate]:
-    """What each arm gains by its reply. One that changes nothing gains nothing, and is not played."""
+) -> tuple[list[Estimate], list[float]]:
+    """What each arm gains by its reply, and the mean regret under it. A reply that changes nothing is not played."""
     trials = [deviating(profile, arm, reply) for arm, reply in enumerate(replies)]
     played = list(dict.fromkeys([profile, *trials]))
-    selections = simulate(game, played, runs, seed).selections
-    return [estimate(selections[played.index(trial), arm] - selections[0, arm]) for arm, trial in enumerate(trials)]
+    outcome, rows = simulate(game, played, runs, seed), [played.index(trial) for trial in trials]
+    gains = [estimate(outcome.selections[row, arm] - outcome.selections[0, arm]) for arm, row in enumerate(rows)]
+    return gains, outcome.regret[rows].mean(axis=1).tolist()
 
 
 def _exact_gains(game: Game, *, insist: bool) -> Sequence[float | None]:

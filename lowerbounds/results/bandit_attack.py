@@ -104,8 +104,11 @@ class BanditAttack(BanditResult):
     def _judgement(self) -> Lines:
         lines = super()._judgement()
         if self.verdict == "refuted":
-            first = "honest arms" if self.arm is None else "the deviation"
-            lines.append(("by", first if self.witness.measurement is self.deviation else "the equilibrium"))
+            taken = self.witness.measurement
+            by = "the equilibrium" if taken.deviator is None else f"the best reply of arm {taken.deviator + 1}"
+            if taken is self.deviation:
+                by = "honest arms" if self.arm is None else "the deviation"
+            lines.append(("by", by))
         return lines
 
     def _fields(self) -> dict[str, Any]:
