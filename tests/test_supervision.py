@@ -244,3 +244,9 @@ def test_a_search_keeps_to_its_budget_and_reports_what_it_has(cli, write, limits
     write("mine.py", learner(start="self.log = ''", update="self.log = self.log[-20000:] + node * 1000"))
     done = cli("verify", "mine.py", "star:k=9", "--claim", "k", "--json", *limits)
     assert (done.returncode, done.json["mistakes"]) == (3, 8) and reason in done.json["notes"][0]
+
+
+def test_ctrl_c_keeps_the_witness_of_a_search_whose_learner_hangs(write, tmp_path):
+    write("mine.py", learner(classifier=TWO_GONE + "pathlib.Path('ready').touch(); time.sleep(600)"))
+    code, result = interrupted(tmp_path, "verify", "mine.py", "star:k=3")
+    assert (code, result["mistakes"], result["scope"]) == (0, 1, "at-least")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
-from lowerbounds.core.budget import Budget, OutOfBudget
+from lowerbounds.core.budget import Budget, Interrupted, OutOfBudget
 from lowerbounds.core.errors import IllegalMove, SubmissionError, Undecided
 from lowerbounds.game.memory import Memory, blank_memory
 from lowerbounds.game.player import Player
@@ -237,7 +237,9 @@ class _Search:
         assumed = self._automaton.assumed
         if stopped is None:
             return WorstCase(witness, "horizon" if question.rounds else "exact", question.rounds, None, assumed)
-        changing = changing_attributes(player, question.referee(), self._best, self._options, question.rounds)
+        changing: list[str] = []
+        with suppress(Interrupted):
+            changing = changing_attributes(player, question.referee(), self._best, self._options, question.rounds)
         if audited and self._is_horizon():
             return WorstCase(witness, "horizon", self._exact.rounds, stopped, assumed, changing)
         return WorstCase(witness, "at-least", None, stopped, False, changing)
