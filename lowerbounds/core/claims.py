@@ -70,7 +70,7 @@ def evaluate(expression: Number, variables: Variables, rounds: int | None = None
     except InputError as error:
         raise InputError(f"In the claim {text!r}: {error}") from None
     except (SyntaxError, RecursionError, ValueError):
-        raise InputError(f"The claim {text!r} is not arithmetic. An example: 'k_in*k_out*ldim - 1'.") from None
+        raise InputError(f"The claim {text!r} is not arithmetic on the names {', '.join(variables)}.") from None
     except ArithmeticError:
         raise InputError(
             f"The claim {text!r} has no value: it divides by zero, or takes a root or logarithm out of range."
