@@ -4,6 +4,7 @@ from fractions import Fraction
 import pytest
 from samples import Automaton, Settling
 
+import lowerbounds
 from lowerbounds import Agents, InputError, SubmissionError, attack, construction, observe, send
 from lowerbounds_constructions import Star
 
@@ -162,3 +163,8 @@ def test_a_broken_adversary_is_failed_code(answer):
 def test_gamma_is_read_exactly():
     assert Agents("weighted", gamma=0.9) == Agents("weighted", gamma="9/10")
     assert Agents("weighted", gamma="0.9").gamma == Fraction(9, 10)
+
+
+def test_the_two_games_keep_their_own_attack():
+    assert lowerbounds.bandits.attack is not lowerbounds.attack
+    assert lowerbounds.attack("conservative", "star:k=2").mistakes == 1

@@ -1,6 +1,11 @@
-from lowerbounds.api.bandit import attack as attack, replay as replay, run as run
-from lowerbounds.api.bandit_names import catalogue as catalogue
-from lowerbounds.bandits.game import Problem as Problem
-from lowerbounds.bandits.mechanisms import best_arm as best_arm
-from lowerbounds.results.bandit import BanditReplay as BanditReplay, BanditRun as BanditRun
-from lowerbounds.results.bandit_attack import BanditAttack as BanditAttack
+from .public import (
+    BanditAttack as BanditAttack,
+    BanditReplay as BanditReplay,
+    BanditRun as BanditRun,
+    Problem as Problem,
+    attack as attack,
+    best_arm as best_arm,
+    catalogue as catalogue,
+    replay as replay,
+    run as run,
+)
