@@ -7,7 +7,8 @@ from measure import Row, agree, cost, duration, measured
 
 import lowerbounds
 
-INSTANCES = 5
+SIZES = [(20, 40), (20, 40), (21, 42), (22, 44), (25, 50), (30, 60)]
+"""Nodes and hypotheses. Most are small, because only there does the recursion finish and give an answer to compare."""
 PATIENCE = 60
 """The seconds that the recursion gets for an instance. It takes about 40 MB a second."""
 SECONDS = 10
@@ -115,14 +116,14 @@ def _largest(solver, sides, random):
 
 
 def compare(random):
-    for _ in range(INSTANCES):
-        game = unstructured(random, random.randint(20, 30), random.randint(40, 60))
+    for nodes, hypotheses in SIZES:
+        game = unstructured(random, nodes, hypotheses)
         mine, peer = measured(partial(ours, *game)), measured(partial(recursion, *game), limit=PATIENCE)
         if peer is not None:
             agree("solve", mine.value, peer.value)
         ratio = (PATIENCE if peer is None else peer.seconds) / mine.seconds
         yield Row(
-            f"solve, {len(game[0])} nodes, {len(game[1])} hypotheses, value {mine.value}",
+            f"solve, {nodes} nodes, {hypotheses} hypotheses, value {mine.value}",
             cost(mine),
             f"frozenset recursion: {f'over {PATIENCE} s' if peer is None else cost(peer)}",
             f"{'over ' * (peer is None)}{ratio:.0f}×",
