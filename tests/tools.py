@@ -11,10 +11,10 @@ AWKWARD = ["</script>", "a_b%", "[red]", '"q" \\N &amp;', "$x^{2}#~", "<b>é γ\
 
 
 def program(*names):
-    """The path of the first that is installed. Without one the test is skipped, but fails in CI."""
+    """The path of the first that is installed. Without one the test is skipped, but fails under `.ci/run`."""
     path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
-        absent = pytest.fail if os.environ.get("CI", "").lower() in ("true", "1") else pytest.skip
+        absent = pytest.fail if os.environ.get("REQUIRE_TOOLS") else pytest.skip
         absent(f"{names[0]} is not installed; .ci/tools installs it")
     return path
 
