@@ -11,14 +11,14 @@ from lowerbounds.bandits.witness import Witness
 from lowerbounds.core.claims import Claim
 from lowerbounds.core.files import PathLike
 from lowerbounds.results.bandit_arms import arms_table, measured, per_arm
-from lowerbounds.results.base import EXIT_CODES, Result, Verdict
+from lowerbounds.results.base import Judged, Verdict
 from lowerbounds.views.text import counted, fields
 
 Lines = list[tuple[str, object]]
 
 
 @dataclass(frozen=True, kw_only=True)
-class BanditResult(Result):
+class BanditResult(Judged):
     instance: str
     witness: Witness = field(repr=False)
 
@@ -30,10 +30,6 @@ class BanditResult(Result):
     def verdict(self) -> Verdict | None:
         """Never `holds`: a simulation can only refute."""
         return None if self.claim is None else self.witness.verdict or "inconclusive"
-
-    @property
-    def exit_code(self) -> int:
-        return EXIT_CODES[self.verdict]
 
     @property
     def assumptions(self) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from lowerbounds.core.claims import Claim
 from lowerbounds.core.files import PathLike
@@ -47,13 +47,39 @@ class Result(ABC):
         raise TypeError("A result is neither true nor false. Test `result.verdict == 'holds'`.")
 
 
+class Judged(Result):
+    """A result whose exit code is that of its verdict."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def verdict(self) -> Verdict | None: ...
+
+    @property
+    def exit_code(self) -> int:
+        return EXIT_CODES[self.verdict]
+
+
+class Traced(Result):
+    """A result whose witness, if it has one, is a trace."""
+
+    if TYPE_CHECKING:
+
+        @property
+        def trace(self) -> Trace | None: ...
+
+    def save_trace(self, path: PathLike) -> None:
+        if self.trace is not None:
+            self.trace.save(path)
+
+
 def shown(count: float) -> str:
     """A count in full, or an expectation to two decimals (more if it is small)."""
     return f"{count:,}" if isinstance(count, int) else f"{count:,.2f}" if count >= 1 else f"{count:.3g}"
 
 
 @dataclass(frozen=True, kw_only=True)
-class GameResult(Result):
+class GameResult(Judged, Traced):
     """What some adversary did to one learner."""
 
     learner: str
@@ -75,13 +101,6 @@ class GameResult(Result):
     @property
     def trace(self) -> Trace:
         return self.witness.trace
-
-    def save_trace(self, path: PathLike) -> None:
-        self.trace.save(path)
-
-    @property
-    def exit_code(self) -> int:
-        return EXIT_CODES[self.verdict]
 
     def to_dict(self) -> dict[str, Any]:
         trace = self.trace

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lowerbounds.core.claims import Claim
-from lowerbounds.results.base import EXIT_CODES, Result, Verdict
+from lowerbounds.results.base import Judged, Verdict
 from lowerbounds.traces.legality import Fault
 from lowerbounds.traces.trace_file import Trace
 from lowerbounds.views.rounds import rounds_table
@@ -12,7 +12,7 @@ from lowerbounds.views.text import counted, fields
 
 
 @dataclass(frozen=True, kw_only=True)
-class CheckResult(Result):
+class CheckResult(Judged):
     trace: Trace
     """The trace that was checked or, with a claim, the game that its agents now play against the learner."""
     mistakes: int | None
@@ -28,10 +28,6 @@ class CheckResult(Result):
     @property
     def verdict(self) -> Verdict:
         return "refuted" if self.fault else "holds" if self.settled else "inconclusive"
-
-    @property
-    def exit_code(self) -> int:
-        return EXIT_CODES[self.verdict]
 
     def to_dict(self) -> dict[str, Any]:
         fault = self.fault

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from lowerbounds.core.files import PathLike
 from lowerbounds.game.agents import Agents
-from lowerbounds.results.base import EXIT_CODES, Result, Verdict
+from lowerbounds.results.base import Judged, Traced, Verdict
 from lowerbounds.results.verify import VerifyResult
 from lowerbounds.traces.instance_file import InstanceData
 from lowerbounds.traces.trace_file import Trace
@@ -13,7 +12,7 @@ from lowerbounds.views.text import counted, fields
 
 
 @dataclass(frozen=True, kw_only=True)
-class HuntResult(Result):
+class HuntResult(Judged, Traced):
     learner: str
     agents: Agents
     claim: str
@@ -31,16 +30,8 @@ class HuntResult(Result):
         return "inconclusive" if self.refutation is None else "refuted"
 
     @property
-    def exit_code(self) -> int:
-        return EXIT_CODES[self.verdict]
-
-    @property
     def trace(self) -> Trace | None:
         return None if self.refutation is None else self.refutation.trace
-
-    def save_trace(self, path: PathLike) -> None:
-        if self.refutation is not None:
-            self.refutation.save_trace(path)
 
     def to_dict(self) -> dict[str, Any]:
         found = {"mistakes": None, "claim": {"expression": self.claim}}

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from lowerbounds.core.files import PathLike
-from lowerbounds.results.base import Result, shown
+from lowerbounds.results.base import Traced, shown
 from lowerbounds.traces.trace_file import Trace
 from lowerbounds.views.narration import OPPONENTS
 from lowerbounds.views.rounds import rounds_table
@@ -12,7 +11,7 @@ from lowerbounds.views.text import counted, fields
 
 
 @dataclass(frozen=True, kw_only=True)
-class PlayResult(Result):
+class PlayResult(Traced):
     instance: str
     opponent: str
     """One of proof, optimal and greedy."""
@@ -22,9 +21,6 @@ class PlayResult(Result):
     guarantee: int | float | None
     finished: bool
     """False if the learner stopped before the game was over."""
-
-    def save_trace(self, path: PathLike) -> None:
-        self.trace.save(path)
 
     def to_dict(self) -> dict[str, Any]:
         own = {name: getattr(self, name) for name in ("instance", "opponent", "mistakes", "guarantee", "finished")}

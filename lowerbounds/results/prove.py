@@ -5,11 +5,10 @@ from typing import Any
 
 from lowerbounds.core.claims import Claim
 from lowerbounds.core.errors import abridged
-from lowerbounds.core.files import PathLike
 from lowerbounds.game.agents import Agents
 from lowerbounds.proofs.escapes import Escape
 from lowerbounds.proofs.report import Failure, Obligation
-from lowerbounds.results.base import EXIT_CODES, Result, Verdict, shown
+from lowerbounds.results.base import Judged, Traced, Verdict, shown
 from lowerbounds.search.question import Witness
 from lowerbounds.traces.trace_file import Trace
 from lowerbounds.views.rounds import rounds_table
@@ -17,7 +16,7 @@ from lowerbounds.views.text import counted, fields, printable, table
 
 
 @dataclass(frozen=True, kw_only=True)
-class ProveResult(Result):
+class ProveResult(Judged, Traced):
     instance: str
     agents: Agents
     rounds: int | None
@@ -39,16 +38,8 @@ class ProveResult(Result):
     notes: tuple[str, ...]
 
     @property
-    def exit_code(self) -> int:
-        return EXIT_CODES[self.verdict]
-
-    @property
     def trace(self) -> Trace | None:
         return None if self.witness is None else self.witness.trace
-
-    def save_trace(self, path: PathLike) -> None:
-        if self.trace is not None:
-            self.trace.save(path)
 
     def to_dict(self) -> dict[str, Any]:
         plain = ("instance", "rounds", "guarantee", "count", "verdict", "value", "trusted", "notes")
