@@ -375,3 +375,11 @@ def test_slips_in_a_construction_are_named(slip):
 
 def test_solve_refutes_a_false_guarantee():
     assert solve(altered(Star(k=3), guarantee=lambda self, *game: 3)).exit_code == 1
+
+
+@pytest.mark.parametrize("method", ["z3", "play"])
+def test_an_adversary_can_ask_whether_a_hypothesis_survives(method):
+    """It gives up once x1 is ruled out, which a learner brings about with its first mistake."""
+    built = altered(Star(k=3), finished=lambda self, view: view.alive <= 1 or not view.survives("x1"))
+    result = prove(built, method=method)
+    assert result.verdict == "refuted" and "x1" not in result.failure.alive
