@@ -99,7 +99,7 @@ def _words(line: str, instance: Instance) -> list[str]:
 
 def _classifier(words: list[str], instance: Instance, last: int) -> int:
     """A node's exact name comes before any other reading of a word."""
-    numbers = {name: number for number, name in enumerate(instance.names)}
+    numbers = instance.numbers_by_name
     signs = [word[0] if word.startswith(("+", "-")) and word not in numbers else "" for word in words]
     classifier = last if not words or signs[0] else 0
     for word, sign in zip(words, signs, strict=True):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from lowerbounds.core.bits import mask_of
+from lowerbounds.core.bits import mask_of, members
 from lowerbounds.game.littlestone import Littlestone
 
 
@@ -56,6 +56,13 @@ class Board:
         for node in nodes:
             hypotheses |= self.labelling[node]
         return hypotheses
+
+    def union(self, hypotheses: int) -> int:
+        """The nodes that at least one of the hypotheses labels positive."""
+        nodes = 0
+        for number in members(hypotheses):
+            nodes |= self.hypotheses[number]
+        return nodes
 
     def fitting(self, agents: Iterable[int], label: int) -> int:
         """The hypotheses under which at least one of the agents has this true label."""

@@ -57,7 +57,8 @@ class Instance:
 
     def _twin(self) -> Self:
         twin = copying.copy(self)
-        vars(twin).pop("numbers", None)
+        for cached in ("numbers", "numbers_by_name"):
+            vars(twin).pop(cached, None)
         return twin
 
     def repeated(self, copies: int) -> Self:
@@ -69,6 +70,11 @@ class Instance:
     @cached_property
     def numbers(self) -> Mapping[Node, int]:
         return {node: number for number, node in enumerate(self.nodes)}
+
+    @cached_property
+    def numbers_by_name(self) -> Mapping[str, int]:
+        """For traces and other text, where a node is its name."""
+        return {name: number for number, name in enumerate(self.names)}
 
     @property
     def size(self) -> int:

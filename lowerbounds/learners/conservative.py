@@ -5,26 +5,18 @@ from lowerbounds.game.board import Board
 from lowerbounds.learners.base import EachCopy
 
 
-def union_of(board: Board, hypotheses: int) -> int:
-    """The nodes that at least one of the hypotheses labels positive."""
-    nodes = 0
-    for number in members(hypotheses):
-        nodes |= board.hypotheses[number]
-    return nodes
-
-
 def cleared(board: Board, hypotheses: int, positives: int, node: int) -> tuple[int, int]:
     """The hypotheses, and their union, without those that label `node` positive."""
     dropped = hypotheses & board.labelling[node]
     left = hypotheses ^ dropped
-    return left, positives ^ mask_of(v for v in members(union_of(board, dropped)) if not board.labelling[v] & left)
+    return left, positives ^ mask_of(v for v in members(board.union(dropped)) if not board.labelling[v] & left)
 
 
 class Conservative(EachCopy[int]):
     """Algorithm 2: positive wherever a hypothesis left is. At most 2H - 1 mistakes with weighted agents."""
 
     def opening(self) -> tuple[int, int]:
-        return self.board.all_hypotheses, union_of(self.board, self.board.all_hypotheses)
+        return self.board.all_hypotheses, self.board.union(self.board.all_hypotheses)
 
     def learn(self, state: int, positives: int, node: int, label: int) -> tuple[int, int]:
         return (state, positives) if label else cleared(self.board, state, positives, node)

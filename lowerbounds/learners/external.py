@@ -114,7 +114,7 @@ class _Pool:
         self.problem = problem
         self._greeting = _line(_described(problem))
         self._roster = Roster(self.instance.names)
-        self._numbers = {name: number for number, name in enumerate(self.instance.names)}
+        self._numbers = self.instance.numbers_by_name
         self._running: list[Process] = []
         self._idle: list[Process] = []
         self._games = 0

@@ -3,7 +3,7 @@
 from lowerbounds.game.instance import Node
 from lowerbounds.game.problem import Problem
 from lowerbounds.learners.base import EachCopy
-from lowerbounds.learners.conservative import cleared, union_of
+from lowerbounds.learners.conservative import cleared
 
 
 class Flash(EachCopy[int | None]):
@@ -17,7 +17,7 @@ class Flash(EachCopy[int | None]):
         self.flashing = True
 
     def opening(self) -> tuple[None, int]:
-        return None, union_of(self.board, self.board.all_hypotheses)
+        return None, self.board.union(self.board.all_hypotheses)
 
     def learn(self, state: int | None, positives: int, node: int, label: int) -> tuple[int | None, int]:
         board = self.board
@@ -25,7 +25,7 @@ class Flash(EachCopy[int | None]):
             return (state, positives) if label else cleared(board, state, positives, node)
         if label and board.labelling[node]:
             siblings = board.fitting(board.predecessors[node], 1)
-            return siblings, union_of(board, siblings)
+            return siblings, board.union(siblings)
         return None, 0
 
     def update(self, node: Node, label: int) -> None:

@@ -8,9 +8,7 @@ from collections import deque
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
 from itertools import combinations
-from operator import or_
 
 from lowerbounds.adversaries.construction import Construction
 from lowerbounds.adversaries.runner import NoCase, ProofAdversary
@@ -62,7 +60,7 @@ def reach_failure(
     involved = [board.numbers[name] for name in suspected.involved]
     classifiers = [0, mask_of(board.numbers[name] for name in suspected.classifier or ())]
     classifiers += [mask_of(v for v in weights if weights[v] >= level) for level in sorted(set(weights.values()))]
-    classifiers += [board.hypotheses[0], board.hypotheses[-1], reduce(or_, board.hypotheses)]
+    classifiers += [board.hypotheses[0], board.hypotheses[-1], board.union(board.all_hypotheses)]
     if len(involved) <= _FEW:
         classifiers += [mask_of(nodes) for size in range(_FEW + 1) for nodes in combinations(involved, size)]
     attempt = _attempt(construction, agents, count, list(dict.fromkeys(classifiers)), budget, effort)

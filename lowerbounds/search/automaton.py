@@ -61,9 +61,6 @@ class Automaton:
         self._running: _State | None = None
         self._compares = player.opaque is None
 
-    def __len__(self) -> int:
-        return len(self._states)
-
     def lend(self) -> None:
         """Note that others may use the player now."""
         self._running = None

@@ -21,7 +21,7 @@ def failing_game(error: SubmissionError) -> Trace | None:
     player = error.player
     if not isinstance(player, Player):
         return None
-    numbers = {name: number for number, name in enumerate(player.instance.names)}
+    numbers = player.instance.numbers_by_name
     steps = [Step(numbers[name], label) for name, label in error.observations]
     referee, classifier = Referee(player.instance, player.agents), 0
     with suppress(SubmissionError, IllegalMove):  # a learner that is not deterministic may not get as far again

@@ -146,7 +146,7 @@ def retried(player: Player, budget: Budget, attempt: Callable[[], T]) -> T:
 
 def _fail_afresh(player: Player, error: SubmissionError) -> None:
     """A copy has failed. Raise if a fresh learner fails too; if it does not, the copy was at fault."""
-    numbers = {name: number for number, name in enumerate(player.instance.names)}
+    numbers = player.instance.numbers_by_name
     player.start()
     for name, label in error.observations:
         player.classifier()

@@ -23,7 +23,7 @@ class _SameAgents:
         self._rounds = chain(trace.rounds, cycle(repeated))
         self._patience = stall_allowance(referee.agents, 2 * len(repeated)) if repeated else 0
         self._last_mistake = self._written
-        self._numbers = {name: number for number, name in enumerate(referee.instance.names)}
+        self._numbers = referee.instance.numbers_by_name
 
     def finished(self) -> bool:
         rounds = self._referee.rounds

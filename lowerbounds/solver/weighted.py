@@ -150,11 +150,7 @@ class WeightedSolver(Solver):
 
     def _natural(self, position: Position) -> int:
         """Algorithm 2's classifier, which is tried first because it often does."""
-        board = self._instance.board
-        return self._instance.joined(
-            sum(1 << node for node, labelling in enumerate(board.labelling) if labelling & alive)
-            for alive in position.alive
-        )
+        return self._instance.joined(map(self._instance.board.union, position.alive))
 
     def opening(self) -> Position:
         return self._root

@@ -13,7 +13,6 @@ from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import InputError, Undecided, unknown
 from lowerbounds.game.instance import Node, NodeSet
 from lowerbounds.game.referee import Referee, Step
-from lowerbounds.learners.conservative import union_of
 from lowerbounds.results.play import PlayResult
 from lowerbounds.search.guesses import Greedy, Style
 from lowerbounds.search.options import Options
@@ -127,7 +126,7 @@ class Game:
 
     def cautious(self) -> int:
         """The nodes that some hypothesis labels positive, of those that fit what the learner has seen."""
-        return self.instance.joined(union_of(self.instance.board, alive) for alive in self.spectator.referee.alive)
+        return self.instance.joined(self.instance.board.union(alive) for alive in self.spectator.referee.alive)
 
     def hint(self) -> Hint:
         """A classifier for the next round, from what the learner has seen and nothing else."""

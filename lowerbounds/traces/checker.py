@@ -40,7 +40,7 @@ def check_trace(trace: Trace) -> Checked | Fault:
 
 def numbered_rounds(trace: Trace, player: Player) -> Iterator[tuple[int, Observation]]:
     """The classifier and the observation of each round of a legal trace, in the player's numbers."""
-    numbers = {name: number for number, name in enumerate(player.instance.names)}
+    numbers = player.instance.numbers_by_name
     classifier = 0
     for each in trace.rounds:
         if each.added or each.removed:
