@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Unpack
 
-from lowerbounds.api.names import InstanceLike, LearnerLike
+from lowerbounds.api.names import InstanceLike, LearnerLike, Trust
 from lowerbounds.api.setting import GameOptions
 from lowerbounds.api.verify import verify
 from lowerbounds.core.budget import DEFAULT_MEMORY
@@ -28,6 +28,9 @@ def assert_mistake_bound(
     claim: Number,
     *,
     parameters: Mapping[str, Any] | None = None,
+    trust: Trust = (),
+    ignore_state_key: bool = False,
+    hash_seed: int | None = None,
     timeout: float | None = None,
     max_states: int | None = None,
     memory: int = DEFAULT_MEMORY,
@@ -48,6 +51,9 @@ def assert_mistake_bound(
         instance,
         claim=claim,
         parameters=parameters,
+        trust=trust,
+        ignore_state_key=ignore_state_key,
+        hash_seed=hash_seed,
         timeout=timeout,
         max_states=max_states,
         memory=memory,

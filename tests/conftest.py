@@ -2,10 +2,13 @@ import json
 import subprocess
 import sys
 import textwrap
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from lowerbounds.search import worst_case
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -43,6 +46,21 @@ def write(tmp_path):
         return path
 
     return save
+
+
+@pytest.fixture
+def short_audits(monkeypatch):
+    """For tests of the search itself, which would spend most of their time on long games in new processes."""
+    for command in ("verify", "attack"):
+        monkeypatch.setattr(import_module(f"lowerbounds.api.{command}"), "audit", lambda player, games: None)
+    monkeypatch.setattr(worst_case, "_LONG_AUDITS", ())
+
+
+@pytest.fixture
+def search_alone(monkeypatch, short_audits):
+    """Guesses and audits find most worst cases of small games, and would hide a search that misses them."""
+    monkeypatch.setattr(worst_case._Search, "_guess", lambda self, style: 10**9)
+    monkeypatch.setattr(worst_case._Search, "_audit", lambda self, seconds: [[]])
 
 
 @pytest.fixture(scope="session")

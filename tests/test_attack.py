@@ -27,6 +27,7 @@ SETTINGS = [
 
 @pytest.mark.parametrize("d", [1, 2, 3])
 @pytest.mark.parametrize(("name", "options", "learners", "each"), SETTINGS, ids=[str(s[:2]) for s in SETTINGS])
+@pytest.mark.usefixtures("short_audits")
 def test_every_adversary_reaches_its_guarantee(name, options, learners, each, d):
     instance = construction(f"{name},d={d}")
     results = [attack(learner, instance, **options) for learner in learners]

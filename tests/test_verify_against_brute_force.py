@@ -13,6 +13,8 @@ from lowerbounds import Agents, Instance, verify
 from lowerbounds.search import worst_case
 from lowerbounds.search.relaxation import relaxations
 
+pytestmark = pytest.mark.usefixtures("short_audits")
+
 
 def arena(seed, kind=None, **sizes):
     graph, hypotheses = random_instance(seed, **sizes)
@@ -22,11 +24,9 @@ def arena(seed, kind=None, **sizes):
 
 
 @pytest.fixture(params=["with guesses", "search alone"])
-def _either_way(request, monkeypatch):
-    """Guesses find most worst cases of small games, and would hide a search that misses them."""
+def _either_way(request):
     if request.param == "search alone":
-        monkeypatch.setattr(worst_case._Search, "_guess", lambda self, style: 10**9)
-        monkeypatch.setattr(worst_case._Search, "_audit", lambda self, seconds: True)
+        request.getfixturevalue("search_alone")
 
 
 @pytest.mark.usefixtures("_either_way")

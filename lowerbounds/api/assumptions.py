@@ -1,21 +1,37 @@
 """Saying what a result rests on, and why a search did not close."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from lowerbounds.game.player import Player
 from lowerbounds.game.problem import VersionSpace
-from lowerbounds.runtime.freezing import attributes
+from lowerbounds.runtime.fresh import own_hash_seed
+from lowerbounds.search.audit import Audit
 from lowerbounds.search.question import Question
+from lowerbounds.state.contents import attributes
 
 
-def fingerprint_assumption(player: Player) -> str:
-    if player.keyed:
-        return "the learner's state_key() covers all the state that affects its classifiers"
-    return "the learner's fingerprint covers all its state (it reads no clock, file or other process)"
+def grounds(player: Player, audit: Audit | None, *, covers: bool) -> dict[str, Any]:
+    """The fields of a result that say what it rests on. It `covers` if it speaks of games that were not played."""
+    merged = covers and player.obstacle is None
+    assumptions = [f"`{module}` keeps no state (--trust)" for module in player.entrant.trusted]
+    if merged and player.keyed:
+        assumptions.append("the learner's state_key() covers all the state that affects its classifiers")
+    return {
+        "assumptions": tuple(assumptions),
+        "set_aside": tuple(player.model.set_aside if merged and not player.keyed else ()),
+        "wrong_key": player.wrong_key,
+        "hash_seed": own_hash_seed(),
+        "audit": audit,
+    }
 
 
-def _holds_version_space(player: Player, names: Sequence[str]) -> bool:
-    return all(isinstance((attributes(player.learner) or {}).get(name), VersionSpace) for name in names)
+def state_notes(player: Player) -> Iterator[str]:
+    """What kept the learner's states from being merged, with what to change."""
+    if player.key_refuted:
+        yield f"The learner's state_key() is wrong, and was ignored. {player.wrong_key or ''}".strip()
+    if player.obstacle is not None:
+        yield f"The learner's states cannot be compared: {player.obstacle}"
 
 
 def obstacles(question: Question, player: Player, stopped: str, changing: Sequence[str]) -> Iterator[str]:
@@ -23,27 +39,25 @@ def obstacles(question: Question, player: Player, stopped: str, changing: Sequen
     yield f"The search stopped at {stopped}."
     names = ", ".join(f"`{name}`" for name in changing)
     bound = "set --rounds" if question.rounds is None else "lower --rounds"
-    if player.opaque is not None:
-        yield (
-            f"The learner's states cannot be compared, because {player.opaque}, so every history was replayed. "
-            f"Give it a complete state_key(), or {bound}."
-        )
-    elif changing and not question.agents.finite_state and _holds_version_space(player, changing):
+    spaces = all(isinstance(attributes(player.learner).get(name), VersionSpace) for name in changing)
+    if player.obstacle is not None:
+        yield f"Every history was replayed. To get an answer for short games, {bound}."
+    elif changing and not question.agents.finite_state and spaces:
         yield (
             f"The learner's state keeps changing in {names}: for gamma above 1/2 a version space holds the agents' "
             f"exact weights, which take endless values. To get an answer, {bound}."
         )
     elif changing:
-        yield (
-            f"The learner's state keeps changing in {names}. If that never affects a classifier, leave it out of a "
-            f"state_key(); otherwise {bound}."
-        )
+        uses = [
+            f" `{name}` is used in {str(line).rstrip(',')}."
+            for name in changing[:3]
+            if (line := player.model.use_of(name))
+        ]
+        yield f"The learner's state keeps changing in {names}.{''.join(uses)} To get an answer, {bound}."
     elif question.agents.random:
         yield "For long games against random agents, `attack` gives a mean."
     elif not question.agents.finite_state:
         yield f"For gamma above 1/2 the agents' weights take endless values. Raise the budget, or {bound}."
     else:
-        yield (
-            "There are more states than the budget covered. Raise --timeout or --max-states, or give the learner a "
-            "state_key() if it keeps caches or the like."
-        )
+        yield f"There are more states than the budget covered. Raise --timeout or --max-states, or {bound}."
+    yield from (f"The memo of `{name}` was not shown to be pure, so it is state." for name in sorted(player.impure))

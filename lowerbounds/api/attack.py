@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Unpack
 
-from lowerbounds.api.assumptions import fingerprint_assumption
-from lowerbounds.api.names import InstanceLike, LearnerLike, entrant
+from lowerbounds.api.assumptions import grounds, state_notes
+from lowerbounds.api.names import InstanceLike, LearnerLike, Trust, entrant
 from lowerbounds.api.setting import GameOptions, pose, with_claim
 from lowerbounds.api.solve import timed
 from lowerbounds.core.budget import Budget
@@ -16,8 +16,10 @@ from lowerbounds.game.player import Player
 from lowerbounds.results.attack import AttackResult
 from lowerbounds.results.base import Verdict
 from lowerbounds.search.attacking import SIGNIFICANCE, attack_often, attack_once
+from lowerbounds.search.audit import audit
 from lowerbounds.search.question import Question
 from lowerbounds.search.solving import Solved, solved
+from lowerbounds.traces.checker import unrolled
 
 DEFAULT_RUNS = 100
 DEFAULT_RANDOM_ROUNDS = 1000
@@ -29,6 +31,8 @@ def attack(
     *,
     claim: Number | None = None,
     parameters: Mapping[str, Any] | None = None,
+    trust: Trust = (),
+    ignore_state_key: bool = False,
     optimal: bool = False,
     runs: int = DEFAULT_RUNS,
     timeout: float | None = None,
@@ -45,7 +49,7 @@ def attack(
     name, question = pose(instance, **game)
     if question.agents.random and question.rounds is None:
         question = replace(question, rounds=DEFAULT_RANDOM_ROUNDS)
-    who = timed(entrant(learner, parameters), question)
+    who = timed(entrant(learner, parameters, trust, ignore_state_key), question)
     question = with_claim(question, claim, who)
     if optimal or question.construction is None:
         question = solved(question, Budget(timeout))
@@ -88,8 +92,8 @@ def _played(question: Question, player: Player, budget: Budget, common: dict[str
         ending=ending.kind,
         guarantee_met=met,
         cut_short=question.guarantee is not None and met is None and rounds != question.rounds,
-        assumptions=(fingerprint_assumption(player),) if unbounded else (),
-        notes=tuple(notes),
+        notes=(*notes, *(state_notes(player) if ending.kind == "cap" and question.rounds is None else ())),
+        **grounds(player, audit(player, [unrolled(witness.trace, player)]) if unbounded else None, covers=unbounded),
     )
 
 
@@ -115,5 +119,6 @@ def _sampled(question: Question, player: Player, runs: int, budget: Budget, comm
         guarantee_met=(question.guarantee is not None and sample.mean >= question.guarantee) or None,
         runs=len(sample.counts),
         seed=question.seed,
+        **grounds(player, None, covers=False),
         notes=tuple(notes),
     )

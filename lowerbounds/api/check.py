@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from lowerbounds.api.names import InstanceLike, LearnerLike, arena, entrant
+from lowerbounds.api.assumptions import state_notes
+from lowerbounds.api.names import InstanceLike, LearnerLike, Trust, arena, entrant
 from lowerbounds.api.setting import bound_for
 from lowerbounds.core.errors import InputError, abridged
 from lowerbounds.core.files import PathLike
@@ -28,6 +29,8 @@ def check(
     learner: LearnerLike | None = None,
     claim: Number | None = None,
     parameters: Mapping[str, Any] | None = None,
+    trust: Trust = (),
+    ignore_state_key: bool = False,
     instance: InstanceLike | None = None,
 ) -> CheckResult:
     """Validate a trace with logic that the search does not share.
@@ -40,7 +43,7 @@ def check(
         trace = read_trace(trace)
     if claim is not None and (learner is None or trace.agents.random):
         raise InputError("A claim is checked against a --learner, on a trace with deterministic agents.")
-    who = None if learner is None else entrant(learner, parameters)
+    who = None if learner is None else entrant(learner, parameters, trust, ignore_state_key)
     checked = check_trace(trace)
     if isinstance(checked, Fault):
         return CheckResult(trace=trace, mistakes=None, fault=checked)
@@ -89,5 +92,7 @@ def _replayed(result: CheckResult, player: Player) -> CheckResult:
         return replace(result, fault=Fault("learner", (number,), reason))
     except OpenLoop:
         note = "The learner plays the loop again and again, but its state differs each time, so it may yet stop."
-        return replace(result, notes=(note,))
+        if player.obstacle is not None:
+            note = "The learner plays the loop again and again, but it may yet stop."
+        return replace(result, notes=(note, *state_notes(player)))
     return result

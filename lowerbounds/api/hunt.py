@@ -4,11 +4,11 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from lowerbounds.api.names import LearnerLike, entrant
+from lowerbounds.api.names import LearnerLike, Trust, entrant
 from lowerbounds.api.setting import pose, with_claim
 from lowerbounds.api.solve import timed
 from lowerbounds.api.verify import verified
-from lowerbounds.core.budget import Budget
+from lowerbounds.core.budget import DEFAULT_MEMORY, Budget
 from lowerbounds.core.errors import InputError, Undecided
 from lowerbounds.core.files import PathLike, check_writable
 from lowerbounds.core.numbers import Number, whole
@@ -27,6 +27,8 @@ def hunt(
     *,
     claim: Number,
     parameters: Mapping[str, Any] | None = None,
+    trust: Trust = (),
+    ignore_state_key: bool = False,
     path: PathLike | None = None,
     max_nodes: int = 7,
     instances: int | None = None,
@@ -50,7 +52,7 @@ def hunt(
     _, game = pose(next(every_sketch(1)).instance(), agents=agents, gamma=gamma, ties=ties, rounds=rounds, seed=seed)
     if game.agents.random:
         raise InputError(f"hunt needs deterministic agents, not {game.agents.model}.")
-    who = timed(entrant(learner, parameters), game)
+    who = timed(entrant(learner, parameters, trust, ignore_state_key), game)
 
     def ask(sketch: Sketch) -> Question:
         return with_claim(Question(sketch.instance(), game.agents, rounds=game.rounds, seed=seed), claim, who)
@@ -62,7 +64,7 @@ def hunt(
     coverage, notes, instance, refutation = search.coverage, [], None, None
     if found is not None:
         question = ask(found)
-        refutation = verified("the one found", question, who, Budget(max_states=20_000))
+        refutation = verified("the one found", question, who, (None, 20_000, DEFAULT_MEMORY))
         if refutation.verdict != "refuted":
             raise Undecided("A counterexample did not survive its check. Is the learner deterministic?")
         instance = data_of(question.instance, game.agents)

@@ -94,7 +94,7 @@ class Job:
         source = str(self.options.get("instance"))
         own_nodes = ".py" in source and not is_data_file(source)  # a construction's nodes need not be strings
         instance = arena(source)[1] if own_nodes else instance_from(trace.instance)
-        player = Player(entrant(self.options["learner"]), instance, trace.agents)
+        player = Player(entrant(self.options["learner"], trust=self.options.get("trust", ())), instance, trace.agents)
         with player, deterministic(player), suppress(OpenLoop):
             replay(trace, player)
         return Report(0, "")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -35,6 +35,9 @@ InstanceLike: TypeAlias = "PathLike | Construction | Instance | nx.Graph[Any]"
 ClassLike: TypeAlias = PathLike | Hypotheses
 """A JSON file, a name such as `singletons` or `up-to:k=2`, or the hypotheses themselves."""
 
+Trust: TypeAlias = str | Iterable[str]
+"""The names of modules, or of functions in them, that the user vouches keep no state."""
+
 _LEARNER_SHAPE = "a class with the methods classifier(self) and update(self, node, label)"
 
 
@@ -53,7 +56,9 @@ def _is_construction(kind: type) -> bool:
     return issubclass(kind, Construction) and not inspect.isabstract(kind)
 
 
-def entrant(learner: LearnerLike, parameters: Mapping[str, Any] | None = None) -> Entrant:
+def entrant(
+    learner: LearnerLike, parameters: Mapping[str, Any] | None = None, trust: Trust = (), ignore_state_key: bool = False
+) -> Entrant:
     """A built-in name, `file.py:Name`, `exec:COMMAND` or a class, with its parameters."""
     given = dict(parameters or {})
     if isinstance(learner, str | os.PathLike):
@@ -82,7 +87,11 @@ def entrant(learner: LearnerLike, parameters: Mapping[str, Any] | None = None) -
         ) from None
     if factory is Patient and "inner" in given:
         given["inner"] = entrant(given["inner"])
-    return Entrant(name, factory, given)
+    trusted = (trust,) if isinstance(trust, str) else tuple(trust)
+    for module in trusted:
+        if not (isinstance(module, str) and all(map(str.isidentifier, module.split(".")))):
+            raise InputError(f"trust takes the name of a module, such as scipy or mylab.graphs, not {module!r}.")
+    return Entrant(name, factory, given, trusted, use_state_key=not ignore_state_key)
 
 
 def construction(spec: str) -> Construction:

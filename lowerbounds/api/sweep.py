@@ -141,7 +141,9 @@ def _plans(job: str, who: list[str], where: list[str], given: Mapping[str, Any],
     for learner, instance, chosen, parameters in cells(who, where, options, LEARNERS):
         specs = learner.name, instance.name, chosen.get("hypotheses"), *chosen.get("arms", ())
         used = [files(spec) for spec in specs if spec]
-        made_from = json.dumps([setup, [sums for _, _, sums in used]], sort_keys=True)
+        # A key is its author's claim, and a grader has no reason to believe it.
+        graded = {"ignore_state_key": True} if learner.submitted and KINDS[job].player == "learner" else {}
+        made_from = json.dumps([setup, graded, [sums for _, _, sums in used]], sort_keys=True)
         row = Row(
             job=job,
             learner=learner.name,
@@ -153,7 +155,13 @@ def _plans(job: str, who: list[str], where: list[str], given: Mapping[str, Any],
             digest=hashlib.sha256(made_from.encode()).hexdigest()[:16],
         )
         player = KINDS[job].player
-        arguments = {**({player: learner.name} if player else {}), "instance": instance.name, **chosen, **budgets}
+        arguments = {
+            **({player: learner.name} if player else {}),
+            "instance": instance.name,
+            **graded,
+            **chosen,
+            **budgets,
+        }
         task = Task(job, arguments, limits, folder, tuple(name for names, _, _ in used for name in names))
         fields = msgspec.structs.asdict(row)
         plans[identity(fields)] = _Plan(fields, task, [bundle for _, bundle, _ in used if bundle])
@@ -162,7 +170,7 @@ def _plans(job: str, who: list[str], where: list[str], given: Mapping[str, Any],
 
 def _plain(name: str, value: Any) -> Any:
     """An option as a row can hold it."""
-    if name == "arms":
+    if name in ("arms", "trust"):
         return _names(value)
     if name in RANGED_OPTIONS or isinstance(value, bool | str):
         return value

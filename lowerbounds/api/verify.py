@@ -3,22 +3,31 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import Any, Unpack
 
-from lowerbounds.api.assumptions import fingerprint_assumption, obstacles
-from lowerbounds.api.names import InstanceLike, LearnerLike, entrant
+from lowerbounds.api.assumptions import grounds, obstacles, state_notes
+from lowerbounds.api.names import InstanceLike, LearnerLike, Trust, entrant
 from lowerbounds.api.setting import GameOptions, pose, with_claim
 from lowerbounds.api.solve import timed
 from lowerbounds.core.budget import DEFAULT_MEMORY, Budget
-from lowerbounds.core.errors import InputError
-from lowerbounds.core.numbers import Number
+from lowerbounds.core.errors import InputError, LowerboundsError
+from lowerbounds.core.numbers import Number, whole
 from lowerbounds.game.player import Entrant, Player
-from lowerbounds.results.base import Verdict
+from lowerbounds.results.base import Verdict, shown
 from lowerbounds.results.verify import VerifyResult
+from lowerbounds.runtime.fresh import MOST_HASH_SEED, NoAnswer, own_hash_seed
+from lowerbounds.search.audit import audit, elsewhere, other_seeds
 from lowerbounds.search.expectation import worst_expectation
 from lowerbounds.search.question import Question
 from lowerbounds.search.solving import game_value
 from lowerbounds.search.worst_case import worst_case
+
+Limits = tuple[float | None, int | None, int]
+"""The arguments of a `Budget`."""
+
+_MORE_SEEDS = 4
+"""If play depends on the hash seed, the search is run again under so many others."""
 
 
 def verify(
@@ -27,6 +36,9 @@ def verify(
     *,
     claim: Number | None = None,
     parameters: Mapping[str, Any] | None = None,
+    trust: Trust = (),
+    ignore_state_key: bool = False,
+    hash_seed: int | None = None,
     best: bool = False,
     timeout: float | None = None,
     max_states: int | None = None,
@@ -37,6 +49,7 @@ def verify(
 
     `scope` says what was established. A claim holds only if the search covered every game, or every game
     within `rounds`. `parameters` are keyword arguments for the learner, and `memory` is in megabytes.
+    `trust` names modules that keep no state. With a `hash_seed` other than this process's, another one searches.
     With `best`, the game is also solved, on a budget of its own, to show how far the learner is from the best.
     """
     name, question = pose(instance, **game)
@@ -45,27 +58,74 @@ def verify(
             "With random agents, verify needs --rounds T, and maximises the expected mistakes within T rounds. "
             "For long games use attack."
         )
-    who = timed(entrant(learner, parameters), question)
+    who = timed(entrant(learner, parameters, trust, ignore_state_key), question)
     question = with_claim(question, claim, who)
     value = game_value(question, Budget(timeout, max_states, memory)) if best else None
-    result = verified(name, question, who, Budget(timeout, max_states, memory))
+    limits = timeout, max_states, memory
+    if hash_seed is None or _checked_seed(hash_seed) == own_hash_seed():
+        result = verified(name, question, who, limits)
+    else:
+        with Player(who, question.instance, question.agents) as player:
+            (result,) = elsewhere(player, partial(verified, name, question, limits=limits), [int(hash_seed)], None)
+        if isinstance(result, NoAnswer):
+            raise InputError(f"hash_seed needs a new process, and {result}. Set PYTHONHASHSEED before Python starts.")
+        if isinstance(result, LowerboundsError):
+            raise result
     return result if value is None else replace(result, best=(value.low, value.high))
 
 
-def verified(name: str, question: Question, who: Entrant, budget: Budget) -> VerifyResult:
-    """`verify`, once the names are resolved."""
-    guarantee = question.guarantee
+def _checked_seed(seed: int) -> int:
+    if whole(seed, "hash-seed", 0) > MOST_HASH_SEED:
+        raise InputError(f"hash-seed may be at most {MOST_HASH_SEED}.")
+    return int(seed)
+
+
+def verified(name: str, question: Question, who: Entrant, limits: Limits, *, alone: bool = False) -> VerifyResult:
+    """`verify`, once the names are resolved. `alone` starts no other process."""
+    guarantee, budget = question.guarantee, Budget(*limits)
     with Player(who, question.instance, question.agents) as player:
         found = (_expected if question.agents.random else _worst)(question, player, budget)
-    return VerifyResult(
-        learner=who.name,
-        instance=name,
-        agents=question.agents,
-        guarantee=guarantee,
-        claim=question.claim,
-        states=budget.states,
-        **found,
-    )
+        games, notes = found.pop("games"), found.pop("notes")
+        audited = None if games is None or alone else audit(player, games)
+        result = VerifyResult(
+            learner=who.name,
+            instance=name,
+            agents=question.agents,
+            guarantee=guarantee,
+            claim=question.claim,
+            states=budget.states,
+            notes=(*notes[:1], *state_notes(player), *notes[1:]),
+            **grounds(player, audited, covers=found["scope"] != "at-least"),
+            **found,
+        )
+        if audited is None or not audited.different or result.verdict == "refuted" or result.scope == "unbounded":
+            return result
+        seeds = sorted({*audited.different, *other_seeds(_MORE_SEEDS)})
+        others = elsewhere(player, partial(verified, name, question, limits=limits, alone=True), seeds, None)
+    return _beside_other_seeds(result, dict(zip(seeds, others, strict=True)))
+
+
+def _beside_other_seeds(result: VerifyResult, others: Mapping[int, VerifyResult | Exception]) -> VerifyResult:
+    """A claim holds only if it does under every hash seed that was tried."""
+
+    def count(other: VerifyResult | Exception) -> str:
+        if isinstance(other, Exception):
+            return f"unknown ({other})"
+        finished = other.scope == result.scope and other.rounds == result.rounds
+        return (
+            "unbounded" if other.scope == "unbounded" else f"{'' if finished else 'at least '}{shown(other.mistakes)}"
+        )
+
+    counts = ", ".join(f"{count(other)} under seed {seed}" for seed, other in others.items())
+    notes = [
+        f"Play depends on Python's hash seed, which orders sets of strings. The worst case is {counts}. "
+        "Sort a set before you take an item from it."
+    ]
+    verdicts = {seed: getattr(other, "verdict", "inconclusive") for seed, other in others.items()}
+    if refuting := [seed for seed, verdict in verdicts.items() if verdict == "refuted"]:
+        notes.append(f"The claim fails under hash seed {refuting[0]}: --hash-seed {refuting[0]} shows the game.")
+    verdict = result.verdict if set(verdicts.values()) == {result.verdict} else "inconclusive"
+    return replace(result, verdict=result.verdict and verdict, notes=(*result.notes, *notes))
 
 
 def _verdict(question: Question, low: Fraction | float, high: Fraction | int | None) -> Verdict | None:
@@ -88,8 +148,8 @@ def _worst(question: Question, player: Player, budget: Budget) -> dict[str, Any]
         "verdict": _verdict(question, float("inf") if unbounded else mistakes, high),
         "witness": worst.witness,
         "changing": tuple(worst.changing),
-        "assumptions": (fingerprint_assumption(player),) if worst.assumed else (),
-        "notes": tuple(obstacles(question, player, worst.stopped, worst.changing)) if worst.stopped else (),
+        "notes": list(obstacles(question, player, worst.stopped, worst.changing)) if worst.stopped else [],
+        "games": None if worst.stopped else worst.games,
     }
 
 
@@ -111,6 +171,6 @@ def _expected(question: Question, player: Player, budget: Budget) -> dict[str, A
         "rounds": question.rounds,
         "verdict": verdict,
         "witness": best.witness,
-        "assumptions": (fingerprint_assumption(player),) if best.assumed else (),
-        "notes": tuple(notes),
+        "notes": notes,
+        "games": None if best.stopped else best.games,
     }

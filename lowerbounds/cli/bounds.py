@@ -56,6 +56,8 @@ def prove(**given: Any) -> None:
 @click.option("--ties", metavar="RULE", help="For weighted agents: arbitrary (default) or stay.")
 @options.rounds
 @options.seed
+@options.state
+@options.hash_seed(passed_on=False)
 @click.option("--max-nodes", type=int, metavar="N", help="The largest instances to try. Default: 7.")
 @click.option("--instances", type=int, metavar="N", help="Instances to try; the result is repeatable.")
 @click.option("--timeout", type=float, metavar="S", help="Seconds to hunt. Default: 20, or none with --instances.")

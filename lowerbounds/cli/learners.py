@@ -17,11 +17,13 @@ game = options.together(
     options.rounds,
     options.target,
     options.seed,
+    options.state,
 )
 
 
 @click.command()
 @game
+@options.hash_seed(passed_on=False)
 @click.option("--optimal", is_flag=True, help="Play the solver's adversary, and not the construction's.")
 @click.option("--runs", type=int, metavar="N", help="Games to play against random agents. Default: 100.")
 @click.option("--timeout", type=float, metavar="S", help="Seconds to play. Default: no limit.")
@@ -37,6 +39,7 @@ def attack(**given: Any) -> None:
 
 @click.command()
 @game
+@options.hash_seed(passed_on=True)
 @click.option("--best", is_flag=True, help="Also solve the game, and say how far the learner is from the best.")
 @options.budget
 @options.trace
@@ -53,6 +56,8 @@ def verify(**given: Any) -> None:
 @click.argument("trace")
 @click.option("--learner", metavar="LEARNER", help="A learner that must play just the trace's classifiers.")
 @click.option("--claim", metavar="EXPR", help="Instead, let the learner meet the trace's agents within this bound.")
+@options.state
+@options.hash_seed(passed_on=False)
 @options.output
 def check(**given: Any) -> None:
     """Check that a trace is legal and realizable.

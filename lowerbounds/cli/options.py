@@ -48,6 +48,26 @@ budget = together(
     click.option("--max-states", type=int, metavar="N", help="States to search; the result is repeatable."),
     click.option("--memory", type=int, metavar="MB", help="Memory that the search may take. Default: 2048."),
 )
+state = together(
+    click.option(
+        "--trust", metavar="MODULE", multiple=True, help="Vouch that a module keeps no state. May be repeated."
+    ),
+    click.option(
+        "--ignore-state-key/--use-state-key",
+        default=None,
+        help="Whether to rely on a learner's state_key(). Default: do, except for a folder of submissions.",
+    ),
+)
+
+
+def hash_seed(*, passed_on: bool) -> Decorator:
+    """The program has started again under this seed before it parses its options."""
+    text = "Python's hash seed, which orders sets of strings. Default: 0."
+    return click.option(
+        "--hash-seed", type=click.IntRange(0, 2**32 - 1), metavar="N", expose_value=passed_on, help=text
+    )
+
+
 trace = click.option("--trace", "trace_file", metavar="FILE", help="Write the witness to this file.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
 limits = together(

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from itertools import pairwise
 
 _NO_GAME = {"list", "-h", "--help", "--version"}
 
@@ -9,9 +10,13 @@ _NO_GAME = {"list", "-h", "--help", "--version"}
 def start() -> None:
     """Run the command with a fixed hash seed, so that the order of a set of strings is the same in every run."""
     arguments = sys.argv[1:]
-    if sys.flags.hash_randomization and os.name == "posix" and arguments and arguments[0] not in _NO_GAME:
+    words = [word for argument in arguments for word in argument.split("=")]
+    given = [seed for option, seed in pairwise(words) if option == "--hash-seed" and seed.isdecimal()]
+    seed = str(int(given[-1]) % 2**32) if given else "0"
+    fixed = os.environ.get("PYTHONHASHSEED") == seed
+    if not fixed and os.name == "posix" and arguments and arguments[0] not in _NO_GAME:
         again = [sys.executable, "-P", "-m", "lowerbounds", *arguments]
-        os.execve(sys.executable, again, os.environ | {"PYTHONHASHSEED": "0"})
+        os.execve(sys.executable, again, os.environ | {"PYTHONHASHSEED": seed})
 
     from lowerbounds.cli.main import main
 

@@ -36,6 +36,8 @@ def _show_progress(finished: int, planned: int, row: dict[str, Any]) -> None:
 @click.option("--runs", metavar="N", help="Games to play, where they are random.")
 @click.option("--seed", metavar="S", help="Seed for anything random. Default: 0.")
 @options.target
+@options.state
+@options.hash_seed(passed_on=True)
 @click.option("--arm", "arms", multiple=True, metavar="[N=]STRATEGY", help="For bandit-run, as there.")
 @click.option("--under-reporting", is_flag=True, help="For bandit jobs: arms may report less than their means.")
 @click.option("--see-rivals", is_flag=True, help="For bandit jobs: arms see their rivals' means.")
@@ -52,7 +54,7 @@ def sweep(**given: Any) -> None:
 
     Example: lowerbounds sweep homework/ halving -i star:k=2..5 --claim 'H - 1' -o rows.csv
     """
-    given |= {name: given[name] or None for name in ("arms", "under_reporting", "see_rivals")}
+    given |= {name: given[name] or None for name in ("arms", "trust", "under_reporting", "see_rivals")}
     run(lowerbounds.sweep, given | {"progress": _show_progress}, supervise=False)
 
 

@@ -60,16 +60,15 @@ class Memory:
 
     def observations(self, classifier: int) -> list[tuple[int, int, int]]:
         """Every (node, label) that the learner can be shown, with the hypotheses that allow it."""
-        arrivals: dict[int, list[int]] = {}
-        for agent in range(self.board.size):
-            for node in members(self.destinations(agent, classifier)):
-                arrivals.setdefault(node, []).append(agent)
-        return [
-            (node, label, hypotheses)
-            for node, agents in sorted(arrivals.items())
-            for label in (0, 1)
-            if (hypotheses := self.board.fitting(agents, label))
-        ]
+        board, destinations = self.board, self.destinations
+        fitting = [0] * (2 * board.size)
+        for agent, ones in enumerate(board.qualifying):
+            reached, zeros = destinations(agent, classifier), board.all_hypotheses ^ ones
+            for node in board.successors[agent]:
+                if reached >> node & 1:
+                    fitting[2 * node] |= zeros
+                    fitting[2 * node + 1] |= ones
+        return [(place >> 1, place & 1, hypotheses) for place, hypotheses in enumerate(fitting) if hypotheses]
 
 
 class Order(Memory):

@@ -8,12 +8,13 @@ from lowerbounds.core.errors import LowerboundsError, SubmissionError, abridged
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.classifiers import ClassifierReader
 from lowerbounds.game.instance import Instance, NodeSet
-from lowerbounds.game.problem import Problem, VersionSpace, constants_of
+from lowerbounds.game.problem import Problem, constants_of
 from lowerbounds.runtime import calls
-from lowerbounds.runtime.freezing import Freezer, Frozen, Opaque, attributes, layout, slot_value
 from lowerbounds.runtime.ownership import failure, is_ours
-from lowerbounds.runtime.surroundings import Surroundings
-from lowerbounds.runtime.thawing import Thawer
+from lowerbounds.state.model import StateModel
+from lowerbounds.state.obstacles import Obstacle
+from lowerbounds.state.outside import Outside
+from lowerbounds.state.snapshots import Fingerprint, Fingerprinter, Snapshot, Unreadable
 
 Observation = tuple[int, int]
 """A node's number and a label."""
@@ -34,6 +35,11 @@ class Entrant:
     name: str
     factory: Callable[..., Learner]
     parameters: Mapping[str, Any] = field(default_factory=dict)
+    trusted: tuple[str, ...] = ()
+    """The modules that the user vouches for."""
+    use_state_key: bool = True
+    generators: Mapping[str, bytes] = field(default_factory=dict)
+    """For code that was sent from another process: the states of the global generators that its module seeded."""
 
     def __call__(self, problem: Problem) -> Learner:
         return self.factory(problem, **self.parameters)
@@ -48,10 +54,18 @@ class Entrant:
 class Diverged(Exception):
     """A learner played another classifier than was recorded for the same observations."""
 
-    def __init__(self, observations: list[Observation], expected: int, played: int) -> None:
+    def __init__(
+        self,
+        observations: list[Observation],
+        expected: int,
+        played: int,
+        stand_in: Callable[[int], list[Observation]] | None = None,
+    ) -> None:
         self.observations = observations
         self.expected = expected
         self.played = played
+        self.stand_in = stand_in
+        """For a number of rounds, the history whose state was taken to be the same as after that many."""
 
 
 class Player:
@@ -64,21 +78,20 @@ class Player:
         self.problem = Problem(instance, agents)
         self.history: list[Observation] = []
         """What the running learner has been shown since it was started or restored."""
-        self.opaque: str | None = None
-        """Why the learner's states cannot be compared, once that is known."""
-        self.keyed = False
-        """True if a fingerprint has come from the learner's own `state_key()`."""
         self.learner: Any = None
+        self.keyed = False
+        """True while fingerprints come from the learner's own `state_key()`."""
+        self.key_refuted = False
+        self.wrong_key: Any = None
+        """The two histories that refuted it, if they were found."""
+        self.restored = False
+        """True while the running learner may differ from a real one: it was restored, or its memos are replaced."""
         self._reader = ClassifierReader(instance)
-        shared = constants_of(self.problem)
-        self._surroundings = Surroundings([*entrant.parts(), *instance.nodes], shared, [VersionSpace])
-        self._freezer = Freezer(shared, [VersionSpace], self._surroundings.watches)
-        self._freezer.reads_ids = self._surroundings.reads_ids
-        self._thawer = Thawer(self._freezer)
-        self.copied = False
-        """True while the running learner descends from a copy."""
-        self._undisturbed = False
-        """True if the surroundings were as found when last read, and none of the learner's code has run since."""
+        self.impure: set[str] = set()
+        """The functions whose memos have failed their check."""
+        self._model: StateModel | None = None
+        parts = [*entrant.parts(), *instance.nodes]
+        self.outside = Outside(parts, constants_of(self.problem), entrant.trusted, entrant.generators)
 
     def __enter__(self) -> "Player":
         return self
@@ -86,33 +99,66 @@ class Player:
     def __exit__(self, kind: object, error: BaseException | None, frames: object) -> None:
         """Leave the learner's module as it was found."""
         try:
-            self._surroundings.restore()
+            self.reset()
         except SubmissionError:
             if error is None:  # else the error under way is the one to report
                 raise
         finally:
-            self._surroundings.forget()
             for part in self.entrant.parts():
                 if is_ours(type(part).__module__) and hasattr(part, "end_processes"):
                     part.end_processes(self.problem)
 
     @property
-    def missed_state(self) -> bool:
-        """True once state has come to light that earlier fingerprints left out."""
-        return self._surroundings.missed
+    def model(self) -> StateModel:
+        assert self._model is not None, "no learner has been started"
+        return self._model
 
-    def start(self) -> None:
+    @property
+    def obstacle(self) -> Obstacle | None:
+        """Why the learner's states cannot be compared, if they cannot."""
+        return None if self.keyed else self.model.obstacle
+
+    @property
+    def is_self_contained(self) -> bool:
+        """True once it is known that the learner's code reaches nothing but its state."""
+        return self._model is not None and self._model.obstacle is None and not self.entrant.trusted
+
+    def start(self, *, replace_memos: bool = False) -> None:
         """Replace the running learner by a new one."""
-        self._surroundings.restore()
-        self.history, self.copied, self._undisturbed = [], False, False
+        self._make()
+        if self._model is None:
+            self._analyse()
+        if replace_memos and self.model.memos.all:
+            self.model.memos.replace(self.learner)
+            self.restored = True
+
+    def reset(self) -> None:
+        """Put back all that games have changed outside the learner."""
+        if self._model is not None:
+            self._model.memos.put_back()
+        self.outside.reset()
+
+    def _make(self) -> None:
+        self.reset()
+        self.history, self.restored = [], False
         try:
             self.learner = calls.call(self.entrant, self.problem)
         except (Exception, SystemExit) as error:
             raise self._failure("__init__", error) from None
-        self._surroundings.started()
+
+    def _analyse(self) -> None:
+        """Work out what the state consists of, and check that a second learner starts in the same one."""
+        self.keyed = self.entrant.use_state_key and not self.key_refuted and hasattr(type(self.learner), "state_key")
+        methods = ["classifier", "update", *["state_key"] * self.keyed]
+        self._model = model = StateModel(self.learner, methods, self.instance.nodes, self.outside.reach, self.impure)
+        self._keys = Fingerprinter(model.reach, None)
+        if model.obstacle is None and self.outside.reach.bodies:
+            _, first = self.learner, model.start_of(self.learner, self.outside)  # kept alive, for its addresses
+            self.outside.disturb_generators()
+            self._make()
+            model.require_same(first, model.start_of(self.learner, self.outside))
 
     def classifier(self) -> int:
-        self._undisturbed = False
         try:
             outer = calls.enter()
             try:
@@ -123,7 +169,6 @@ class Player:
             raise self._failure("classifier()", error) from None
 
     def update(self, observation: Observation) -> None:
-        self._undisturbed = False
         self.history.append(observation)
         node, label = observation
         try:
@@ -159,78 +204,36 @@ class Player:
         )
         return self.annotate(SubmissionError(message), divergence.observations)
 
-    def distrust(self) -> None:
-        """Give no more fingerprints or snapshots, because equal ones have behaved differently."""
-        what = "its state_key() leaves out state that matters" if self.keyed else "it has state that cannot be seen"
-        self.opaque, self.keyed = self._surroundings.opaque if self.missed_state else what, False
+    @property
+    def has_impure_memo(self) -> bool:
+        """True if a memo has failed its check, even if the learner swallowed the exception that said so."""
+        return self._model is not None and any(memo.failed for memo in self._model.memos.all)
 
-    def fingerprint(self) -> Frozen | None:
-        """Equal for states that behave alike from here on. None if the state cannot be read."""
-        if self.opaque is not None:
-            return None
-        if not hasattr(type(self.learner), "state_key"):
-            return self.snapshot(or_give_up=True)
-        self._undisturbed = False
+    def forget_model(self) -> None:
+        """Have the next start work out the state anew, with each memo that has failed its check as part of it."""
+        self.impure.update(each.name for memo in self.model.memos.all if memo.failed for each in memo.holders)
+        self.reset()
+        self._model = None
+
+    def fingerprint(self) -> Fingerprint | None:
+        """Equal for states that behave alike from here on. None if there is an `obstacle`."""
+        if not self.keyed:
+            return self.model.fingerprint(self.learner)
         try:
             key = calls.call(self.learner.state_key)
         except (Exception, SystemExit) as error:
             raise self._failure("state_key()", error) from None
-        self.keyed = True
         try:
-            return self._freezer.freeze(_unordered(key)), None
-        except Opaque as what:
-            self.opaque = f"its state_key() holds {what}"
+            return self._keys(_unordered(key))
+        except Unreadable as unreadable:
+            what = f"has a state_key() that holds a {type(unreadable.value).__name__} object"
+            self.model.obstacle, self.keyed = Obstacle(None, what, "Return numbers, text, tuples and sets."), False
             return None
 
-    def snapshot(self, *, or_give_up: bool = False) -> Frozen | None:
-        """The whole state: the learner, and whatever it has changed outside itself."""
-        changes = [] if self.opaque else self._surroundings.changes()
-        self._undisturbed = not changes and not self.opaque
-        reason = self.opaque or self._surroundings.opaque
-        if reason is None:
-            try:
-                return self._freezer.freeze((self.learner, changes) if changes else self.learner), bool(changes)
-            except Opaque as what:
-                holder = next((f"`{name}`" for name, state in self.attributes() if state is None), "it")
-                reason = f"{holder} holds {what}"
-        if or_give_up:
-            self.opaque = reason
-        return None
-
-    def restore(self, snapshot: Frozen, *, check: bool) -> bool:
-        """Replace the running learner by a copy made from a snapshot, if a faithful one can be made.
-
-        A snapshot needs `check` only the first time.
-        """
-        frozen, outside = snapshot
-        if outside:
-            return False
-        if not self._undisturbed:
-            self._surroundings.restore()
-        self.history, self.copied = [], True
-        try:
-            self.learner = self._thawer.thaw(frozen)
-            return not check or bool(self._freezer.freeze(self.learner) == frozen)
-        except Exception:  # whatever a library's constructor may raise; replay still works
-            return False
-
-    def attributes(self) -> Iterator[tuple[str, Frozen | None]]:
-        """Each part of the state by name, with its fingerprint if it has one."""
-        outside = [(name, contents) for _, name, contents in self._surroundings.changes()]
-        for name, value in [*self._parts(self.learner, "", 2), *outside]:
-            try:
-                yield name, (self._freezer.freeze(value),)
-            except Opaque:
-                yield name, None
-
-    def _parts(self, owner: object, prefix: str, depth: int) -> Iterator[tuple[str, object]]:
-        slots = {slot.__name__: held for slot in layout(type(owner))[1] for held in slot_value(slot, owner)}
-        for name, value in {**(attributes(owner) or {}), **slots}.items():
-            nested = self._surroundings.watches(type(value)) and layout(type(value))[0] is object
-            if depth and (nested or hasattr(type(value), "classifier")):
-                yield from self._parts(value, f"{prefix}{name}.", depth - 1)
-            else:
-                yield prefix + name, value
+    def restore(self, learner: object, snapshot: Snapshot) -> bool:
+        """Put a learner back as it was. If that fails, another must be started or restored."""
+        self.learner, self.history, self.restored = learner, [], True
+        return not snapshot.restore()
 
 
 def _unordered(key: object) -> object:

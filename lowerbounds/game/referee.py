@@ -101,6 +101,10 @@ class Referee:
             self.alive[copy] = alive
             self.narrowed = len(self.rounds)
 
+    def numbered(self) -> list[tuple[int, tuple[int, int]]]:
+        """The classifier and the observation of each round."""
+        return [(classifier, (step.node, step.label)) for classifier, step, _ in self.rounds]
+
     def close_loop(self, start: int) -> bool:
         """Mark the rounds from `start` as a loop, if they hold a mistake and can repeat legally for ever.
 

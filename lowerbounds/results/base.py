@@ -1,12 +1,14 @@
 """What all results share."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from lowerbounds.core.claims import Claim
 from lowerbounds.core.files import PathLike
 from lowerbounds.game.agents import Agents
+from lowerbounds.search.audit import Audit
+from lowerbounds.search.collision import Collision
 from lowerbounds.search.question import Witness
 from lowerbounds.traces.trace_file import Trace
 from lowerbounds.views.rounds import rounds_table
@@ -95,6 +97,13 @@ class GameResult(Judged, Traced):
     verdict: Verdict | None
     """On the claim; None if there is none."""
     assumptions: tuple[str, ...] = ()
+    """What is taken on trust."""
+    set_aside: tuple[str, ...] = ()
+    """The learner's variables that were shown never to influence a classifier."""
+    wrong_key: Collision | None = None
+    hash_seed: int | None = None
+    """Of the process that searched. None if Python drew it at random."""
+    audit: Audit | None = None
     notes: tuple[str, ...] = ()
     witness: Witness
 
@@ -116,6 +125,10 @@ class GameResult(Judged, Traced):
             "claim": None if self.claim is None else self.claim.to_dict(),
             "verdict": self.verdict,
             "assumptions": list(self.assumptions),
+            "set_aside": list(self.set_aside),
+            "wrong_key": self.wrong_key and self.wrong_key.to_dict(),
+            "hash_seed": self.hash_seed,
+            "audit": self.audit and asdict(self.audit),
             "notes": list(self.notes),
             "witness": {
                 "mistakes": self.witness.mistakes,
@@ -128,16 +141,29 @@ class GameResult(Judged, Traced):
     @abstractmethod
     def _findings(self) -> list[tuple[str, object]]: ...
 
+    def _audited(self) -> str | None:
+        if (audit := self.audit) is None:
+            return None
+        parts = ["drawn at random" if self.hash_seed is None else str(self.hash_seed)]
+        for seeds, outcome in ((audit.same, f"the same for {audit.rounds:,} rounds"), (audit.different, "differently")):
+            parts += [f"new processes under {', '.join(map(str, seeds))} played {outcome}"] * bool(seeds)
+        return "; ".join(
+            [*parts, *[f"the learner could not play in a new process: {audit.failure}"] * bool(audit.failure)]
+        )
+
     def text(self, *, full: bool = False) -> str:
         claim = None
         if self.claim is not None:
             claim = f"{self.claim}{' (vacuous: no less than the rounds)' if self.claim.vacuous else ''}"
         heading = fields([("learner", self.learner), ("instance", self.instance), ("agents", self.agents)])
+        aside = ", ".join(f"`{name}`" for name in self.set_aside)
         summary = [
             *self._findings(),
             ("claim", claim),
             ("verdict", self.verdict),
             ("checked", "every move is legal, z3 finds the target fits, and a fresh learner plays the same"),
+            ("hash seed", self._audited()),
+            ("set aside", f"{aside}, which cannot influence a classifier" if aside else None),
             *(("assumes", each) for each in self.assumptions),
             *(("note", each) for each in self.notes),
         ]

@@ -1,1 +1,1 @@
-"""Loading, fingerprinting and copying submitted code."""
+"""Loading and supervising submitted code."""

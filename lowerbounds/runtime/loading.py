@@ -12,6 +12,9 @@ from lowerbounds.core.errors import InputError, abridged, unknown
 from lowerbounds.core.files import read_bytes
 from lowerbounds.runtime.ownership import package_of, submitted
 
+SUBMITTED = "submitted_"
+"""How the name of each module that is loaded from a file begins."""
+
 _FOLDERS: list[str] = []
 """What we have added to `sys.path`, the latest first."""
 
@@ -20,7 +23,7 @@ def load_module(file: str) -> ModuleType:
     """Run the file afresh, under a name that shadows nothing, with its siblings importable."""
     source = read_bytes(file)
     path = Path(file).resolve()
-    module = ModuleType(f"submitted_{hashlib.sha256(bytes(path)).hexdigest()[:12]}")
+    module = ModuleType(f"{SUBMITTED}{hashlib.sha256(bytes(path)).hexdigest()[:12]}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module  # dataclasses look their module up
     _open_folder(path.parent)

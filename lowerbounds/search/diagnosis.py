@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from lowerbounds.game.player import Player
 from lowerbounds.game.referee import Referee, Step
-from lowerbounds.runtime.freezing import Frozen
+from lowerbounds.state.snapshots import Fingerprint
 from lowerbounds.search.guesses import Greedy, Style
 from lowerbounds.search.options import Options
 from lowerbounds.search.playing import follow
@@ -28,7 +28,7 @@ def changing_attributes(
     in_time = takewhile(lambda _: time.monotonic() < deadline, opening)
     follow(player, referee, (Step(played.step.node, played.step.label) for played in in_time))
     adversary = Greedy(referee, Style(wait=room, seed=0), options, quiet=0)
-    seen: dict[str, set[Frozen]] = defaultdict(set)
+    seen: dict[str, set[Fingerprint]] = defaultdict(set)
     last_new: dict[str, int] = {}
     deadline, rounds = time.monotonic() + _SECONDS, 0
     while rounds < min(_PROBE, room - len(opening)) and (rounds < 8 or time.monotonic() < deadline):
@@ -37,7 +37,7 @@ def changing_attributes(
         step = adversary.step(classifier)
         referee.play(classifier, step)
         player.update((step.node, step.label))
-        for name, value in player.attributes():
+        for name, value in player.model.parts(player.learner):
             if value is not None and value not in seen[name]:
                 seen[name].add(value)
                 last_new[name] = rounds

@@ -11,6 +11,7 @@ With copies, the bitmask covers the first copy, and the version spaces of the ot
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from lowerbounds.core.budget import Budget
@@ -22,6 +23,8 @@ from lowerbounds.search.options import Options
 
 _Key = tuple[int, int, tuple[int, ...]]
 """The numbers of the learner's state and of the agents' memory, and the later copies' version spaces."""
+_Move = tuple[Observation, int, int, tuple[int, ...]]
+"""An observation, 1 for a mistake, the targets that allow it, and the later copies' version spaces after it."""
 
 
 class _State:
@@ -145,45 +148,45 @@ class Exhaustive:
                 earlier = earlier.before
         return longer
 
-    def _moves(self, state: _State) -> Iterator[tuple[Observation, int, int, tuple[int, ...]]]:
-        """Each observation, with 1 for a mistake, the targets that allow it and the later copies' survivors."""
+    def _moves(self, state: _State, targets: int) -> tuple[list[_Move], list[int]]:
+        """The moves that one of the targets allows, and the learner's state after each."""
         learner, memory, later = state.key
-        classifier = self._automaton.classifier(learner)
+        classifier, moves = self._automaton.classifier(learner), list[_Move]()
         for copy, remembered in enumerate(self._memories[memory]):
             positives, first = self._instance.part(classifier, copy), copy * self._instance.board.size
-            for node, label, allowed in self._options(remembered, positives):
-                mistake = (positives >> node & 1) ^ label
-                if copy == 0:
-                    yield self._observations[node][label], mistake, allowed, later
-                elif alive := later[copy - 1] & allowed:
-                    yield (
-                        self._observations[first + node][label],
-                        mistake,
-                        -1,
-                        (*later[: copy - 1], alive, *later[copy:]),
-                    )
+            options, observations = self._options(remembered, positives), self._observations
+            if copy == 0:
+                moves += [
+                    (observations[node][label], positives >> node & 1 ^ label, allowed, later)
+                    for node, label, allowed in options
+                    if allowed & targets
+                ]
+                continue
+            for node, label, allowed in options:
+                if alive := later[copy - 1] & allowed:
+                    survivors = *later[: copy - 1], alive, *later[copy:]
+                    moves.append((observations[first + node][label], positives >> node & 1 ^ label, -1, survivors))
+        return moves, self._automaton.after(learner, map(itemgetter(0), moves))
 
     def _expand(self, path: Path) -> int:
         """Find the state's edges for the path's targets. The learner never sees what no target allows."""
         state, targets = path.state, path.targets | path.state.covered
-        learner, memory, _ = state.key
-        edges: dict[tuple[_Key, int], int] = {}
-        spent = 0
+        learner, before, others = state.key
         try:
-            memory = self._memory_after(memory, self._automaton.classifier(learner))
-            for observation, mistake, allowed, later in self._moves(state):
-                if allowed & targets:
-                    self._budget.tick()
-                    edge = (self._automaton.after(learner, observation), memory, later), mistake
-                    edges[edge] = edges.get(edge, 0) | allowed
-                    spent += 1
+            memory = self._memory_after(before, self._automaton.classifier(learner))
+            moves, successors = self._moves(state, targets)
         except SubmissionError as error:
             last = error.observations
             self._player.annotate(error, [turn.observation for turn in self.turns(path)]).observations += last
             raise
+        edges: dict[tuple[_Key, int], int] = {}
+        for (_, mistake, allowed, later), successor in zip(moves, successors, strict=True):
+            if mistake or successor != learner or memory != before or later is not others:  # else nothing has happened
+                edge = (successor, memory, later), mistake
+                edges[edge] = edges.get(edge, 0) | allowed
         state.edges = [(self._state(key), mistake, allowed) for (key, mistake), allowed in edges.items()]
         state.covered = targets
-        return spent
+        return len(moves)
 
     def _state(self, key: _Key) -> _State:
         state = self._states.get(key)
@@ -211,8 +214,8 @@ class Exhaustive:
             wanted = path.mistakes - before.mistakes, path.state.key[2], path.state.key[0]
             observation = next(
                 observation
-                for observation, mistake, allowed, later in self._moves(before.state)
-                if allowed & target and (mistake, later, self._automaton.after(learner, observation)) == wanted
+                for (observation, mistake, _, later), successor in zip(*self._moves(before.state, target), strict=True)
+                if (mistake, later, successor) == wanted
             )
             turns.append(Turn(path.state.key[0], self._automaton.classifier(learner), observation))
             path = before

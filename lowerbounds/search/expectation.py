@@ -15,7 +15,8 @@ from lowerbounds.core.errors import SubmissionError
 from lowerbounds.game.chance import chances
 from lowerbounds.game.memory import Weights
 from lowerbounds.game.player import Observation, Player
-from lowerbounds.game.referee import Step
+from lowerbounds.game.referee import Referee, Step
+from lowerbounds.search.audit import Game
 from lowerbounds.search.automaton import START, Automaton
 from lowerbounds.search.question import Question, Witness, retried
 
@@ -47,7 +48,8 @@ class Expectation:
     witness: Witness
     """One game of the best adversary."""
     stopped: str | None
-    assumed: bool
+    games: list[Game]
+    """Those in which a real learner played as the search says."""
 
 
 def worst_expectation(question: Question, player: Player, budget: Budget) -> Expectation:
@@ -57,7 +59,7 @@ def worst_expectation(question: Question, player: Player, budget: Budget) -> Exp
 class _Induction:
     def __init__(self, question: Question, player: Player, budget: Budget) -> None:
         self._question, self._player, self._budget = question, player, budget
-        self._automaton = Automaton(player)
+        self._automaton = Automaton(player, budget)
         self._layers: list[list[list[_Action]]] = []
         self._rational = True
         self._any_mistake = False
@@ -78,8 +80,11 @@ class _Induction:
             low, high = max(low - error, Fraction(0)), min(high + error, Fraction(len(self._layers)))
         if self._rational and question.claim and low <= question.claim.value < high:
             low = high = Fraction(self._induce(len(states), Fraction)[0])
-        witness = self._sample(policy)
-        return Expectation(float(value), low, high, len(self._layers), witness, stopped, self._automaton.assumed)
+        games = self._sample(policy)
+        witness = question.witness(max(games, key=lambda game: game.mistakes), self._player)
+        return Expectation(
+            float(value), low, high, len(self._layers), witness, stopped, [each.numbered() for each in games]
+        )
 
     def _expand(self, states: list[_State]) -> list[_State]:
         question = self._question
@@ -117,7 +122,7 @@ class _Induction:
                 alive, outcomes = (*state.alive[:copy], survivors, *state.alive[copy + 1 :]), []
                 for destination, chance in draws:
                     node = agent - place + destination
-                    learner = self._automaton.after(state.learner, (node, label))
+                    (learner,) = self._automaton.after(state.learner, [(node, label)])
                     key = learner, counts_key, alive
                     if key not in following:
                         self._budget.add_state()
@@ -150,8 +155,8 @@ class _Induction:
             policy.append([action for _, action in best])
         return values[0], policy[::-1]
 
-    def _sample(self, policy: list[list[_Action]]) -> Witness:
-        """Play the policy against real learners, which also tests the automaton. The worst game is kept."""
+    def _sample(self, policy: list[list[_Action]]) -> list[Referee]:
+        """Play the policy against real learners, which also tests the automaton."""
         random, player, games = Random(self._question.seed), self._player, []
         for _ in range(max(1, min(20, 2000 // (1 + len(policy))))):
             referee, index = self._question.referee(), 0
@@ -164,4 +169,4 @@ class _Induction:
                 player.update((node, label))
             self._automaton.confirm(referee.rounds)
             games.append(referee)
-        return self._question.witness(max(games, key=lambda game: game.mistakes), player)
+        return games

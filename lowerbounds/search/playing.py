@@ -11,7 +11,7 @@ from lowerbounds.core.errors import IllegalMove, SubmissionError
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.player import Player
 from lowerbounds.game.referee import Referee, Step
-from lowerbounds.runtime.freezing import Frozen
+from lowerbounds.state.snapshots import Fingerprint
 
 _COMPARISONS = 128
 """How many states are compared with one mark. Fingerprints of a growing state get dear."""
@@ -73,7 +73,7 @@ class _LoopWatch:
     def __init__(self, player: Player, referee: Referee) -> None:
         self._player = player
         self._referee = referee
-        self._mark: Frozen | None = None
+        self._mark: Fingerprint | None = None
         self._marked = self._span = self._comparisons = 0
 
     def closed(self) -> bool:

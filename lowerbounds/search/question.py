@@ -22,6 +22,9 @@ from lowerbounds.game.player import Diverged, Player
 from lowerbounds.game.referee import Referee
 from lowerbounds.runtime.calls import Stopped
 from lowerbounds.runtime.ownership import submitted
+from lowerbounds.search.collision import collision
+from lowerbounds.state.memos import ImpureMemo
+from lowerbounds.state.obstacles import Obstacle
 from lowerbounds.traces.checker import OpenLoop, certify
 from lowerbounds.traces.convert import data_of, trace_of
 from lowerbounds.traces.instance_file import InstanceData
@@ -127,25 +130,40 @@ def deterministic(player: Player) -> Iterator[None]:
 
 @rare_collections()
 def retried(player: Player, budget: Budget, attempt: Callable[[], T]) -> T:
-    """Make the attempt. If the learner's fingerprint turns out to miss some state, make it again without."""
-    try:
-        return attempt()
-    except Diverged as divergence:
-        require_determinism(player, divergence)
-    except OpenLoop:
-        pass
-    except SubmissionError as error:
-        if error.player is not player or not player.copied or isinstance(error.__cause__, Stopped):
-            raise
+    """Make the attempt, and again with less taken for granted each time that a real learner contradicts it."""
+    while True:
+        try:
+            return attempt()
+        except (ImpureMemo, Diverged, OpenLoop, SubmissionError) as error:
+            if not (player.has_impure_memo or _distrust(player, error)):
+                raise
+            if player.has_impure_memo or (player.keyed and player.key_refuted):
+                player.forget_model()
+        budget.renew()
+
+
+def _distrust(player: Player, error: BaseException) -> bool:
+    """Stop relying on the `state_key()`, or else on fingerprints. False if neither can be the cause."""
+    if isinstance(error, Diverged):
+        require_determinism(player, error)
+        if player.obstacle is not None:
+            raise player.nondeterminism(error) from None
+    elif isinstance(error, SubmissionError):
+        if error.player is not player or not player.restored or isinstance(error.__cause__, Stopped):
+            return False
         _fail_afresh(player, error)
-    player.distrust()
-    budget.renew()
-    with deterministic(player):
-        return attempt()
+    if player.keyed and not isinstance(error, SubmissionError):
+        player.wrong_key = collision(player, error) if isinstance(error, Diverged) else None
+        player.key_refuted = True
+        return True
+    known = player.model.obstacle
+    advice = "It keeps state that cannot be seen, perhaps in a trusted module."
+    player.model.obstacle = known or Obstacle(None, "has played differently in two states that look alike", advice)
+    return known is None
 
 
 def _fail_afresh(player: Player, error: SubmissionError) -> None:
-    """A copy has failed. Raise if a fresh learner fails too; if it does not, the copy was at fault."""
+    """A restored learner has failed. Raise if a fresh one fails too."""
     numbers = player.instance.numbers_by_name
     player.start()
     for name, label in error.observations:

@@ -14,6 +14,7 @@ from lowerbounds.game.memory import Memory, blank_memory
 from lowerbounds.game.player import Player
 from lowerbounds.game.referee import Referee, Step
 from lowerbounds.search.attacking import play_proof
+from lowerbounds.search.audit import Game
 from lowerbounds.search.automaton import Automaton
 from lowerbounds.search.diagnosis import changing_attributes
 from lowerbounds.search.exhaustive import Exhaustive, Path
@@ -23,6 +24,7 @@ from lowerbounds.search.playing import play
 from lowerbounds.search.question import LONGEST_GAME, Question, Witness, retried
 from lowerbounds.search.relaxation import relaxations
 from lowerbounds.search.shrinking import shrink, trimmed
+from lowerbounds.traces.checker import unrolled
 
 Scope = Literal["exact", "horizon", "at-least", "unbounded"]
 
@@ -31,8 +33,12 @@ _TURN = 2_000
 _TURNS_AFTER_REFUTING = 60
 _LAST_GUESSES = 15_000
 """The effort that guesses get once the limit on states is met, which leaves time for them."""
-_AUDITS = ((12, 8), (2, 60), (1, 300))
-"""(games, rounds) of random play, with which a real learner is compared to the searched automaton."""
+_SHORT_AUDITS = (*[(8, 0, 0.7)] * 12, (60, 0, 0.7), (60, 0, 0.7), (300, 0, 0.7))
+_LONG_AUDITS = ((1200, 600, 0.0), (2500, 0, 0.7))
+_AUDITS_OF_A_KEY = ((12_000, 0, 0.1),)
+"""(rounds, rounds that give nothing away, noise) of the games in which a real learner is compared to the automaton."""
+_AUDIT_SECONDS = 5.0
+"""The longest that one of them takes."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +49,8 @@ class WorstCase:
     """The horizon up to which the count is the true value."""
     stopped: str | None
     """What ended a search that did not finish."""
-    assumed: bool
-    """True if the scope rests on the learner's fingerprint."""
+    games: list[Game]
+    """Those in which a real learner played as the search says."""
     changing: list[str] = field(default_factory=list)
     """Parts of the learner's state that keep taking new values."""
 
@@ -65,7 +71,7 @@ class _Search:
     def __init__(self, question: Question, player: Player, budget: Budget, enough: float | Fraction = math.inf) -> None:
         self._enough = enough
         self._question, self._player, self._budget = question, player, budget
-        self._automaton = Automaton(player)
+        self._automaton = Automaton(player, budget)
         self._options = Options()
         self._best = question.referee()
         self._ceiling = question.rounds
@@ -99,6 +105,7 @@ class _Search:
         with suppress(OutOfBudget):
             self._take_turns()
         self._harvest(self._exact, self._exact.best)
+        self._automaton.confirm(())
         return self._passed if self._settled else None, self._best.mistakes
 
     def run(self) -> WorstCase:
@@ -166,6 +173,7 @@ class _Search:
 
     def _harvest(self, engine: Exhaustive, path: Path, loop: int | None = None) -> None:
         """Offer a path as far as the referee allows it, with any loop that it ends in."""
+        self._automaton.lend()
         turns, referee = engine.turns(path), self._question.referee()
         with suppress(IllegalMove):
             for turn in turns:
@@ -205,44 +213,48 @@ class _Search:
 
         self._best = max(self._best, trimmed(game), key=merit)
 
-    def _audit(self, seconds: float) -> bool:
+    def _audit(self, seconds: float) -> list[Game]:
         """Hidden state, or a wrong `state_key()`, shows as a real game that the automaton gets wrong.
 
-        False if time ran out first.
+        There are no games if time ran out first.
         """
-        question, deadline = self._question, time.monotonic() + seconds
-        for games, rounds in _AUDITS:
-            for number in range(games):
-                if time.monotonic() > deadline:
-                    return False
-                referee = question.referee()
-                adversary = Greedy(referee, Style(seed=question.seed + number, noise=0.7), self._options, quiet=rounds)
-                play(self._player, referee, adversary, rounds=min(rounds, question.rounds or rounds))
-                self._automaton.confirm(referee.rounds)
-                self._offer(referee)
-        return True
+        question, player, deadline = self._question, self._player, time.monotonic() + seconds
+        plans = _SHORT_AUDITS + _LONG_AUDITS * bool(player.outside.reach.bodies or player.keyed)
+        games: list[Game] = []
+        for number, (rounds, wait, noise) in enumerate(plans + _AUDITS_OF_A_KEY * player.keyed):
+            if time.monotonic() > deadline:
+                return games if number >= len(_SHORT_AUDITS) else []
+            referee, style = question.referee(), Style(wait, seed=question.seed + number, noise=noise)
+            rounds = min(rounds, question.rounds or rounds)
+            with suppress(OutOfBudget):
+                adversary = Greedy(referee, style, self._options, quiet=rounds)
+                play(player, referee, adversary, rounds=rounds, budget=Budget(min(seconds, _AUDIT_SECONDS)))
+            self._automaton.confirm(referee.rounds)
+            games.append(referee.numbered())
+            self._offer(referee)
+        return games
 
     def _conclude(self, stopped: str | None) -> WorstCase:
         question, player = self._question, self._player
-        audited = False
+        games: list[Game] = []
         if self._best.loop is None and (stopped is None or self._is_horizon()):
-            audited = self._audit(math.inf if stopped is None else max(0.5, self._budget.timeout / 5))
+            games = self._audit(math.inf if stopped is None else max(0.5, self._budget.timeout / 5))
         self._best = shrink(self._best, player, question.referee, seconds=min(self._budget.timeout / 5, 5))
         self._automaton.confirm(self._best.rounds)
         witness = question.witness(self._best, player)
         if self._best.loop is not None:
-            return WorstCase(witness, "unbounded", None, None, assumed=True)
+            return WorstCase(witness, "unbounded", None, None, [unrolled(witness.trace, player)])
         if self._ceiling is not None and witness.mistakes > self._ceiling:
             raise Undecided("A real game beats the search's bound, which is a fault in lowerbounds.")
-        assumed = self._automaton.assumed
         if stopped is None:
-            return WorstCase(witness, "horizon" if question.rounds else "exact", question.rounds, None, assumed)
+            games.insert(0, self._best.numbered())
+            return WorstCase(witness, "horizon" if question.rounds else "exact", question.rounds, None, games)
         changing: list[str] = []
         with suppress(Interrupted):
             changing = changing_attributes(player, question.referee(), self._best, self._options, question.rounds)
-        if audited and self._is_horizon():
-            return WorstCase(witness, "horizon", self._exact.rounds, stopped, assumed, changing)
-        return WorstCase(witness, "at-least", None, stopped, False, changing)
+        if games and self._is_horizon():
+            return WorstCase(witness, "horizon", self._exact.rounds, stopped, games, changing)
+        return WorstCase(witness, "at-least", None, stopped, [], changing)
 
     def _is_horizon(self) -> bool:
         """True if an unfinished search has covered every game as long as the best one known."""

@@ -29,6 +29,8 @@ class Choice(NamedTuple):
     name: str | None
     pattern: str | None
     swept: dict[str, str]
+    submitted: bool = False
+    """True for a file that was found in a folder."""
 
 
 class Cell(NamedTuple):
@@ -99,7 +101,7 @@ def _learners(pattern: str, built_in: Iterable[str]) -> Iterator[Choice]:
     if head in built_in or not os.path.isdir(head):
         return _expanded(pattern)
     return (
-        Choice(f"{file}{choice.name}", f"{file}{choice.pattern}", choice.swept)
+        Choice(f"{file}{choice.name}", f"{file}{choice.pattern}", choice.swept, submitted=True)
         for file in _submissions(Path(head))
         for choice in _expanded(colon + rest)
     )

@@ -1,8 +1,10 @@
 """The check that every witness passes before its count is reported."""
 
+import math
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 
 from lowerbounds.core.bits import mask_of
 from lowerbounds.core.errors import Undecided
@@ -11,8 +13,9 @@ from lowerbounds.traces.legality import Fault, Graph, broken_loop, first_illegal
 from lowerbounds.traces.realizability import realize
 from lowerbounds.traces.trace_file import Trace
 
-_EXTRA_ROUNDS = 256
-"""A loop is replayed for this many rounds past its end, in case the fingerprint misses some state."""
+_PASSES = 2
+_EXTRA_ROUNDS, _SECONDS = 3000, 3.0
+"""A loop is replayed for so many more rounds, or for so long, in case its state is not what it seems."""
 
 
 @dataclass(frozen=True)
@@ -48,26 +51,38 @@ def numbered_rounds(trace: Trace, player: Player) -> Iterator[tuple[int, Observa
         yield classifier, (numbers[each.observed], each.label)
 
 
-def replay(trace: Trace, player: Player) -> None:
-    """Show a legal trace to a fresh learner. Raise `Diverged` or `OpenLoop` unless it plays just that."""
-
-    def follow(rounds: list[tuple[int, Observation]]) -> None:
-        for expected, observation in rounds:
-            if (played := player.classifier()) != expected:
-                raise Diverged(player.history, expected, played)
-            player.update(observation)
-
+def unrolled(trace: Trace, player: Player) -> list[tuple[int, Observation]]:
+    """The numbered rounds, with a loop repeated for thousands more."""
     rounds = list(numbered_rounds(trace, player))
+    cycle = [] if trace.loop is None else rounds[trace.loop :]
+    return rounds + cycle * (_PASSES + _EXTRA_ROUNDS // max(1, len(cycle)))
+
+
+def replay(trace: Trace, player: Player) -> None:
+    """Show a legal trace to a fresh learner. Raise `Diverged` or `OpenLoop` unless it plays just that.
+
+    A loop is closed if one of its first passes leaves the state as it was. The very first may still fill a memo.
+    """
+    rounds = unrolled(trace, player)
+    start = len(rounds) if trace.loop is None else trace.loop
+    length = len(trace.rounds) - start
+
+    def stand_in(count: int) -> list[Observation]:
+        return [observation for _, observation in rounds[: min(count, start + (count - start) % length)]]
+
     player.start()
-    follow(rounds[: trace.loop])
-    if trace.loop is not None:
-        cycle = rounds[trace.loop :]
-        before = player.fingerprint()
-        follow(cycle)
-        restored = before is not None and before == player.fingerprint()
-        follow(cycle * (1 + _EXTRA_ROUNDS // len(cycle)))
-        if not restored:
-            raise OpenLoop
+    marks, deadline = [], math.inf
+    for number, (expected, observation) in enumerate(rounds):
+        if number >= start and len(marks) <= _PASSES and (number - start) % length == 0:
+            marks.append(player.fingerprint())
+            deadline = time.monotonic() + _SECONDS if len(marks) > _PASSES else deadline
+        if (played := player.classifier()) != expected:
+            raise Diverged(player.history, expected, played, stand_in if marks else None)
+        player.update(observation)
+        if len(marks) > _PASSES and time.monotonic() > deadline:
+            break
+    if marks and not any(first is not None and first == second for first, second in pairwise(marks)):
+        raise OpenLoop
 
 
 def certify(trace: Trace, player: Player, mistakes: int) -> Checked:

@@ -1,0 +1,92 @@
+"""The second line of defence: the real learner plays long games, in new processes and under other hash seeds."""
+
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from lowerbounds.core.errors import LowerboundsError
+from lowerbounds.game.agents import Agents
+from lowerbounds.game.instance import Instance
+from lowerbounds.game.player import Diverged, Entrant, Observation, Player
+from lowerbounds.runtime.fresh import NoAnswer, in_fresh_processes, own_hash_seed
+from lowerbounds.runtime.loading import SUBMITTED
+from lowerbounds.state.allowed import is_installed
+
+Game = Sequence[tuple[int, Observation]]
+"""The classifier and the observation of each round."""
+
+_SEEDS = 3
+_SECONDS = 3.0
+"""The longest that a process goes on playing."""
+_PATIENCE = 120.0
+"""The longest that it may take in all, with its imports."""
+
+
+@dataclass(frozen=True)
+class Audit:
+    """What new processes did in the games that the learner played in this one."""
+
+    rounds: int
+    """The rounds that each process played alike, at the least."""
+    same: tuple[int, ...]
+    different: tuple[int, ...]
+    """The hash seeds of the processes that played alike, and of those that did not."""
+    failure: str | None
+    """Why some process could not play at all."""
+
+
+def other_seeds(count: int) -> list[int]:
+    return [seed for seed in range(count + 1) if seed != own_hash_seed()][:count]
+
+
+def audit(player: Player, games: Sequence[Game]) -> Audit | None:
+    """None if no code of the user's runs in this process."""
+    if not player.outside.reach.bodies:
+        return None
+    own = own_hash_seed()
+    seeds = other_seeds(_SEEDS) if own is None else [own, *other_seeds(_SEEDS - 1)]
+    work = partial(_play_again, instance=player.instance, agents=player.agents, games=games)
+    answers = dict(zip(seeds, elsewhere(player, work, seeds, _PATIENCE), strict=True))
+    if own is not None and player.entrant.factory.__module__.startswith(SUBMITTED) and type(answers[own]) is tuple:
+        raise player.nondeterminism(Diverged(*answers[own]))
+    same = {seed: rounds for seed, rounds in answers.items() if type(rounds) is int}
+    different = [seed for seed, answer in answers.items() if isinstance(answer, tuple | LowerboundsError)]
+    failure = next((str(answer) for answer in answers.values() if isinstance(answer, NoAnswer)), None)
+    return Audit(min(same.values(), default=0), tuple(same), tuple(different), failure)
+
+
+def elsewhere(
+    player: Player, work: Callable[[Entrant], object], seeds: Sequence[int], seconds: float | None
+) -> list[Any]:
+    """`work(entrant)` in a new process for each hash seed."""
+    player.reset()
+    outside, entrant = player.outside, player.entrant
+    homes = {body.function.__globals__.get("__name__", "") for body in outside.reach.bodies}
+    modules = [sys.modules[name] for name in sorted(homes & sys.modules.keys())]
+    by_value = [each for each in modules if not is_installed(getattr(each, "__file__", ""))]
+    if any(name.startswith(SUBMITTED) for name in homes):
+        by_value = []
+    # A learner that cannot be checked may keep its state in a file, which two processes must not share.
+    at_once = len(seeds) if player.is_self_contained else 1
+    sent = partial(work, replace(entrant, generators=outside.seeded_states()))
+    return in_fresh_processes(sent, seeds, by_value, seconds=seconds, at_once=at_once)
+
+
+def _play_again(entrant: Entrant, instance: Instance, agents: Agents, games: Sequence[Game]) -> int | tuple[Any, ...]:
+    """The rounds that were played alike, or else where play differed."""
+    rounds = 0
+    with Player(entrant, instance, agents) as player:
+        deadline = time.monotonic() + _SECONDS
+        for game in games:
+            player.start()
+            for expected, observation in game:
+                if (played := player.classifier()) != expected:
+                    return player.history, expected, played
+                player.update(observation)
+                rounds += 1
+                if time.monotonic() > deadline:
+                    return rounds
+    return rounds

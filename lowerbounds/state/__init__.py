@@ -1,0 +1,1 @@
+"""Deciding when two states of a learner have the same future. docs/state.md gives the argument."""

@@ -1,0 +1,226 @@
+"""A function's statements, read back from its bytecode.
+
+Bytecode is what really runs, and a class from a notebook has no source file. Only simple expressions are rebuilt.
+Any other instruction becomes a `use` of its operands, which the analyses take as a read that may matter.
+"""
+
+from __future__ import annotations
+
+import dis
+import types
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import takewhile
+from typing import Any
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    """An expression or a statement.
+
+    Expressions: `constant`, `local`, `cell`, `global`, `import`, `attribute` (of its part), `item` (container, index),
+    `call` (callee, arguments; `name` holds the keywords), `operator`, `literal` (a new container of its parts),
+    `shared` (its part, which is used twice) and `unknown`.
+    Statements: `assign` (target, value), `discard`, `branch`, `return`, `use` and `unsupported`.
+    """
+
+    kind: str
+    line: int
+    name: Any = None
+    parts: list[Node] = field(default_factory=list)
+
+    def walk(self) -> Iterator[Node]:
+        yield self
+        for part in self.parts:
+            yield from part.walk()
+
+
+@dataclass(eq=False, slots=True)
+class Step:
+    """One instruction: the statements that it completes, and the steps that may follow."""
+
+    statements: list[Node] = field(default_factory=list)
+    following: list[Step] = field(default_factory=list)
+    handlers: set[str] = field(default_factory=set)
+    """What an exception raised here may meet in this function: `except`, `with` or `finally`."""
+    chooses: bool = False
+    """True where two paths meet with different values, as after `a if test else b`."""
+
+
+_IGNORED = ("RESUME", "NOP", "NOT_TAKEN", "EXTENDED_ARG", "PRECALL", "MAKE_CELL", "COPY_FREE_VARS", "TO_BOOL")
+_JUMPS = ("JUMP_FORWARD", "JUMP_BACKWARD", "JUMP_BACKWARD_NO_INTERRUPT")
+_ENDS = ("RETURN_VALUE", "RETURN_CONST", "RAISE_VARARGS", "RERAISE")
+_OPERATORS = ("BINARY_OP", "UNARY_", "COMPARE_OP", "FORMAT_", "CONVERT_VALUE", "BUILD_STRING", "BUILD_SLICE")
+_LITERALS = ("BUILD_LIST", "BUILD_SET", "BUILD_TUPLE", "BUILD_MAP", "BUILD_CONST_KEY_MAP")
+_FILLERS = ("LIST_APPEND", "LIST_EXTEND", "SET_ADD", "SET_UPDATE", "MAP_ADD", "DICT_UPDATE", "DICT_MERGE")
+_SCOPES = {"FAST": "local", "DEREF": "cell", "CLOSURE": "cell", "GLOBAL": "global"}
+
+
+@lru_cache(4096)
+def steps_of(code: types.CodeType, file: str) -> list[Step]:
+    """The steps of this code, without the functions nested in it. Equal code from two files is kept apart."""
+    return _Reader(code).steps
+
+
+def _handler(instructions: dict[int, dis.Instruction], start: int) -> str:
+    names = [each.opname for offset, each in instructions.items() if offset >= start]
+    if names[:2] == ["PUSH_EXC_INFO", "WITH_EXCEPT_START"]:
+        return "with"
+    catching = {"CHECK_EXC_MATCH", "CHECK_EG_MATCH", "POP_EXCEPT"} & {*takewhile(lambda name: name != "RERAISE", names)}
+    return "except" if names[0] == "PUSH_EXC_INFO" and catching else "finally"
+
+
+def _reraised_at(instructions: dict[int, dis.Instruction], start: int) -> int:
+    return next((offset for offset, each in instructions.items() if offset >= start and each.opname == "RERAISE"), -1)
+
+
+class _Reader:
+    """Runs through the instructions once, with expressions on the stack in place of values."""
+
+    def __init__(self, code: types.CodeType) -> None:
+        self._code, self._line = code, code.co_firstlineno
+        self._stack: list[Node] = []
+        self._keywords: tuple[str, ...] = ()
+        self._arrivals: dict[int, list[Node]] = {}
+        bytecode: Any = dis.Bytecode(code)
+        instructions = {each.offset: each for each in bytecode}
+        steps = {offset: Step() for offset in instructions}
+        entries = bytecode.exception_entries
+        handlers = {each.target: _handler(instructions, each.target) for each in entries}
+        reraises = {start: _reraised_at(instructions, start) for start in handlers}
+        previous: Step | None = None
+        for offset, instruction in instructions.items():
+            self._step = step = steps[offset]
+            self._line = instruction.positions.lineno or self._line
+            place = offset
+            for _ in entries:  # from the innermost handler outwards
+                if entry := next((each for each in entries if each.start <= place < each.end), None):
+                    step.handlers.add(handlers[entry.target])
+                    place = reraises[entry.target]
+            if previous is not None:
+                previous.following.append(step)
+                self._arrive(offset, step)
+            self._stack = self._arrivals.setdefault(offset, []).copy()
+            name = instruction.opname
+            if instruction.opcode in dis.hasjrel:
+                self._jump(instruction, steps[instruction.argval])
+            elif name not in _IGNORED:
+                self._run(instruction)
+            previous = None if name in _JUMPS or name in _ENDS else step
+        self.steps = list(steps.values())
+
+    def _node(self, kind: str, name: Any = None, *parts: Node) -> Node:
+        return Node(kind, self._line, name, list(parts))
+
+    def _push(self, kind: str, name: Any = None, *parts: Node) -> None:
+        self._stack.append(self._node(kind, name, *parts))
+
+    def _pop(self, count: int) -> list[Node]:
+        return [self._stack.pop() if self._stack else self._node("unknown") for _ in range(count)][::-1]
+
+    def _say(self, kind: str, *parts: Node) -> None:
+        self._step.statements.append(self._node(kind, None, *parts))
+
+    def _arrive(self, offset: int, step: Step) -> None:
+        """Carry the stack to a step. What differs from another path's stack is used there, and then unknown."""
+        known = self._arrivals.setdefault(offset, self._stack.copy())
+        own = self._stack.copy()
+        while len(own) != len(known):
+            min(own, known, key=len).insert(0, self._node("unknown"))
+        for place, (first, second) in enumerate(zip(known, own, strict=True)):
+            if first is not second:
+                step.statements.append(self._node("use", None, first, second))
+                step.chooses, known[place] = True, self._node("unknown")
+
+    def _jump(self, instruction: dis.Instruction, target: Step) -> None:
+        self._step.following.append(target)
+        if instruction.opname.startswith("POP_JUMP"):
+            self._say("branch", *self._pop(1))
+        elif instruction.opname not in _JUMPS:
+            self._say("use", *self._pop(1))
+            below, self._stack = self._stack, self._stack.copy()
+            self._pad(1 + dis.stack_effect(instruction.opcode, instruction.arg, jump=True))
+            self._arrive(instruction.argval, target)
+            self._stack = below
+            self._pad(1 + dis.stack_effect(instruction.opcode, instruction.arg, jump=False))
+            return
+        self._arrive(instruction.argval, target)
+
+    def _pad(self, count: int, kind: str = "unknown") -> None:
+        if count < 0:
+            self._say("use", *self._pop(-count))
+        self._stack += [self._node(kind) for _ in range(count)]
+
+    def _run(self, instruction: dis.Instruction) -> None:
+        name, value, number = instruction.opname, instruction.argval, instruction.arg or 0
+        effect = dis.stack_effect(instruction.opcode, instruction.arg)
+        action, _, rest = name.partition("_")
+        if action in ("LOAD", "STORE", "DELETE") and (scope := _SCOPES.get(rest.partition("_")[0])):
+            self._pad(effect - 1 if name == "LOAD_GLOBAL" else 0, "null")
+            actions = [word for word in name.split("_") if word in ("LOAD", "STORE", "DELETE")]
+            for each, variable in zip(actions, value if type(value) is tuple else [value], strict=True):
+                self._access(each, self._node(scope, variable))
+        elif name in ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "STORE_ATTR", "DELETE_ATTR"):
+            if name == "LOAD_SUPER_ATTR":
+                function, *arguments = self._pop(3)
+                self._push("call", (), function, *arguments * (number >> 1 & 1))
+                effect += 2
+            self._access(action, self._node("attribute", value, *self._pop(1)))
+            self._pad(effect if action == "LOAD" else 0, "null")
+        elif name.endswith(("_SUBSCR", "BINARY_SLICE", "STORE_SLICE")) or instruction.argrepr == "[]":
+            container, *index = self._pop(3 if rest == "SLICE" else 2)
+            self._access(action, self._node("item", None, container, self._node("operator", "index", *index)))
+        elif name in ("LOAD_CONST", "LOAD_SMALL_INT", "LOAD_COMMON_CONSTANT"):
+            self._push("constant", value)
+        elif name == "PUSH_NULL":
+            self._push("null")
+        elif name == "KW_NAMES":
+            self._keywords = self._code.co_consts[number]
+        elif name in ("CALL", "CALL_KW"):
+            keywords = self._pop(1)[0].name if name == "CALL_KW" else self._keywords
+            self._push("call", keywords, *(each for each in self._pop(number + 2) if each.kind != "null"))
+            self._keywords = ()
+        elif name.startswith(_OPERATORS) or name in ("IS_OP", "CONTAINS_OP"):
+            self._push("operator", instruction.argrepr if name == "BINARY_OP" else name, *self._pop(1 - effect))
+        elif name in _LITERALS:
+            self._push("literal", None, *self._pop(1 - effect))
+        elif name in _FILLERS:
+            self._say("use", *self._pop(-effect))
+            if len(self._stack) >= number:
+                self._stack[-number].parts.append(self._node("unknown"))
+        elif name == "IMPORT_NAME":
+            level, members = self._pop(2)
+            self._push("import", (value, members.name, level.name))
+        elif name == "IMPORT_FROM":
+            self._push("attribute", value, self._stack[-1])
+        elif name == "SWAP":
+            top = self._pop(number)
+            self._stack += [top[-1], *top[1:-1], top[0]]
+        elif name == "COPY":
+            top = self._pop(number)
+            if top[0].kind in ("literal", "call", "operator"):
+                top[0] = self._node("shared", None, top[0])
+            self._stack += [*top, top[0]]
+        elif name == "POP_TOP":
+            self._say("discard", *self._pop(1))
+        elif name in ("RETURN_VALUE", "RETURN_CONST"):
+            self._say("return", *self._stack or [self._node("constant", value)])
+        elif instruction.opcode in dis.hasname or name == "LOAD_BUILD_CLASS":
+            self._say("unsupported", *self._pop(len(self._stack)))
+        elif name in _ENDS:
+            self._say("use", *self._stack)
+        elif name in ("END_FOR", "POP_ITER", "POP_EXCEPT"):
+            self._pad(effect)
+        else:
+            operands = 0 if name in ("LOAD_ASSERTION_ERROR", "PUSH_EXC_INFO") else 1 + max(0, -effect)
+            self._say("use", *self._pop(operands))
+            self._pad(operands + effect)
+
+    def _access(self, action: str, place: Node) -> None:
+        if action == "STORE":
+            self._say("assign", place, *self._pop(1))
+        elif action == "DELETE":
+            self._say("assign", place, self._node("constant"))
+        else:
+            self._stack.append(place)
