@@ -85,7 +85,7 @@ class Counting:
         self.round = 0
 
     def classifier(self):
-        return []
+        return [] if self.round < 10**6 else ["x1"]
 
     def update(self, node, label):
         self.round += 1

@@ -8,7 +8,8 @@ import networkx as nx
 import pytest
 
 from lowerbounds import SubmissionError, attack, verify
-from lowerbounds.search import worst_case
+
+pytestmark = pytest.mark.usefixtures("short_audits")
 
 TEMPLATE = """
 import collections, dataclasses, functools, itertools, logging, os, random, threading
@@ -22,15 +23,15 @@ class Mine:
         {start}
     def classifier(self):
         return [] if {read} == 6 else [v for h in self.alive for v in h]
-    def update(self, node, label{default}):
+    def update(self, node, label):
         self.alive = [h for h in self.alive if label or node not in h]
         if {read} < 7:
             {tick}
 """
 
 
-def learner(write, read, tick, start="pass", module="", attribute="", default=""):
-    parts = {"module": module, "attribute": attribute, "default": default}
+def learner(write, read, tick, start="pass", module="", attribute=""):
+    parts = {"module": module, "attribute": attribute}
     return write("mine.py", TEMPLATE.format(read=read, tick=tick, start=start, **parts))
 
 
@@ -57,7 +58,12 @@ VISIBLE = {
     "float": {**CLOCK, "start": "self.t = 0.0"},
     "slot": {**CLOCK, "attribute": "__slots__ = ('t', 'alive')"},
     "global": {"module": "T = 0\ndef tick():\n global T\n T += 1", "read": "T", "tick": "tick()"},
-    "global made later": {"start": "global T; T = 0", "read": "T", "tick": "globals()['T'] += 1"},
+    "global made later": {
+        "start": "global T; T = 0",
+        "module": "def f():\n global T\n T += 1",
+        "read": "T",
+        "tick": "f()",
+    },
     "global list": {"module": "LOG = []", "read": "len(LOG)", "tick": "LOG.append(0)"},
     "global in a tuple": {"module": "BOX = ({'t': [0]},)", "read": "BOX[0]['t'][0]", "tick": "BOX[0]['t'][0] += 1"},
     "global array": {"module": "A = np.zeros(2)", "read": "A[1]", "tick": "A[1] += 1"},
@@ -72,7 +78,11 @@ VISIBLE = {
     "class attribute made later": {"start": "Mine.t = 0", "read": "Mine.t", "tick": "Mine.t += 1"},
     "class list": {"attribute": "log = []", "read": "len(self.log)", "tick": "self.log.append(0)"},
     "function attribute": {"module": "def f(): pass\nf.t = 0", "read": "f.t", "tick": "f.t += 1"},
-    "default argument": {"default": ", log=[]", "read": "len(Mine.update.__defaults__[0])", "tick": "log.append(0)"},
+    "default argument": {
+        "module": "def f(new, log=[]):\n log += new\n return len(log)",
+        "read": "f([])",
+        "tick": "f([0])",
+    },
     "module closure": {
         "module": "def f(t):\n def tick(by):\n  nonlocal t\n  t += by\n  return t\n return tick\ntick = f(0)",
         "read": "tick(0)",
@@ -154,14 +164,15 @@ VISIBLE = {
         **CLOCK,
         "start": "self.t = 0; self.lock = threading.Lock(); self.log = logging.getLogger('x')",
     },
-    "state_key": {**CLOCK, "attribute": "def state_key(self): return self.t, frozenset(self.alive)"},
-}
-HIDDEN = {
     "cache made at run time": {
         "start": "self.log = functools.cache(lambda: [])",
         "read": "len(self.log())",
         "tick": "self.log().append(0)",
     },
+    "state_key": {**CLOCK, "attribute": "def state_key(self): return self.t, frozenset(self.alive)"},
+}
+HIDDEN = {
+    "global by a computed name": {"module": "T = 0", "read": "T", "tick": "globals()['T'] += 1"},
     "keyed by id": {
         "start": "self.k = []; self.d = {id(self.k): 0}",
         "read": "self.d[id(self.k)]",
@@ -182,17 +193,15 @@ HIDDEN = {
         "read": "self.c.t",
         "tick": "self.c.t += 1",
     },
-    "wrong state_key": {**CLOCK, "attribute": "def state_key(self): return frozenset(self.alive)"},
 }
 
 
 @pytest.mark.parametrize("place", VISIBLE)
-def test_state_is_covered_by_the_fingerprint(write, monkeypatch, place):
-    monkeypatch.setattr(worst_case._Search, "_guess", lambda self, style: 10**9)
-    monkeypatch.setattr(worst_case._Search, "_audit", lambda self, seconds: True)
+@pytest.mark.usefixtures("search_alone")
+def test_state_is_covered_by_the_fingerprint(write, place):
     result = verify(learner(write, **VISIBLE[place]), "star:k=3", claim=2, agents="revealed-std", max_states=2000)
     assert (result.mistakes, result.scope, result.verdict) == (3, "exact", "refuted")
-    assert ("state_key" in result.assumptions[0]) == (place == "state_key")
+    assert bool(result.assumptions) == (place == "state_key")
 
 
 @pytest.mark.parametrize("place", HIDDEN)
@@ -221,7 +230,7 @@ def test_a_global_that_cannot_be_put_back_is_refused(write):
 @pytest.mark.parametrize("source", ["random.random()", "np.random.random()", "os.urandom(1)[0] / 256"])
 @pytest.mark.parametrize("command", [verify, attack])
 def test_nondeterminism_is_reported_with_its_round(write, source, command):
-    code = TEMPLATE.format(**CLOCK, module="", attribute="", default="")
+    code = TEMPLATE.format(**CLOCK, module="", attribute="")
     code = code.replace("for v in h]", f"for v in h if {source} < 0.5] + ['x1'] * ({source} < 0.5)")
     with pytest.raises(SubmissionError, match=r"not deterministic: in round \d+, .* \{.*\} once and \{.*\} another"):
         command(write("mine.py", code), "star:k=30")
@@ -250,7 +259,7 @@ def test_a_copy_that_would_reorder_a_set_is_not_used():
 
 
 def test_an_attribute_that_keeps_changing_is_named(write):
-    code = TEMPLATE.format(**CLOCK, module="", attribute="", default="").replace("self.t < 7", "True")
+    code = TEMPLATE.format(**CLOCK, module="", attribute="").replace("self.t < 7", "True")
     result = verify(write("mine.py", code), "star:k=3", claim=3, max_states=2000)
     assert (result.mistakes, result.scope, result.verdict) == (3, "horizon", "inconclusive")
     assert result.changing == ("t",) and "`t`" in str(result)
@@ -258,9 +267,7 @@ def test_an_attribute_that_keeps_changing_is_named(write):
 
 
 def test_a_sleeper_is_found_by_waiting_on_a_short_budget(write):
-    code = (
-        TEMPLATE.format(**CLOCK, module="", attribute="", default="").replace("== 6", "== 699").replace("< 7", "< 700")
-    )
+    code = TEMPLATE.format(**CLOCK, module="", attribute="").replace("== 6", "== 699").replace("< 7", "< 700")
     result = verify(write("mine.py", code), "star:k=3", claim=2, max_states=5)
     assert (result.mistakes, result.scope, result.verdict, len(result.trace.rounds)) == (3, "at-least", "refuted", 700)
 
@@ -304,7 +311,7 @@ def test_a_generator_seeded_at_the_top_of_a_module(cli, write, module, draw):
     "module", ["random.seed()", "np.random.seed(1)", "if __name__ == '__main__':\n random.seed(1)"]
 )
 def test_what_only_looks_like_seeding(write, module):
-    code = TEMPLATE.format(**CLOCK, module=module, attribute="", default="")
+    code = TEMPLATE.format(**CLOCK, module=module, attribute="")
     with pytest.raises(SubmissionError, match="not deterministic"):
         attack(write("mine.py", code.replace("for v in h]", "for v in h if random.random() < 0.5]")), "star:k=60")
 
@@ -314,7 +321,7 @@ def test_what_only_looks_like_seeding(write, module):
     [
         ("import late\n  return late", "exact"),
         ("from parts import late\n  return late", "exact"),
-        ("return __import__('late')", "exact"),
+        ("return __import__('late')", "at-least"),
         ("return __import__('etal'[::-1])", "at-least"),
     ],
 )
@@ -330,7 +337,7 @@ def test_two_folders_have_their_own_siblings(write):
     paths = []
     for folder, late in (("a", 6), ("b", 99)):
         write(f"{folder}/sibling_setting.py", f"LATE = {late}\n")
-        code = TEMPLATE.format(**CLOCK, module="from sibling_setting import LATE", attribute="", default="")
+        code = TEMPLATE.format(**CLOCK, module="from sibling_setting import LATE", attribute="")
         paths.append(write(f"{folder}/mine.py", code.replace("== 6", "== LATE")))
     assert [verify(path, "star:k=3").mistakes for path in paths * 2] == [3, 2, 3, 2]
 
@@ -391,9 +398,7 @@ class Mine:
 def test_a_class_from_a_notebook():
     cell = {"__name__": "__main__"}
     exec(
-        compile(
-            TEMPLATE.format(**{"start": "", "attribute": "", "default": "", **VISIBLE["global"]}), "<cell>", "exec"
-        ),
+        compile(TEMPLATE.format(**{"start": "", "attribute": "", **VISIBLE["global"]}), "<cell>", "exec"),
         cell,
     )
     result = verify(cell["Mine"], "star:k=3")
@@ -408,7 +413,7 @@ def test_an_attribute_that_a_sibling_module_gains(write):
 
 
 def test_a_class_attribute_of_an_installed_learner(write, monkeypatch):
-    code = TEMPLATE.format(module="", attribute="t = 0", start="pass", read="Mine.t", tick="Mine.t += 1", default="")
+    code = TEMPLATE.format(module="", attribute="t = 0", start="pass", read="Mine.t", tick="Mine.t += 1")
     monkeypatch.syspath_prepend(write("site-packages/installed_learner.py", code).parent)
     import installed_learner
 

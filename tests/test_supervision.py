@@ -241,7 +241,8 @@ finally:
     [(("--timeout", 0.3), "the timeout of 0.3 s"), (("--memory", 10, "--timeout", 100), "the memory budget of 10 MB")],
 )
 def test_a_search_keeps_to_its_budget_and_reports_what_it_has(cli, write, limits, reason):
-    write("mine.py", learner(start="self.log = ''", update="self.log = self.log[-20000:] + node * 1000"))
+    update = "self.log = self.log[-20000:] + node * 1000; assert self.log"
+    write("mine.py", learner(start="self.log = ''", update=update))
     done = cli("verify", "mine.py", "star:k=9", "--claim", "k", "--json", *limits)
     assert (done.returncode, done.json["mistakes"]) == (3, 8) and reason in done.json["notes"][0]
 

@@ -66,7 +66,8 @@ def test_rows_agree_with_single_runs(tmp_path):
     )
     assert result.rows[-1]["parameters"] == {"k": 4, "d": 2, "gamma": 0.5} and len(result.rows) == 8
     for row in result.rows:
-        assert row["details"] == lowerbounds.attack(row["learner"], row["instance"], **row["options"]).to_dict()
+        single = lowerbounds.attack(row["learner"], row["instance"], **row["options"])
+        assert row["details"] == single.to_dict() | {"hash_seed": 0}
 
 
 @pytest.mark.parametrize("job", ["solve", "prove"])
@@ -86,9 +87,9 @@ def test_bandit_jobs(cli):
 
 def gated(folder):
     """Logs each instance that it meets, and from k=4 on waits until the file `gate` exists."""
-    start = f"""with open({str(folder / "log")!r}, "a") as log: log.write(f"{{problem.size}} {{os.getpid()}}\\n")
+    start = f"""with open({str(folder / "log")!r}, "a") as log: log.write(f"{{problem.size}} {{PID}}\\n")
         while problem.size >= 4 and not os.path.exists({str(folder / "gate")!r}): time.sleep(0.02)"""
-    return learner(top="import settings", start=start)
+    return learner(top="import settings; PID = os.getpid()", start=start)
 
 
 def met(folder):

@@ -1,4 +1,4 @@
-"""The graph that a learner is given. State kept on it would escape the fingerprint, so it takes none."""
+"""The graph that a learner is given. It is no part of the learner's state, so it must not change."""
 
 from typing import Any, NoReturn
 

@@ -11,7 +11,6 @@ from fractions import Fraction
 from functools import cached_property
 from operator import itemgetter
 
-from lowerbounds.core.bits import members
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.board import Board
 

@@ -6,10 +6,10 @@ from itertools import takewhile
 
 from lowerbounds.game.player import Player
 from lowerbounds.game.referee import Referee, Step
-from lowerbounds.state.snapshots import Fingerprint
 from lowerbounds.search.guesses import Greedy, Style
 from lowerbounds.search.options import Options
 from lowerbounds.search.playing import follow
+from lowerbounds.state.snapshots import Fingerprint
 
 _PROBE = 96
 _SECONDS = 0.5

@@ -15,6 +15,10 @@ from typing import Any
 from lowerbounds.runtime.ownership import is_ours, package_of
 
 
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 def _names(**modules: str) -> frozenset[str]:
     return frozenset(f"{module}.{name}" for module, names in modules.items() for name in names.split())
 
@@ -36,9 +40,9 @@ CLOCKS = _names(
     datetime="datetime.now datetime.utcnow datetime.today date.today",
 )
 
-PURE = OUTPUT | SEEDED | _names(lowerbounds="core game learners proofs") | frozenset(
+PURE = OUTPUT | SEEDED | _names(lowerbounds="core game learners proofs solver") | _words(
     """abc bisect cmath collections copy dataclasses enum fractions functools graphlib heapq itertools math math_integer
-    numbers operator re reprlib string typing""".split()
+    numbers operator re reprlib string typing"""
 ) | _names(
     builtins="""abs all any ascii bin bool bytearray bytes callable chr classmethod complex dict divmod enumerate
     filter float format frozenset hash hex int isinstance issubclass iter len list map max min next object oct ord pow
@@ -49,13 +53,14 @@ PURE = OUTPUT | SEEDED | _names(lowerbounds="core game learners proofs") | froze
     statistics="""StatisticsError fmean geometric_mean harmonic_mean mean median median_high median_low mode multimode
     pstdev pvariance quantiles stdev variance""",
     thread="allocate_lock lock",
+    time="sleep",
     types="SimpleNamespace MappingProxyType",
     argparse="Namespace",
     numpy="""linalg random.Generator all allclose amax amin any append apply_along_axis arange argmax argmin
     argpartition argsort argwhere around array array_equal array_split asarray ascontiguousarray atleast_1d atleast_2d
     average bincount block broadcast_to choose clip column_stack compress concatenate convolve copy copyto
     count_nonzero cross cumprod cumsum delete diag diagonal diff digitize dot dtype einsum expand_dims extract eye
-    fill_diagonal finfo flatnonzero flip fromiter full full_like histogram hstack identity iinfo in1d indices inner
+    fill_diagonal finfo flatnonzero flip fromiter full full_like histogram hstack identity iinfo indices inner
     insert interp intersect1d isclose isin isscalar ix_ kron lexsort linspace logspace max mean median meshgrid min
     moveaxis nan_to_num nanargmax nanargmin nanmax nanmean nanmin nansum ndarray ndenumerate ndim ndindex nonzero ones
     ones_like outer packbits pad partition percentile prod ptp put putmask quantile ravel ravel_multi_index repeat
@@ -75,7 +80,9 @@ PURE = OUTPUT | SEEDED | _names(lowerbounds="core game learners proofs") | froze
     algorithms.approximation.vertex_cover""",
 )  # fmt: skip
 
-SETUP = CONSTANT_NAME | frozenset("configparser csv genericpath json logging ntpath pathlib posixpath tomllib".split()) | _names(
+SETUP = CONSTANT_NAME | _words(
+    "configparser csv genericpath json logging ntpath pathlib posixpath tomllib"
+) | _names(
     builtins="open vars",
     decimal="getcontext",
     io="open",
@@ -83,22 +90,21 @@ SETUP = CONSTANT_NAME | frozenset("configparser csv genericpath json logging ntp
     numpy="load loadtxt genfromtxt empty empty_like",
     os="getenv getcwd fspath makedirs",
     pickle="load",
-    posix="getcwd fspath",
     thread="RLock",
     threading="RLock",
 )  # fmt: skip
 """Also allowed in `__init__`, since what they return is then in the state."""
 
-HIDDEN_ATTRIBUTES = frozenset(
+HIDDEN_ATTRIBUTES = _words(
     """tofile dump ctypes cache_info spawn seed_seq gi_frame gi_code tb_frame handlers filters manager parent root
-    setLevel addHandler removeHandler addFilter removeFilter getChild getChildren findCaller makeRecord""".split()
+    setLevel addHandler removeHandler addFilter removeFilter getChild getChildren findCaller makeRecord"""
 )
 """Attributes of allowed objects that lead to state which no fingerprint holds."""
 
 SPECIAL_ATTRIBUTES = frozenset(
     f"__{name}__"
-    for name in """name qualname doc module class init post_init new call len iter next contains getitem setitem
-    delitem missing eq ne lt le gt ge hash repr str and or sub add mul setattr slots""".split()
+    for name in _words("""name qualname doc module class init post_init new call len iter next contains getitem setitem
+    delitem missing eq ne lt le gt ge hash repr str and or sub add mul setattr slots""")
 )
 """The names in double underscores that lead nowhere else."""
 
@@ -111,6 +117,7 @@ def full_name(value: Any) -> str:
         return f"{value.__globals__.get('__name__')}.{value.__code__.co_qualname}"
     if module.startswith("numpy.random"):
         module = "numpy.random"
+    module = {"posix": "os", "nt": "os"}.get(module, module)
     return f"{module}.{getattr(value, '__qualname__', value.__name__)}".lstrip("_")
 
 

@@ -80,6 +80,7 @@ class _Reader:
 
     def __init__(self, code: types.CodeType) -> None:
         self._code, self._line = code, code.co_firstlineno
+        self._cells = {*code.co_cellvars, *code.co_freevars}
         self._stack: list[Node] = []
         self._keywords: tuple[str, ...] = ()
         self._arrivals: dict[int, list[Node]] = {}
@@ -160,7 +161,9 @@ class _Reader:
             self._pad(effect - 1 if name == "LOAD_GLOBAL" else 0, "null")
             actions = [word for word in name.split("_") if word in ("LOAD", "STORE", "DELETE")]
             for each, variable in zip(actions, value if type(value) is tuple else [value], strict=True):
-                self._access(each, self._node(scope, variable))
+                # A nested function is given the cell itself. What it does with the value is read in its own code.
+                captured = each == "LOAD" and rest != "DEREF" and scope != "global" and variable in self._cells
+                self._access(each, self._node("unknown") if captured else self._node(scope, variable))
         elif name in ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "STORE_ATTR", "DELETE_ATTR"):
             if name == "LOAD_SUPER_ATTR":
                 function, *arguments = self._pop(3)

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction
 from operator import attrgetter, is_
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from lowerbounds.state.allowed import full_name, written_in_python
 
@@ -22,6 +22,13 @@ Items = tuple[Any, ...]
 
 UNSET = object()
 """Stands for a variable or a slot that has no value."""
+
+T = TypeVar("T")
+
+
+def _by_type(function: Callable[[type], T]) -> Callable[[type], T]:
+    return functools.lru_cache(256)(function)
+
 
 CachedFunction = type(functools.cache(len))
 
@@ -35,7 +42,7 @@ def is_value(value: object) -> bool:
     return type(value) in _VALUES or value is UNSET or is_numeric(type(value))
 
 
-@functools.lru_cache(256)
+@_by_type
 def is_numeric(kind: type) -> bool:
     names = set() if written_in_python(kind) else set(map(full_name, kind.__mro__))
     return "numpy.void" not in names and not names.isdisjoint(("numpy.generic", "numpy.dtype", "decimal.Decimal"))
@@ -125,7 +132,7 @@ _SetHeader = _Word * 6
 def _hash_table(members: Any) -> bytes:
     """A set's later order depends on where its members lie, and on the marks that removed ones have left."""
     _, _, mask, table, _, finger = _SetHeader.from_address(id(members) + object.__basicsize__)[:]
-    slots = memoryview(ctypes.string_at(table, 2 * (mask + 1) * ctypes.sizeof(_Word))).cast("n")
+    slots = memoryview(ctypes.string_at(table, 2 * (mask + 1) * ctypes.sizeof(_Word))).cast("P")
     return b"%d %b" % (finger, slots[1::2].tobytes())
 
 
@@ -210,11 +217,18 @@ def _read_iterator(iterator: Any) -> Items:
     return iterator.__reduce__()[1:]  # type: ignore[no-any-return]
 
 
+def _read_cycle(cycle: Any) -> Items:
+    """Its list of items is its own, and must not be written to."""
+    (source,), (items, complete) = _read_iterator(cycle)
+    return source.__length_hint__() if complete else source, *items
+
+
 def _fixed(*names: str) -> list[Access]:
     return [Access(lambda value: tuple(getattr(value, name) for name in names))]
 
 
-_ITERATORS = "list_iterator list_reverseiterator tuple_iterator range_iterator enumerate reversed zip map filter"
+_ITERATORS = """list_iterator list_reverseiterator tuple_iterator range_iterator str_iterator str_ascii_iterator
+enumerate reversed zip map filter"""
 _NATIVE: dict[str, list[Access]] = {
     "builtins.object": [],
     "types.SimpleNamespace": [],
@@ -273,13 +287,13 @@ def native_base(kind: type) -> type:
     return kind
 
 
-@functools.lru_cache(256)
+@_by_type
 def accesses(kind: type) -> dict[Access, str | None] | None:
     """All the sides of such an object, each with its name if it is a slot. None if some of it cannot be read."""
     native = native_base(kind)
     own = _NATIVE.get(full_name(native))
     if own is None and native.__module__ == "itertools" and "__reduce__" in vars(native):  # up to Python 3.13
-        own = [Access(_read_iterator)]
+        own = [Access(_read_cycle if native.__name__ == "cycle" else _read_iterator)]
     if own is None:
         return None
     found: dict[Access, str | None] = dict.fromkeys(own)

@@ -11,7 +11,7 @@ import itertools
 import logging
 import sys
 import types
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from gc import get_referents
 from typing import Any
 
@@ -39,7 +39,7 @@ _STORES = {"append", "appendleft", "add", "setdefault", "clear", "write", "flush
 _STORES |= {name.removeprefix("logging.") for name in OUTPUT if name.startswith("logging.")}
 _MERGES = {"extend", "update"}
 _PLAIN_FACTORIES = (None, int, float, list, set, dict, collections.Counter)
-_SEQUENCE_ITERATORS = {type(iter(each)) for each in ([], (), range(0), "")}
+_SEQUENCE_ITERATORS = {type(iter([0])), type(iter((0,))), type(iter(range(0))), type(iter(""))}
 _ALWAYS_WORK = ("FORMAT_", "CONVERT_VALUE", "BUILD_STRING", "+", "-", "*", "COMPARE_OP", "IS_OP", "UNARY_")
 """The operators that raise for no number."""
 
@@ -102,10 +102,11 @@ class Influence:
     def _close(self) -> None:
         size = None
         while size != (size := (len(self.live), sum(self._depths.values()))):
-            for self._body in self._reach.bodies:
+            for body in self._reach.bodies:
+                self._body: Body = body
                 self._quiet: dict[Step, bool] = {}
                 self._joins: dict[Step, Step | None] = {}
-                for step in reversed(self._body.steps):  # a branch needs to know about the steps after it
+                for step in reversed(body.steps):  # a branch needs to know about the steps after it
                     self._is_quiet(step)
 
     # Statements
@@ -114,7 +115,8 @@ class Influence:
         """Note what the step reads. True if it makes no difference whether it runs."""
         if step not in self._quiet:
             self._quiet[step] = False
-            self._quiet[step] = all([self._statement(each, step) for each in step.statements])
+            quiet = [self._statement(each, step) for each in step.statements]
+            self._quiet[step] = all(quiet)
         return self._quiet[step]
 
     def _statement(self, node: Node, step: Step) -> bool:
@@ -235,13 +237,15 @@ class Influence:
         elif kind == "operator" and name == "CONTAINS_OP":
             self._open(node.parts[1])
             (self._look if self._is_unread(node.parts[1]) else self._need)(node.parts[0])
-        elif kind == "operator" and (name.endswith("=") or (self._catches and not _always_works(node))):
-            self._need(node)
-        elif kind in ("item", "import") or (kind == "attribute" and self._runs_code(name)):
+        elif kind in ("item", "import") or (kind == "attribute" and self._runs_code(name)) or self._is_risky(node):
             self._need(node)
         else:
             for part in node.parts:
                 self._look(part)
+
+    def _is_risky(self, node: Node) -> bool:
+        """True for an operator that works in place, or that may raise an exception which the code catches."""
+        return node.kind == "operator" and (node.name.endswith("=") or (self._catches and not _always_works(node)))
 
     def _open(self, node: Node) -> None:
         """An expression that is iterated, which would use up an iterator or run a generator."""
@@ -256,18 +260,18 @@ class Influence:
         callee, *arguments = node.parts
         function, method = self._function(callee), callee.name if callee.kind == "attribute" else None
         owner = callee.parts[0] if method else callee
-        treat = self._look
+        treat: Callable[[Node], None] = self._look
         if function in OUTPUT:
             if "file" in node.name:
                 stream = arguments[node.name.index("file") - len(node.name)]
                 self._open(stream)
                 treat = self._look if self._is_unread(stream) else self._need
         elif function in _CONVERTERS and not (self._catches and function in _builtins("int round")):
-            pass
+            treat = self._look
         elif function in _COLLECTORS and "key" not in node.name and not self._catches and len(arguments) < 2:
             treat = self._open
         elif function in _builtins("min max") and not node.name and len(arguments) > 1:
-            pass
+            treat = self._look
         elif method in _STORES | _MERGES | _LOOKS and self._is_unread(owner):
             variable, depth = self._path(owner)
             self._reach_into(owner, depth + 1) if method in _LOOKS else self._write(owner, depth + 1)
@@ -278,9 +282,9 @@ class Influence:
                 and not all(self._is_fresh(each, spare + (method in _MERGES)) for each in arguments[-1:])
             ):
                 self.live.add(variable)
-        elif method in _STORES and owner.kind == "call" and self._function(owner.parts[0]) == "logging.getLogger":
-            self._look(owner)
-        elif method in _TEXT_METHODS and method not in self._reach.variables:
+        elif (method in _STORES and owner.kind == "call" and self._function(owner.parts[0]) == "logging.getLogger") or (
+            method in _TEXT_METHODS and method not in self._reach.variables
+        ):
             self._look(owner)
         elif self._ignores_arguments(callee):
             self._need(callee)
@@ -348,7 +352,7 @@ class Influence:
                 any(self._reach.resolved.get(each, each) is plain for plain in _PLAIN_FACTORIES) for each in arguments
             )
         made = function in _COLLECTORS - _builtins("min max next")
-        return function in _CONVERTERS or (made and (depth == 1 or not arguments))
+        return function in _CONVERTERS | {"io.open", "csv.writer"} or (made and (depth == 1 or not arguments))
 
 
 def _container_of(node: Node) -> Node | None:
@@ -390,7 +394,7 @@ def _is_computed(member: object) -> bool:
 def _is_private(value: Any, depth: int, shared: Collection[int]) -> bool:
     """True if writing to the value, down to this depth, runs none of the user's code and changes no state."""
     kind = type(value)
-    if depth <= 0 or is_value(value) or kind is logging.Logger or kind is logging.RootLogger:
+    if depth <= 0 or is_value(value) or kind in (logging.Logger, logging.RootLogger, types.MemberDescriptorType):
         return True
     if id(value) in shared:
         return False

@@ -45,7 +45,7 @@ class Memo:
         self._fingerprint = Fingerprinter(reach, followed)
         self._inputs = functools.partial(self._fingerprint, *roots_outside(reach, followed, whole.assigned))
         self._by_inputs: dict[Hashable, Any] = {}
-        self._by_key: dict[Hashable, Hashable] = {}
+        self._by_key: dict[object, object] = {}
         self._prefilled = [pair for each in whole.variables.get(str(table), ()) for pair in each.value.items()]
         """The entries from before the first round."""
         if table is None:
@@ -115,7 +115,7 @@ class Memo:
         if self._is_unordered(value):
             self._inputs(*given)
             self._require(not fingerprint.holds(value) and all(map(fingerprint.is_fixed, value)))
-            description: Hashable = type(value), len(value), frozenset(map(fingerprint, value))
+            description: object = type(value), len(value), frozenset(map(fingerprint, value))
         else:
             self._require(fingerprint.is_fixed(value))
             description = fingerprint(value)
@@ -237,21 +237,22 @@ def _tables(reach: Reach, live: set[str]) -> dict[Any, str]:
     users: dict[str, set[types.FunctionType | None]] = {}
     filled = set()
     for body, statement in reach.statements():
-        target, *rest = statement.parts if statement.kind == "assign" else [None]
-        if target is not None and target.kind == "attribute" and rest[0].kind == "literal" and not rest[0].parts:
-            continue  # an empty dict may take the memo's place
-        if target is not None and target.kind in ("attribute", "global"):
-            users.setdefault(target.name, set()).add(None)
+        if statement.kind == "assign":
+            target, value = statement.parts
+            if target.kind == "item":
+                filled.add(target.parts[0].name)
+            elif target.kind == "attribute" and value.kind == "literal" and not value.parts:
+                continue  # an empty dict may take the memo's place
+            elif target.kind in ("attribute", "global"):
+                users.setdefault(target.name, set()).add(None)
         for node in statement.walk():
             if node.kind in ("attribute", "global"):
                 own = node.kind == "global" or body.is_self(node.parts[0])
                 users.setdefault(node.name, set()).add(body.function if own else None)
-        if target is not None and target.kind == "item":
-            filled.add(target.parts[0].name)
     return {
         function: name
         for name in sorted(live & filled)
-        if len(users[name]) == 1 and (function := min(users[name])) and (variables := reach.variables.get(name))
+        if len(users[name]) == 1 and (function := next(iter(users[name]))) and (variables := reach.variables.get(name))
         if all(type(each.value) is dict and not isinstance(each.owner, type) for each in variables)
     }
 

@@ -19,7 +19,6 @@ from lowerbounds.state.outside import Outside
 from lowerbounds.state.reach import Reach
 from lowerbounds.state.snapshots import Fingerprint, Fingerprinter, Snapshot, Unreadable, Walker, roots_outside
 
-
 _GENERATOR = "a global generator"
 
 
@@ -31,6 +30,7 @@ class StateModel:
     ) -> None:
         self._nodes = list(filterfalse(Fingerprinter(before, None).is_fixed, filterfalse(is_value, nodes)))
         self.reach = reach = Reach([learner], methods, self._nodes, before.constants, before.trusted, before)
+        self._before = before
         self._influence = influence = Influence(reach)
         self.obstacle: Obstacle | None = None
         while True:
@@ -85,7 +85,7 @@ class StateModel:
     def require_same(self, first: dict[str, Any], second: dict[str, Any]) -> None:
         name = next((name for name in first | second if first.get(name) != second.get(name)), None)
         if name == _GENERATOR:
-            line = self.reach.before and self.reach.before.generator_line
+            line = self._before.generator_line
             advice = "Seed it in __init__, or use a random.Random(0) of the learner's own."
             self.obstacle = Obstacle(line, "uses a global random generator that nothing seeds", advice)
         elif name is not None:

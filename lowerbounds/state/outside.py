@@ -4,6 +4,7 @@ import itertools
 import pickle
 import sys
 from collections.abc import Collection, Iterable, Mapping
+from typing import Any
 
 from lowerbounds.core.errors import SubmissionError
 from lowerbounds.runtime.loading import SUBMITTED
@@ -39,7 +40,7 @@ class Outside:
             if type(value) is CachedFunction and not str(value.__module__).startswith(SUBMITTED):
                 value.cache_clear()
         unseeded = set(map(id, global_generators())) - set(map(id, self.seeded))
-        self.unseeded = list({id(each): each for _, each in reach.enclosed if id(each) in unseeded}.values())
+        self.unseeded: list[Any] = list({id(each): each for _, each in reach.enclosed if id(each) in unseeded}.values())
         """The other global generators that the code can reach. `__init__` may yet seed them."""
         self._snapshot = Snapshot([each for each in walker.contents(roots) if id(each[0]) not in unseeded])
         self._modules = set(sys.modules)

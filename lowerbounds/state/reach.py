@@ -77,6 +77,10 @@ class Variable:
     def value(self) -> Any:
         return self.namespace.get(self.name, UNSET)
 
+    @property
+    def is_global(self) -> bool:
+        return self.owner is None or isinstance(self.owner, types.ModuleType)
+
     def assign(self, value: object) -> None:
         if isinstance(self.namespace, dict):
             self.namespace.pop(self.name) if value is UNSET else self.namespace.update({self.name: value})
@@ -175,7 +179,8 @@ class Reach:
                     self._member(owner, namespace, name, self.names.get(name) or line)
             for name in sorted(self._passed_names & self.variables.keys()):
                 for variable in self.variables[name]:
-                    self._pass(variable.value, self.names.get(name))
+                    if not variable.is_global:  # a global is passed only where an expression stands for it
+                        self._pass(variable.value, self.names.get(name))
         for node, line in self._private.items():
             if not (node.name in self.assigned_on_self or self.variables.get(node.name)):
                 what = f"uses the attribute `{node.name}`, which can lead to state that no fingerprint holds"
@@ -196,6 +201,8 @@ class Reach:
 
     def _visit(self, value: Any, line: Line | None) -> None:
         if is_value(value) or id(value) in self.constants or not self._once(value, "visit"):
+            return
+        if value is sys.stdout or value is sys.stderr:  # a notebook or a test runner may have replaced them
             return
         kind = type(value)
         if (generator := generator_behind(value)) is not None:
@@ -252,7 +259,9 @@ class Reach:
             for item in access.read(value):
                 if slot is not None:
                     self.variables[slot].append(Variable(value, {slot: item}, slot))
-                self._pass(item, line)
+                self._pass(item, line) if slot is None or not self.is_plain(kind) else self._pending.append(
+                    (item, line)
+                )
 
     def _class(self, kind: type, line: Line | None) -> None:
         self._define(kind, line)
@@ -326,11 +335,10 @@ class Reach:
 
     def _variable(self, owner: Any, namespace: Mapping[str, Any], name: str) -> Variable:
         variable = Variable(owner, namespace, name)
-        in_module = owner is None or isinstance(owner, types.ModuleType)
-        if self._once(namespace if in_module else owner, name):
+        if self._once(namespace if variable.is_global else owner, name):
             if variable.value is not UNSET:
                 self.variables[name].append(variable)
-            if in_module or id(owner) in self.definitions:
+            if variable.is_global or id(owner) in self.definitions:
                 self.outside.append(variable)
         return variable
 
@@ -380,7 +388,7 @@ class Reach:
             self._owners.append((function, line))
         for value in defaults:
             self._pass(value, Line(code.co_filename, code.co_firstlineno, entry))
-        self._body(Body(code, function, owner, owner and code.co_varnames[0], entry))
+        self._body(Body(code, function, owner, None if owner is None else code.co_varnames[0], entry))
 
     # Code
 
@@ -514,10 +522,11 @@ class Reach:
         self._variable(module, vars(module), name)
         if is_users(module, self.trusted):
             self._pass(vars(module).get("__getattr__"), line)
-        elif not (callable(value) or is_value(value) or isinstance(value, types.ModuleType) or self.before is None):
-            if not is_among(module.__name__, [*allowed.PURE, *self.trusted, "numpy"]) and value is not UNSET:
-                obstacle = off_the_list(f"{module.__name__}.{name}", line)
-                self.obstacles.append(obstacle) if node is None else self.if_read.update({node: obstacle})
+        plain = value is UNSET or callable(value) or is_value(value) or isinstance(value, types.ModuleType)
+        listed = is_among(module.__name__, {*allowed.PURE, *self.trusted, "numpy"})
+        if not (plain or listed or self.before is None or is_users(module, self.trusted)):
+            obstacle = off_the_list(f"{module.__name__}.{name}", line)
+            self.obstacles.append(obstacle) if node is None else self.if_read.update({node: obstacle})
         return UNSET if value is sys.modules else value
 
     def _meet(self, value: Any, node: Node, line: Line, passed: bool) -> None:

@@ -4,9 +4,11 @@ A snapshot holds the very objects with their contents, and putting it back write
 and shared parts, closures and bound methods stay as they are. One learner runs at a time.
 """
 
+import builtins
 import collections
 import functools
 import itertools
+import sys
 import types
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import Any
@@ -64,7 +66,7 @@ class Walker:
 
     def __init__(self, reach: Reach, names: Collection[str] | None) -> None:
         self._reach, self._names = reach, names
-        self._is_plain = functools.cache(reach.is_plain)
+        self._is_plain: Callable[[type], bool] = functools.cache(reach.is_plain)
         self.seen: set[int] = set()
         """The ids of the objects that the last walk met."""
         self._accesses: dict[type, list[Access] | None] = {Variables: [Access(Variables.read, Variables.write)]}
@@ -90,7 +92,7 @@ class Walker:
         """Each side of each object that can be read."""
         constants, definitions = self._reach.constants, self._reach.definitions
         pending, found = list(roots), []
-        self.seen = seen = set[int]()
+        self.seen = seen = {id(vars(builtins)), id(sys.modules)}  # these must never be put back
         for value in pending:
             if (identity := id(value)) in seen or identity in constants:
                 continue
@@ -140,7 +142,7 @@ class Fingerprinter(Walker):
 
     def __init__(self, reach: Reach, names: Collection[str] | None) -> None:
         super().__init__(reach, names)
-        self._codes: dict[Hashable, int] = collections.defaultdict(itertools.count(1).__next__)
+        self._codes: dict[object, int] = collections.defaultdict(itertools.count(1).__next__)
         """By the description of a value."""
         self._known: dict[int, int] = {}
         """By the id of a value that was met lately, so that what has not changed is not described again."""
@@ -157,10 +159,11 @@ class Fingerprinter(Walker):
 
     def __call__(self, *roots: object) -> Fingerprint:
         """The fingerprint, or `Unreadable`. The search spends most of its time here."""
-        self._positions = positions = {}
-        self._sides = sides = [roots]
+        positions: dict[int, int] = {}
+        sides: list[Iterable[Any]] = [roots]
+        self._positions, self._sides = positions, sides
         known, data, constants = self._known.get, self._data, self._reach.constants
-        parts: list[Hashable] = []
+        parts: list[object] = []
         try:
             for items in sides:
                 for item in items:
@@ -190,13 +193,13 @@ class Fingerprinter(Walker):
             return all(map(self.is_fixed, value))  # type: ignore[call-overload]
         return self._description(value) is not None
 
-    def _code(self, value: Any) -> Hashable:
+    def _code(self, value: Any) -> object:
         kind, before = type(value), self._references
         if kind is bytes:
             return self._codes[value]
         if kind in self._nested and id(value) not in self._reach.constants:
             items = value if kind is tuple else self._readers(value)[0](value)
-            description: Hashable = kind, *[self._known.get(id(item)) or self._code(item) for item in items]
+            description: object = kind, *[self._known.get(id(item)) or self._code(item) for item in items]
         elif (description := self._description(value)) is None:
             return self._position(value)
         code = self._codes[description]
@@ -208,7 +211,7 @@ class Fingerprinter(Walker):
             self._kept.append(value)  # an id is unique only while its object lives
         return code
 
-    def _position(self, value: Any) -> Hashable:
+    def _position(self, value: Any) -> object:
         """An object's type where it is first met, and its contents follow later. After that, its position."""
         self._references += 1
         if id(value) in self._positions:
@@ -223,15 +226,15 @@ class Fingerprinter(Walker):
         self._sides += [read(value) for read in self._readers(value)] or [()]
         return type(value)
 
-    def _constant(self, value: object) -> Hashable:
+    def _constant(self, value: object) -> object:
         self._constants[id(value)] = value
         return None, id(value)
 
-    def _description(self, value: Any) -> Hashable:
+    def _description(self, value: Any) -> object:
         """Of a value that cannot change. None for any other."""
         kind = type(value)
         if kind is int or kind is str:
-            return value  # type: ignore[no-any-return]
+            return value
         if kind is float:
             return kind, value.hex()
         if kind is complex or kind is slice or kind is range or is_numeric(kind):

@@ -71,7 +71,7 @@ def replay(trace: Trace, player: Player) -> None:
         return [observation for _, observation in rounds[: min(count, start + (count - start) % length)]]
 
     player.start()
-    marks, deadline = [], math.inf
+    marks, deadline = list[object](), math.inf
     for number, (expected, observation) in enumerate(rounds):
         if number >= start and len(marks) <= _PASSES and (number - start) % length == 0:
             marks.append(player.fingerprint())
