@@ -99,7 +99,8 @@ PURE_MEMOS = {
         f" self.memo[space] = found = set({UNION})\n return found",
     },
     "dict with get": {
-        "top": f"M = {{}}\ndef f(space):\n found = M.get(space)\n if found is None: found = M[space] = {UNION}\n return found",
+        "top": f"M = {{}}\ndef f(space):\n found = M.get(space)\n"
+        f" if found is None: found = M[space] = {UNION}\n return found",
         "call": "f",
     },
     "dict with except": {

@@ -121,7 +121,7 @@ READS = {
     "lambda": "self.late = (lambda: {count} >= {limit})()",
     "comprehension": "self.late = any({count} >= {limit} for _ in 'a')",
     "exception": "try: print(1 / ({count} - {limit}))\n        except ZeroDivisionError: self.late = True",
-    "inside print": "print({count} >= {limit} and self.seen.append(0)); self.late = bool(self.seen and self.seen.pop() + 1)",
+    "inside print": "print({count} >= {limit} and self.seen.append(1)); self.late = self.seen and self.seen.pop()",
     "defaultdict": "print(self.table[{count} >= {limit}]); self.late = True in self.table",
     "match": "match {count} >= {limit}:\n            case True: self.late = True",
     "walrus": "print(late := {count} >= {limit}); self.late = late",

@@ -11,6 +11,7 @@ import itertools
 import sys
 import types
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from operator import itemgetter
 from typing import Any
 
 from lowerbounds.game.problem import VersionSpace
@@ -256,13 +257,20 @@ class Fingerprinter(Walker):
     def _reader(self, kind: type, access: Access) -> Reader:
         if access is not ATTRIBUTES:
             return access.read
-        plans: dict[Items, tuple[str, list[str]]] = {}
+        plans: dict[Items, Callable[[dict[str, Any]], Items]] = {}
 
         def read(value: object) -> Items:
+            """The names of all the attributes, as one text, and the values of those that are followed."""
             named = _attribute(value, "__dict__")
-            plan = plans.get(names := tuple(named))
-            if plan is None:
-                plan = plans[names] = repr(names), self.followed(kind, names)
-            return plan[0], *map(named.__getitem__, plan[1])
+            if (plan := plans.get(names := (*named,))) is None:
+                plan = plans[names] = _getter(repr(names), self.followed(kind, names))
+            return plan(named)
 
         return read
+
+
+def _getter(first: str, names: list[str]) -> Callable[[dict[str, Any]], Items]:
+    if len(names) < 2:
+        return (lambda named: (first, named[names[0]])) if names else (lambda named: (first,))
+    values = itemgetter(*names)
+    return lambda named: (first, *values(named))
