@@ -146,7 +146,8 @@ class TimedCautious(Cautious):
 
 
 def own_time(*game):
-    exact(TimedCautious, *game, None)
+    """The peer's search makes the same calls as ours."""
+    depth_first(TimedCautious, *game, remembering=False)
     return OWN_TIME[0]
 
 

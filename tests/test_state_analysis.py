@@ -10,7 +10,8 @@ from lowerbounds.state import allowed
 
 pytestmark = pytest.mark.usefixtures("search_alone")
 
-TOP = "import collections, dataclasses, functools, logging, types; import numpy as np; log = logging.getLogger('a')"
+TOP = """import collections, dataclasses, enum, functools, logging, operator, types, numpy as np
+log = logging.getLogger("a")"""
 
 
 def verified(write, top="", member="", k=3, states=300, **parts):
@@ -54,6 +55,70 @@ def verified(write, top="", member="", k=3, states=300, **parts):
 def test_what_is_only_written_is_set_aside(write, parts):
     result = verified(write, **parts)
     assert (result.mistakes, result.scope, result.set_aside, result.states) == (2, "exact", ("n",), 6)
+
+
+COUNT = {"start": "self.t, self.off = 0, False", "classifier": "if self.off: return []"}
+INDIRECT_READS = {
+    "callback": {"start": "self.call = lambda t: setattr(self, 'off', t > 999)", "update": "self.call(self.t)"},
+    "attrgetter": {"start": "self.get = operator.attrgetter('t')", "update": "self.off = self.get(self) > 999"},
+    "bound format": {"start": "self.text = '{0.t}'.format", "update": "self.off = len(self.text(self)) > 3"},
+    "class pattern": {
+        "member": "late = property(lambda self: self.t > 999)",
+        "update": "match self:\n            case Mine(late=True): self.off = True",
+    },
+    "positional pattern": {
+        "member": "__match_args__ = ('t',)",
+        "update": "match self:\n            case Mine(999): self.off = True",
+    },
+    "library's attribute": {
+        "start": "self.flags = collections.UserList()",
+        "update": "self.off = bool(self.flags)\n        if self.t > 999: self.flags.data = [1]",
+    },
+    "function in an enum": {
+        "top": "class E(enum.Enum):\n A = (lambda learner: learner.t > 999,)",
+        "update": "self.off = E.A.value[0](self)",
+    },
+    "attribute of a cache": {
+        "top": "@functools.cache\ndef f(): pass\nf.calls = 0",
+        "update": "f(); f.calls += 1; self.off = f.calls > 999",
+    },
+    "list on a library's class": {
+        "top": "from fractions import Fraction; Fraction.kept = []",
+        "update": "Fraction(1).kept.append(0); self.off = len(Fraction(1).kept) > 999",
+    },
+    "closures with one code": {
+        "top": "def sender(to):\n def send(x): to(x.t)\n return send\nSEEN = [0]\ndef keep(t): SEEN[0] = t > 999\n"
+        "one, two, three = sender(print), sender(keep), sender(print)",
+        "update": "one(self); two(self); three(self); self.off = SEEN[0]",
+    },
+    "ufunc": {"top": "f = np.frompyfunc(lambda x: x.t > 999, 1, 1)", "update": "self.off = f(self)"},
+    "class as self": {
+        "top": "class C:\n n = 0\n def tick(self): self.n += 1",
+        "update": "C.tick(C); self.off = C.n > 999",
+    },
+    "suppress": {
+        "top": "from contextlib import suppress as quietly",
+        "update": "self.off = True\n        with quietly(Exception): print(1 / (self.t - 999)); self.off = False",
+    },
+}
+
+
+@pytest.mark.parametrize("read", INDIRECT_READS)
+def test_a_count_that_is_read_indirectly_is_state(write, read):
+    parts = COUNT | INDIRECT_READS[read]
+    parts["start"] += "; " + COUNT["start"]
+    parts["update"] = "self.t += 1\n        " + parts["update"]
+    assert verified(write, states=30, **parts).scope in ("horizon", "at-least")
+
+
+def test_a_memo_that_tells_of_its_misses_is_state(write):
+    top = "M, NEW = {}, False\ndef f(key):\n global NEW\n NEW = key not in M\n if NEW: M[key] = 0\n return M[key]"
+    result = verified(write, top, update="f(label)", classifier="if NEW: return []")
+    assert (result.mistakes, result.scope) == (4, "exact")
+
+
+def test_a_local_dict_that_shares_its_name_with_a_keyword(write):
+    assert verified(write, update="table = {}; table[node] = 1; assert dict(table=table)").scope == "exact"
 
 
 def test_a_file_is_read_once_and_a_log_is_written(write):

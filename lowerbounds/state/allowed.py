@@ -42,7 +42,7 @@ CLOCKS = _names(
 
 PURE = OUTPUT | SEEDED | _names(lowerbounds="core game learners proofs solver") | _words(
     """abc bisect cmath collections copy dataclasses enum fractions functools graphlib heapq itertools math math_integer
-    numbers operator re reprlib string typing"""
+    numbers operator re reprlib typing"""
 ) | _names(
     builtins="""abs all any ascii bin bool bytearray bytes callable chr classmethod complex dict divmod enumerate
     filter float format frozenset hash hex int isinstance issubclass iter len list map max min next object oct ord pow
@@ -52,6 +52,7 @@ PURE = OUTPUT | SEEDED | _names(lowerbounds="core game learners proofs solver") 
     json="dumps loads",
     statistics="""StatisticsError fmean geometric_mean harmonic_mean mean median median_high median_low mode multimode
     pstdev pvariance quantiles stdev variance""",
+    string="Template capwords",
     thread="allocate_lock lock",
     time="sleep",
     types="SimpleNamespace MappingProxyType",
@@ -101,10 +102,13 @@ HIDDEN_ATTRIBUTES = _words(
 )
 """Attributes of allowed objects that lead to state which no fingerprint holds."""
 
+FORMATTERS = _words("format format_map")
+"""The methods of a text that read the attributes which it names."""
+
 SPECIAL_ATTRIBUTES = frozenset(
     f"__{name}__"
     for name in _words("""name qualname doc module class init post_init new call len iter next contains getitem setitem
-    delitem missing eq ne lt le gt ge hash repr str and or sub add mul setattr slots""")
+    delitem missing eq ne lt le gt ge hash repr str and or sub add mul setattr slots match_args""")
 )
 """The names in double underscores that lead nowhere else."""
 
@@ -135,7 +139,9 @@ def is_among(name: str, names: Collection[str]) -> bool:
 def is_pure(value: Any, trusted: Collection[str]) -> bool:
     """True for a library's function or class whose results depend on its arguments alone."""
     kind, name = value if isinstance(value, type) else type(value), full_name(value)
-    numeric = any(full_name(base) in ("numpy.generic", "numpy.ufunc", "numpy.dtype") for base in kind.__mro__)
+    numeric = any(full_name(base) in ("numpy.generic", "numpy.dtype") for base in kind.__mro__)
+    if full_name(kind) == "numpy.ufunc":  # `frompyfunc` makes one that hides a function
+        numeric = getattr(sys.modules["numpy"], value.__name__, None) is value
     return numeric or issubclass(kind, Exception) or is_among(name, PURE) or is_among(name, trusted)
 
 

@@ -19,7 +19,8 @@ from typing import Any
 class Node:
     """An expression or a statement.
 
-    Expressions: `constant`, `local`, `cell`, `global`, `import`, `attribute` (of its part), `item` (container, index),
+    Expressions: `constant`, `local`, `cell`, `global`, `import`, `attribute` (of its part), `item` (container, index;
+    `name` is true for a slice),
     `call` (callee, arguments; `name` holds the keywords), `operator`, `literal` (a new container of its parts),
     `shared` (its part, which is used twice) and `unknown`.
     Statements: `assign` (target, value), `discard`, `branch`, `return`, `use` and `unsupported`.
@@ -58,8 +59,8 @@ _SCOPES = {"FAST": "local", "DEREF": "cell", "CLOSURE": "cell", "GLOBAL": "globa
 
 
 @lru_cache(4096)
-def steps_of(code: types.CodeType, file: str) -> list[Step]:
-    """The steps of this code, without the functions nested in it. Equal code from two files is kept apart."""
+def steps_of(code: types.CodeType, copy: int) -> list[Step]:
+    """The steps of this code, without the functions nested in it. Copies with different numbers share no node."""
     return _Reader(code).steps
 
 
@@ -173,7 +174,8 @@ class _Reader:
             self._pad(effect if action == "LOAD" else 0, "null")
         elif name.endswith(("_SUBSCR", "BINARY_SLICE", "STORE_SLICE")) or instruction.argrepr == "[]":
             container, *index = self._pop(3 if rest == "SLICE" else 2)
-            self._access(action, self._node("item", None, container, self._node("operator", "index", *index)))
+            sliced = len(index) > 1 or index[0].name == "BUILD_SLICE" or type(index[0].name) is slice
+            self._access(action, self._node("item", sliced, container, self._node("operator", "index", *index)))
         elif name in ("LOAD_CONST", "LOAD_SMALL_INT", "LOAD_COMMON_CONSTANT"):
             self._push("constant", value)
         elif name == "PUSH_NULL":
@@ -197,6 +199,11 @@ class _Reader:
             self._push("import", (value, members.name, level.name))
         elif name == "IMPORT_FROM":
             self._push("attribute", value, self._stack[-1])
+        elif name == "MATCH_CLASS":
+            *matched, keywords = self._pop(3)
+            names = [*keywords.name, *["__match_args__"] * bool(number)]
+            self._say("use", *matched, *(self._node("attribute", each, self._node("unknown")) for each in names))
+            self._pad(1)
         elif name == "SWAP":
             top = self._pop(number)
             self._stack += [top[-1], *top[1:-1], top[0]]

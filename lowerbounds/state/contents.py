@@ -66,7 +66,7 @@ def _alike(a: Any, b: Any) -> bool:
     return a is b or (type(a) is type(b) and (same(a, b) if type(a) is tuple else type(a) in _TEXT and a == b))
 
 
-_TEXT = (str, bytes, int)
+_TEXT = (str, bytes, int, range)
 
 
 def _pairs(items: Items) -> Iterable[tuple[Any, Any]]:
@@ -209,6 +209,20 @@ def _write_cache(cached: Any, items: Items) -> None:
                 cached(*key) if type(key) is tuple else cached(key)
 
 
+def _own_attributes(cached: Any) -> dict[str, Any]:
+    return {name: value for name, value in vars(cached).items() if name[:2] != "__" and name != "cache_parameters"}
+
+
+def _write_own_attributes(cached: Any, items: Items) -> None:
+    for name in _own_attributes(cached):
+        delattr(cached, name)
+    vars(cached).update(_pairs(items))
+
+
+CACHE_ATTRIBUTES = Access(lambda cached: (*(own := _own_attributes(cached)), *own.values()), _write_own_attributes)
+"""What the user has set on a cached function, such as a count of calls."""
+
+
 def _read_function(function: types.FunctionType) -> Items:
     return function.__code__, function.__defaults__, function.__kwdefaults__, *(function.__closure__ or ())
 
@@ -251,7 +265,7 @@ _NATIVE: dict[str, list[Access]] = {
     "collections.defaultdict": [_mapping(dict), _slot(vars(collections.defaultdict)["default_factory"])],
     "collections.deque": [Access(lambda each: (each.maxlen, *collections.deque.__iter__(each)), _write_deque)],
     "functools.partial": _fixed("func", "args", "keywords"),
-    "functools._lru_cache_wrapper": [Access(_read_cache, _write_cache, exact=False)],
+    "functools._lru_cache_wrapper": [Access(_read_cache, _write_cache, exact=False), CACHE_ATTRIBUTES],
     "itertools.count": [Access(lambda each: (repr(each),))],
     "thread.lock": [Access(lambda each: (each.locked(),))],
     "random.Random": [

@@ -5,6 +5,7 @@ other statement mentions has influence. Starting from no variable, these two rul
 """
 
 import collections
+import contextlib
 import inspect
 import io
 import itertools
@@ -15,11 +16,13 @@ from collections.abc import Callable, Collection, Hashable, Iterable
 from gc import get_referents
 from typing import Any
 
-from lowerbounds.state.allowed import CLOCKS, OUTPUT, full_name, is_library_code
+from lowerbounds.state.allowed import CLOCKS, OUTPUT, full_name, is_library_code, is_users
 from lowerbounds.state.bytecode import Node, Step
 from lowerbounds.state.contents import CachedFunction, is_value
+from lowerbounds.state.objects import HOOKS
 from lowerbounds.state.obstacles import Line, Obstacle
-from lowerbounds.state.reach import HOOKS, Body, Reach
+from lowerbounds.state.reach import Reach
+from lowerbounds.state.references import Body, Variable
 
 
 def _builtins(names: str) -> set[str]:
@@ -59,7 +62,7 @@ class Influence:
         """The expressions whose values may have influence."""
         self._depths: dict[Hashable, int] = collections.defaultdict(int)
         """How far harmless statements reach into a variable's value: 1 for the value itself, 2 for its items."""
-        swallowing = "suppress" in reach.names or "__exit__" in reach.variables
+        swallowing = id(contextlib.suppress) in reach.definitions or "__exit__" in reach.variables
         self._catching = {"except", "with"} if swallowing else {"except"}
         guarded = [(body, step) for body in reach.bodies for step in body.steps if step.handlers & self._catching]
         self._catches = any(
@@ -162,7 +165,7 @@ class Influence:
             self._open(value.parts[1])
             fresh = spare <= 1 or self._is_fresh(value.parts[1], spare)
         else:
-            self._look(value)
+            self._open(value) if target.kind == "item" and target.name else self._look(value)
             fresh = self._is_fresh(value, spare)
         if not fresh:
             self.live.add(variable)
@@ -182,12 +185,22 @@ class Influence:
     def _variable(self, node: Node) -> Hashable:
         if node.kind == "local":
             return self._body.code, node.name
-        known = (
-            node.name in self._reach.variables or node.name in self._reach.assigned_on_self
-            if node.kind == "attribute"
-            else False
+        own = node.kind == "attribute" and self._has_own_attributes(node.parts[0])
+        return node.name if own or node.kind == "global" else None
+
+    def _has_own_attributes(self, node: Node) -> bool:
+        """True if the expression always stands for a module, or for an object whose attributes no library uses."""
+        reach = self._reach
+        if self._body.is_self(node):
+            return True
+        if node.kind not in ("global", "attribute") or node.name in reach.assigned | reach.assigned_on_self:
+            return False
+        held = [each.value for each in reach.variables.get(node.name, ())]
+        values = [reach.resolved[node]] if node in reach.resolved else held
+        return bool(values) and all(
+            type(each) is types.ModuleType or is_users(each, reach.trusted) or reach.is_plain(type(each))
+            for each in values
         )
-        return node.name if node.kind == "global" or known else None
 
     def _path(self, node: Node) -> tuple[Hashable, int]:
         """For `x[a][b]`, the variable x and 2."""
@@ -262,7 +275,9 @@ class Influence:
         owner = callee.parts[0] if method else callee
         treat: Callable[[Node], None] = self._look
         if function in OUTPUT:
-            if "file" in node.name:
+            if function.startswith("pprint") and len(arguments) > 1:  # it may be given a stream
+                treat = self._need
+            elif "file" in node.name:
                 stream = arguments[node.name.index("file") - len(node.name)]
                 self._open(stream)
                 treat = self._look if self._is_unread(stream) else self._need
@@ -276,11 +291,8 @@ class Influence:
             variable, depth = self._path(owner)
             self._reach_into(owner, depth + 1) if method in _LOOKS else self._write(owner, depth + 1)
             treat, spare = self._open if method in _MERGES else self._look, self._depths[variable] - depth - 1
-            if (
-                spare
-                and method not in _LOOKS
-                and not all(self._is_fresh(each, spare + (method in _MERGES)) for each in arguments[-1:])
-            ):
+            stored = [] if method in _LOOKS else arguments if method in _MERGES else arguments[-1:]
+            if spare and not all(self._is_fresh(each, spare + (method in _MERGES)) for each in stored):
                 self.live.add(variable)
         elif (method in _STORES and owner.kind == "call" and self._function(owner.parts[0]) == "logging.getLogger") or (
             method in _TEXT_METHODS and method not in self._reach.variables
@@ -306,20 +318,16 @@ class Influence:
         method = callee.kind == "attribute" and self._body.is_self(callee.parts[0])
         if not (method or callee.kind == "global") or callee.name in reach.assigned | reach.assigned_on_self:
             return False
-        functions = [variable.value for variable in reach.variables.get(callee.name, ())]
         read = {body.code for body in reach.bodies}
-        return (
-            bool(functions)
-            and callee.name not in reach.used_by_libraries
-            and all(
-                type(each) is types.FunctionType
-                and (code := each.__code__) in read
-                and not any(
-                    (code, name) in self.live or name in code.co_cellvars for name in _parameters(code)[method:]
-                )
-                for each in functions
-            )
-        )
+
+        def ignores(variable: Variable) -> bool:
+            if type(variable.value) is not types.FunctionType or (code := variable.value.__code__) not in read:
+                return False
+            given = _parameters(code)[method and isinstance(variable.owner, type) and code.co_argcount > 0 :]
+            return not any((code, name) in self.live or name in code.co_cellvars for name in given)
+
+        variables = reach.variables.get(callee.name, ())
+        return bool(variables) and callee.name not in reach.used_by_libraries and all(map(ignores, variables))
 
     def _may_run_users_code(self, node: Node) -> bool:
         if node.kind == "call":

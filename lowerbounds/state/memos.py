@@ -21,8 +21,9 @@ from lowerbounds.core.budget import OutOfBudget
 from lowerbounds.runtime.calls import Stopped
 from lowerbounds.state.allowed import full_name, is_library_code
 from lowerbounds.state.bytecode import Node
-from lowerbounds.state.contents import UNSET, CachedFunction, attributes, cache_entries
-from lowerbounds.state.reach import Body, Reach, Variable
+from lowerbounds.state.contents import CACHE_ATTRIBUTES, UNSET, CachedFunction, attributes, cache_entries
+from lowerbounds.state.reach import Reach
+from lowerbounds.state.references import Body, Variable
 from lowerbounds.state.snapshots import Fingerprinter, Variables, Walker, roots_outside
 
 
@@ -82,9 +83,10 @@ class Memo:
         return result
 
     def _check_dict(self, call: functools.partial[Any], given: tuple[Any, ...]) -> dict[Any, Any]:
+        inputs = self._inputs(*given)
         missed, table = self._with(call, {})
         after_miss = self._fingerprint(missed, *given)
-        self._require(len(table.keys_used) <= 1)
+        self._require(len(table.keys_used) <= 1 and self._inputs(*given) == inputs)
         for key in table.keys_used:
             self._record(key, table.entries.get(key, UNSET), given)
         hit, again = self._with(call, table.entries)
@@ -216,7 +218,7 @@ def _is_only_way(
 ) -> bool:
     """True if the function is reached only through these variables, and its dict only under its name."""
     names = {each.name for each in holders}
-    if names & (reach.assigned | reach.assigned_on_self):
+    if names & (reach.assigned | reach.assigned_on_self) or _may_have_attributes(function, names, reach):
         return False
     others = live - names - {table}
     roots = [
@@ -230,6 +232,20 @@ def _is_only_way(
     return walker.seen.isdisjoint(map(id, [function, *dicts])) and all(
         len(reach.variables[name]) == sum(each.name == name for each in holders) for name in names
     )
+
+
+def _may_have_attributes(function: Any, names: set[str], reach: Reach) -> bool:
+    """A stand-in would lack them."""
+    for _, statement in reach.statements():
+        for node in statement.walk():
+            for part in node.parts[node.kind == "call" :]:
+                if (
+                    part.kind in ("attribute", "global")
+                    and part.name in names
+                    and (node.kind == "attribute" or reach.assigned)
+                ):
+                    return True
+    return bool(CACHE_ATTRIBUTES.read(function))
 
 
 def _tables(reach: Reach, live: set[str]) -> dict[Any, str]:
@@ -251,7 +267,7 @@ def _tables(reach: Reach, live: set[str]) -> dict[Any, str]:
                 users.setdefault(node.name, set()).add(body.function if own else None)
     return {
         function: name
-        for name in sorted(live & filled)
+        for name in sorted(live & filled & users.keys())
         if len(users[name]) == 1 and (function := next(iter(users[name]))) and (variables := reach.variables.get(name))
         if all(type(each.value) is dict and not isinstance(each.owner, type) for each in variables)
     }

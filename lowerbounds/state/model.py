@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import io
 import logging
+import sys
 import types
 from collections.abc import Collection, Iterator, Sequence
 from itertools import filterfalse
 from typing import Any
 
 from lowerbounds.runtime.ownership import package_of
-from lowerbounds.state.allowed import full_name
+from lowerbounds.state.allowed import full_name, is_installed, is_users
 from lowerbounds.state.contents import attributes, is_value
 from lowerbounds.state.influence import Influence
 from lowerbounds.state.memos import Memos
@@ -43,7 +44,13 @@ class StateModel:
                 break
         in_setup = Influence(before)
         in_setup.revise(())
-        found = [*reach.obstacles, *influence.obstacles(), *before.obstacles, *in_setup.obstacles()]
+        found = [
+            *reach.obstacles,
+            *influence.obstacles(),
+            *before.obstacles,
+            *in_setup.obstacles(),
+            *_logging_hooks(reach),
+        ]
         self.obstacle = next(iter(found), None)
         self._walker = Walker(reach, reach.names.keys() | self._live)
         self._all_roots = [*self._nodes, *roots_outside(reach, reach.names.keys(), reach.assigned)]
@@ -135,3 +142,23 @@ class StateModel:
         if package_of(kind) in ("builtins", "itertools"):
             advice = "Keep a list and a position in it."
         return Obstacle(line, f"{holder} a {type(value).__name__} object, whose state cannot be read", advice)
+
+
+def _logging_hooks(reach: Reach) -> Iterator[Obstacle]:
+    """A filter or a handler of the user's own runs for each message, although no line of the learner calls it."""
+    if not any(
+        each is logging or isinstance(each, logging.Logger) or getattr(each, "__module__", None) == "logging"
+        for each in reach.definitions.values()
+    ):
+        return
+    loggers = [
+        logging.root,
+        *(each for each in logging.root.manager.loggerDict.values() if isinstance(each, logging.Logger)),
+    ]
+    handlers = [handler for logger in loggers for handler in logger.handlers]
+    for hook in [*handlers, *(each for owner in (*loggers, *handlers) for each in owner.filters)]:
+        code = getattr(hook, "__func__", hook)
+        code = code if type(code) is types.FunctionType else type(code)
+        home = getattr(sys.modules.get(code.__module__), "__file__", "")
+        if is_users(code, reach.trusted) and not is_installed(home):
+            yield Obstacle(Line.of(code), f"has logging call `{code.__qualname__}`", "Use the handlers of `logging`.")

@@ -27,7 +27,8 @@ from lowerbounds.state.contents import (
     is_value,
     same,
 )
-from lowerbounds.state.reach import Reach, Variable
+from lowerbounds.state.reach import Reach
+from lowerbounds.state.references import Variable
 
 Fingerprint = Hashable
 
@@ -116,7 +117,10 @@ def roots_outside(reach: Reach, names: Collection[str], assigned: Collection[str
     def may_change(name: str, value: object) -> bool:
         return name in assigned or not fingerprint.is_fixed(cell_contents(value))
 
-    variables = [each for each in reach.outside if each.name in names and may_change(each.name, each.value)]
+    named = [each for each in reach.outside if each.name in names]
+    # A method may be called with its class as `self`.
+    on_self = [each for each in named if isinstance(each.owner, type) and each.name in reach.assigned_on_self]
+    variables = [each for each in named if each in on_self or may_change(each.name, each.value)]
     return [Variables(variables)] * bool(variables) + [each for name, each in reach.enclosed if may_change(name, each)]
 
 
@@ -124,7 +128,9 @@ class Snapshot:
     __slots__ = ("_checks", "_writes")
 
     def __init__(self, contents: list[Contents]) -> None:
-        self._writes = [(access.write, value, items) for value, access, items in contents if access.write]
+        # Keys may be hashed by their attributes, so those are put back first.
+        ordered = sorted(contents, key=lambda each: isinstance(each[0], dict | set))
+        self._writes = [(access.write, value, items) for value, access, items in ordered if access.write]
         self._checks = tuple([each for each in contents if not (each[1].write and each[1].exact)])
 
     def restore(self) -> Sequence[Contents]:
