@@ -43,11 +43,12 @@ def other_seeds(count: int) -> list[int]:
 
 
 def audit(player: Player, games: Sequence[Game]) -> Audit | None:
-    """None if no code of the user's runs in this process."""
+    """The first game is the witness. None if no code of the user's runs in this process."""
     if not player.outside.reach.bodies:
         return None
     own = own_hash_seed()
     seeds = other_seeds(_SEEDS) if own is None else [own, *other_seeds(_SEEDS - 1)]
+    games = [*games[:1], *sorted(games[1:], key=len, reverse=True)]  # a slow learner may not get through all
     work = partial(_play_again, instance=player.instance, agents=player.agents, games=games)
     answers = dict(zip(seeds, elsewhere(player, work, seeds, _PATIENCE), strict=True))
     if own is not None and player.entrant.factory.__module__.startswith(SUBMITTED) and type(answers[own]) is tuple:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import io
+import itertools
 import logging
 import sys
 import types
 from collections.abc import Collection, Iterator, Sequence
-from itertools import filterfalse
 from typing import Any
 
 from lowerbounds.runtime.ownership import package_of
@@ -29,11 +29,12 @@ class StateModel:
     def __init__(
         self, learner: object, methods: Collection[str], nodes: Sequence[object], before: Reach, impure: Collection[str]
     ) -> None:
-        self._nodes = list(filterfalse(Fingerprinter(before, None).is_fixed, filterfalse(is_value, nodes)))
+        self._nodes = list(
+            itertools.filterfalse(Fingerprinter(before, None).is_fixed, itertools.filterfalse(is_value, nodes))
+        )
         self.reach = reach = Reach([learner], methods, self._nodes, before.constants, before.trusted, before)
         self._before = before
         self._influence = influence = Influence(reach)
-        self.obstacle: Obstacle | None = None
         while True:
             self._live = influence.names()
             self._roots = [*self._nodes, *roots_outside(reach, self._live, reach.assigned)]
@@ -42,16 +43,8 @@ class StateModel:
             state.contents([learner, *self._roots])
             if not influence.revise(state.seen):
                 break
-        in_setup = Influence(before)
-        in_setup.revise(())
-        found = [
-            *reach.obstacles,
-            *influence.obstacles(),
-            *before.obstacles,
-            *in_setup.obstacles(),
-            *_logging_hooks(reach),
-        ]
-        self.obstacle = next(iter(found), None)
+        found = itertools.chain(reach.obstacles, influence.obstacles(), _in_setup(before), _logging_hooks(reach))
+        self.obstacle = next(found, None)
         self._walker = Walker(reach, reach.names.keys() | self._live)
         self._all_roots = [*self._nodes, *roots_outside(reach, reach.names.keys(), reach.assigned)]
         self.memos = Memos(learner, reach, self._live, reach.names if self.fingerprint(learner) is None else impure)
@@ -142,6 +135,14 @@ class StateModel:
         if package_of(kind) in ("builtins", "itertools"):
             advice = "Keep a list and a position in it."
         return Obstacle(line, f"{holder} a {type(value).__name__} object, whose state cannot be read", advice)
+
+
+def _in_setup(before: Reach) -> Iterator[Obstacle]:
+    yield from before.obstacles
+    if before.if_read:
+        influence = Influence(before)
+        influence.revise(())
+        yield from influence.obstacles()
 
 
 def _logging_hooks(reach: Reach) -> Iterator[Obstacle]:

@@ -78,6 +78,7 @@ class ReachedObjects(ABC):
         self.compares_identity = False
         self.generator_line: Line | None = None
         """A line that uses a global generator."""
+        self._plain: dict[type, bool] = {}
         self._owners: list[tuple[Any, Line | None]] = []
         self._passed: set[int] = set()
         """The ids of what is used as a value, and not only to get at an attribute. For a class: it may be called."""
@@ -95,7 +96,10 @@ class ReachedObjects(ABC):
         """True if only code that is read uses the attributes of such an object."""
         if kind is types.SimpleNamespace:
             return kind not in self._exposed and id(kind) not in self._passed
-        return all(full_name(base) in _PLAIN_BASES or is_users(base, self.trusted) for base in kind.__mro__)
+        if kind not in self._plain:
+            bases = kind.__mro__
+            self._plain[kind] = all(full_name(each) in _PLAIN_BASES or is_users(each, self.trusted) for each in bases)
+        return self._plain[kind]
 
     def admits(self, kind: type) -> bool:
         """True for the types of object that may be part of a state."""

@@ -7,6 +7,7 @@ import random
 import sys
 import types
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -67,14 +68,19 @@ def _statements(namespace: dict[str, Any], code: types.CodeType | None) -> list[
     """Those of a module, or of the function in it that has this code."""
     file = str(namespace.get("__file__"))
     linecache.checkcache(file)
-    try:
-        tree = ast.parse("".join(linecache.getlines(file)))
-    except (SyntaxError, ValueError):
-        return []
+    tree = _parsed("".join(linecache.getlines(file)))
     if code is None:
         return tree.body
     functions = (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
     return next((each.body for each in functions if each.lineno == code.co_firstlineno), [])
+
+
+@lru_cache(64)
+def _parsed(source: str) -> ast.Module:
+    try:
+        return ast.parse(source)
+    except (SyntaxError, ValueError):
+        return ast.Module([], [])
 
 
 def _executed(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:

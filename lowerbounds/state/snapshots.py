@@ -6,7 +6,6 @@ and shared parts, closures and bound methods stay as they are. One learner runs 
 
 import builtins
 import collections
-import functools
 import itertools
 import sys
 import types
@@ -68,7 +67,6 @@ class Walker:
 
     def __init__(self, reach: Reach, names: Collection[str] | None) -> None:
         self._reach, self._names = reach, names
-        self._is_plain: Callable[[type], bool] = functools.cache(reach.is_plain)
         self.seen: set[int] = set()
         """The ids of the objects that the last walk met."""
         self._accesses: dict[type, list[Access] | None] = {Variables: [Access(Variables.read, Variables.write)]}
@@ -87,7 +85,9 @@ class Walker:
 
     def followed(self, kind: type, names: Iterable[str]) -> list[str]:
         return (
-            list(names) if self._names is None or not self._is_plain(kind) else [n for n in names if n in self._names]
+            list(names)
+            if self._names is None or not self._reach.is_plain(kind)
+            else [n for n in names if n in self._names]
         )
 
     def contents(self, roots: Iterable[object]) -> list[Contents]:
@@ -256,7 +256,7 @@ class Fingerprinter(Walker):
             if (sides := self.accesses(kind)) is None:
                 raise Unreadable(value)
             self._by_type[kind] = readers = [self._reader(kind, access) for access in sides]
-            if len(readers) == 1 and (kind in (list, dict, set) or self._is_plain(kind)):
+            if len(readers) == 1 and (kind in (list, dict, set) or self._reach.is_plain(kind)):
                 self._data[kind] = iter if kind is list else readers[0]
         return self._by_type[kind]
 
