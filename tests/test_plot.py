@@ -8,7 +8,7 @@ import pytest
 
 import lowerbounds
 from lowerbounds.results.confirm import ConfirmResult, Finding, Point
-from lowerbounds.studies.sweep_file import SWEEP_FORMAT
+from lowerbounds.studies.sweep_row import SWEEP_FORMAT
 
 
 def curves(axes):
@@ -67,3 +67,23 @@ def test_plot_says_what_is_wrong(rows, write, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib.figure", None)
     with pytest.raises(lowerbounds.InputError, match="plot extra"):
         lowerbounds.plot(rows)
+
+
+@pytest.mark.parametrize("varied", [True, False])
+def test_brackets_horizons_and_verdicts_are_drawn(write, varied):
+    def row(k, **fields):
+        named = {"instance": f"star:k={k}", "instance_pattern": "star", "parameters": {"k": k} if varied else {}}
+        return json.dumps({"format": SWEEP_FORMAT, "job": "solve", "guarantee": 2} | named | fields)
+
+    lines = [
+        row(0, mistakes=2, scope="exact", verdict="holds"),
+        row(1, mistakes=1, scope="at-least", verdict="inconclusive", exit_code=3, details={"lower": 1, "upper": 9}),
+        row(2, mistakes=3, scope="horizon", details={"rounds": 4}),
+        row(3, verdict="refuted", exit_code=1),
+    ]
+    (axes,) = lowerbounds.plot(write("rows.jsonl", "\n".join(lines))).figure.axes
+    assert [each.tolist() for each in axes.collections[0].get_segments()] == [[[1, 1], [1, 9]]]
+    assert axes.get_ylim()[1] > 9 and "within 4 rounds" in [text.get_text() for text in axes.texts]
+    marks = {line.get_label(): line.get_xydata().tolist() for line in axes.lines if line.get_label().isalpha()}
+    assert marks == {"holds": [[0, 2]], "inconclusive": [[1, 1]], "refuted": [[3, 2]]}
+    assert {*marks, "guarantee"} < {text.get_text().strip() for text in axes.get_legend().get_texts()}

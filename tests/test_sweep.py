@@ -2,6 +2,8 @@
 
 import csv
 import os
+import re
+import select
 import shutil
 import signal
 from contextlib import suppress
@@ -10,8 +12,10 @@ import pytest
 from processes import eventually, family, is_gone, learner, started
 
 import lowerbounds.bandits
+from lowerbounds.results.sweep import SweepResult
 from lowerbounds.studies.grid import values_of
 from lowerbounds.studies.sweep_file import read_rows
+from lowerbounds.studies.sweep_row import SWEEP_FORMAT, checked
 
 CLAIM = ("--claim", "k - 1")
 
@@ -206,3 +210,64 @@ def test_a_cluster_without_our_disk_and_with_a_killed_worker(write, tmp_path):
     assert (run.returncode, [row["mistakes"] for row in rows]) == (1, [1, 2, 3, 4, 5, 6, 7, 1]), errors
     assert rows[-1]["details"]["instance"] == str(instance)
     assert lowerbounds.check(tmp_path / rows[-2]["trace"]).mistakes == 7
+
+
+def test_a_scheduler_without_workers_is_waited_for_aloud(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    quiet = {"dashboard_address": None, "local_directory": tmp_path / "dask", "silence_logs": 60}
+    with (
+        distributed.LocalCluster(n_workers=0, threads_per_worker=1, host="127.0.0.1", **quiet) as cluster,
+        started(tmp_path, "sweep", "-i", "star:k=3", "-o", "r.csv", "--scheduler", cluster.scheduler_address) as run,
+    ):
+        assert select.select([run.stderr], [], [], 100)[0] and "has no workers. Waiting" in run.stderr.readline()
+        cluster.scale(1)
+        assert run.wait(100) == 0
+    assert columns(read_rows(tmp_path / "r.csv"), "mistakes") == [(2,)]
+
+
+def test_no_student_is_passed_over_in_silence(cli, write):
+    base = learner(classifier="raise NotImplementedError").replace("class Mine", "class Base")
+    own = "class MyLearner(Base):\n    def classifier(self): return [v for h in self.alive for v in h]"
+    write("homework/ada.py", base + own)
+    for name in ("ada.ipynb", "bo/my work.ipynb", "bo/.ipynb_checkpoints/old.ipynb", "cy.zip", "di/report.pdf"):
+        write(f"homework/{name}", {"cells": []})
+    done = cli("sweep", "homework", "-i", "star:k=2", *CLAIM, "-o", "homework/r.csv", "--json").json
+    assert columns(done["rows"], "learner", "exit_code", "verdict") == [
+        ("homework/ada.py", 0, "holds"),
+        ("homework/bo/my work.ipynb", 2, None),
+    ]
+    assert "nbconvert --to python 'homework/bo/my work.ipynb'" in done["rows"][1]["error"]
+    assert done["notes"] == ["No row for homework/cy.zip, homework/di: no Python file with a learner was found there."]
+
+
+def test_the_advice_names_no_base_class(write):
+    file = write("two.py", learner() + "class One(Mine): pass\nclass Other(Mine): pass")
+    with pytest.raises(lowerbounds.InputError, match=r"\(One, Other\). Name one: .*two.py:One"):
+        lowerbounds.verify(str(file), "star:k=2")
+
+
+def test_a_solve_that_is_cut_short_shows_its_bracket(tmp_path):
+    result = lowerbounds.sweep([], "layered-tree:k1=2,k2=3", tmp_path / "r.csv", max_states=1)
+    lower, upper = (result.rows[0]["details"][end] for end in ("lower", "upper"))
+    assert lower < upper and f"between {lower} and {upper}" in result.text()
+    assert "1 search cut short" in result.text() and "done" not in result.text().replace(str(tmp_path), "")
+
+
+@pytest.mark.parametrize(
+    ("fields", "count", "outcome"),
+    [
+        ({"scope": "exact", "verdict": "holds"}, "2", "holds"),
+        ({"scope": "at-least"}, "at least 2", "search cut short"),
+        ({"scope": "at-least", "verdict": "inconclusive", "exit_code": 3}, "at least 2", "inconclusive"),
+        ({"scope": "at-least", "job": "attack"}, "at least 2", "done"),
+        ({"scope": "sample", "job": "attack"}, "about 2", "done"),
+        ({"scope": "horizon", "details": {"rounds": 5}}, "2 within 5 rounds", "done"),
+        ({"scope": "unbounded", "verdict": "refuted", "exit_code": 1}, "unbounded", "refuted"),
+        ({"scope": "exact", "verdict": "holds", "exit_code": 1}, "2", "claim holds, guarantee refuted"),
+    ],
+)
+def test_the_table_says_no_more_than_was_shown(fields, count, outcome):
+    row = checked({"format": SWEEP_FORMAT, "instance": "one", "mistakes": 2} | fields)
+    text = SweepResult(rows=[row], path="r.csv", planned=1, resumed=0, interrupted=False).text()
+    assert re.split(r"\s\s+", text.splitlines()[2]) == ["one", count, fields["scope"], outcome]
+    assert text.endswith(f"r.csv: 1 {outcome}")

@@ -13,6 +13,7 @@ from lowerbounds.results.sweep import SweepResult
 from lowerbounds.studies.sweep_file import read_rows
 from lowerbounds.views.charts import chart, claim_panels, has_count, sweep_panels
 from lowerbounds.views.plotting import save_figure
+from lowerbounds.views.sweep_marks import mark_rows
 
 
 def plot(source: Result | PathLike, path: PathLike | None = None, *, x: str | None = None) -> PlotResult:
@@ -31,6 +32,8 @@ def plot(source: Result | PathLike, path: PathLike | None = None, *, x: str | No
     if not panels:
         raise InputError("There is nothing to plot: these results hold no counts.")
     figure = chart(panels)
+    if not isinstance(results, ConfirmResult):
+        mark_rows(figure, panels, results)
     if path is not None:
         save_figure(figure, path)
     return PlotResult(figure, tuple(panel.title for panel in panels), left_out, None if path is None else str(path))
@@ -47,7 +50,7 @@ def _results(source: Result | PathLike) -> ConfirmResult | list[dict[str, Any]]:
         fields = read_json(source)
     except InputError:  # a sweep's file is not one JSON value, and its reader says what else may be wrong
         fields = None
-    if not isinstance(fields, dict) or "claims" not in fields:
+    if not isinstance(fields, dict) or "claims" not in fields or "instance" in fields:
         return read_rows(source)
     try:
         return msgspec.convert(fields, ConfirmResult)

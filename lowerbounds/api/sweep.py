@@ -3,17 +3,21 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping
+import shlex
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import closing
 from fractions import Fraction
 from functools import cache
 from importlib.metadata import version
+from itertools import chain
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
+from lowerbounds.api.jobs import report_of
 from lowerbounds.core.budget import Budget
-from lowerbounds.core.errors import InputError, unknown
+from lowerbounds.core.errors import InputError, abridged, unknown
 from lowerbounds.core.files import PathLike, read_bytes
 from lowerbounds.core.numbers import whole
 from lowerbounds.learners import LEARNERS
@@ -22,9 +26,10 @@ from lowerbounds.runtime.specs import parse_spec
 from lowerbounds.runtime.supervisor import Limits
 from lowerbounds.studies.bundles import Bundle, bundle_of, files_named_in
 from lowerbounds.studies.crews import on_a_cluster, on_this_machine
-from lowerbounds.studies.grid import RANGED_OPTIONS, cells
-from lowerbounds.studies.ledger import Fields, Ledger, exclusive, identity
-from lowerbounds.studies.sweep_file import Row
+from lowerbounds.studies.grid import RANGED_OPTIONS, cells, notebook_in, passed_over
+from lowerbounds.studies.ledger import Ledger, exclusive
+from lowerbounds.studies.opened_files import hash_of, unchanged
+from lowerbounds.studies.sweep_row import Fields, Row, identity, numbers_in
 from lowerbounds.studies.tasks import KINDS, Outcome, Task
 from lowerbounds.views.text import counted
 
@@ -64,12 +69,25 @@ def sweep(
     _check(job, who, where, options)
     if workers is not None and whole(workers, "workers", 1) and scheduler is not None:
         raise InputError("--workers is for this machine. With --scheduler, the cluster's threads decide.")
-    plans = _plans(job, who, where, options, limits)
+    plans = _plans(job, who, where, options, limits, path)
+    inputs = {file for plan in plans.values() for file in chain(plan.task.files, *plan.bundles)}
+    _check_output(path, inputs)
     lost: list[BaseException] = []
     with exclusive(path):
-        ledger = Ledger(path, {key: plan.row for key, plan in plans.items()})
-        resumed, interrupted = len(ledger.finished), False
-        due = [plan for key, plan in plans.items() if key not in ledger.finished]
+        ledger = Ledger(path, {key: plan.row for key, plan in plans.items()}, inputs)
+        resumed, interrupted = ledger.rows, False
+        due = []
+
+        def record(plan: _Plan, outcome: Outcome) -> None:
+            ledger.add(row := plan.row | _results(outcome), outcome.trace)
+            if progress is not None:
+                progress(len(ledger.finished), len(plans), row)
+
+        for plan in [plan for key, plan in plans.items() if key not in ledger.finished]:
+            if notebook := notebook_in(plan.row["learner"] or ""):
+                record(plan, Outcome(InputError.exit_code, 0.0, report_of(_not_run(notebook)).fields))
+            else:
+                due.append(plan)
         tasks = [plan.task for plan in due]
         finished = on_this_machine(tasks, workers)
         if scheduler is not None and due:
@@ -79,10 +97,8 @@ def sweep(
                 for number, outcome in finished:
                     if isinstance(outcome, BaseException):
                         lost.append(outcome)
-                        continue
-                    ledger.add(row := due[number].row | _results(outcome), outcome.trace)
-                    if progress is not None:
-                        progress(len(ledger.finished), len(plans), row)
+                    else:
+                        record(due[number], outcome)
         except KeyboardInterrupt:
             interrupted = True
         ledger.tidy()
@@ -90,10 +106,53 @@ def sweep(
         rows=ledger.rows,
         path=os.fspath(path),
         planned=len(plans),
-        resumed=resumed,
+        resumed=len(resumed),
         interrupted=interrupted,
-        notes=tuple(f"{counted(len(lost), 'row')} could not be run. The first cause: {each}" for each in lost[:1]),
+        notes=tuple(_notes(who, path, ledger.rows, resumed, lost)),
     )
+
+
+def _notes(
+    learners: list[str], path: PathLike, rows: list[Fields], resumed: list[Fields], lost: list[BaseException]
+) -> Iterator[str]:
+    if lost:
+        yield f"{counted(len(lost), 'row')} could not be run. The first cause: {lost[0]}"
+    ours = os.path.abspath(path), f"{os.path.abspath(path)}.traces"
+    folders = [head for name in learners if os.path.isdir(head := name.partition(":")[0]) and head not in LEARNERS]
+    if unused := [name for folder in folders for name in passed_over(folder) if os.path.abspath(name) not in ours]:
+        yield f"No row for {abridged(unused, 20)}: no Python file with a learner was found there."
+    hash_now = cache(hash_of)
+    if stale := [row for row in rows if not unchanged(row["opened_files"], hash_now)]:
+        names = [name for row in stale for name, then in row["opened_files"].items() if hash_now(name) != then]
+        yield (
+            f"{counted(len(stale), 'row')} did not see {abridged(dict.fromkeys(names))} as it is here now, "
+            "and the next sweep will run them again."
+        )
+    if programs := sum("exec:" in (row["learner"] or "") for row in resumed):
+        yield (
+            f"{counted(programs, 'row')} from before ran another program. "
+            "If it reads a file that its command does not name, a change there is not noticed."
+        )
+
+
+def _not_run(notebook: str) -> InputError:
+    return InputError(
+        f"Notebooks are not run. Export this one to a .py file beside it.\njupyter nbconvert --to python "
+        f"{shlex.quote(notebook)}"
+    )
+
+
+def _check_output(path: PathLike, inputs: Collection[str]) -> None:
+    """Any other file that holds something is refused when it is read, unless it is a sweep's."""
+    for file in sorted(inputs):
+        if _same_file(file, path):
+            raise InputError(f"Cannot write {path}: it is {file}, which this sweep reads. Choose another name.")
+    if Path(os.path.realpath(path)).suffix in (".py", ".ipynb"):
+        raise InputError(f"Cannot write {path}: that is the name of a source file. Use .csv or .jsonl.")
+
+
+def _same_file(one: PathLike, other: PathLike) -> bool:
+    return os.path.exists(one) and os.path.exists(other) and os.path.samefile(one, other)
 
 
 def _names(given: Names) -> list[str]:
@@ -119,7 +178,9 @@ def _check(job: str, learners: list[str], instances: list[str], options: Mapping
         raise InputError(f"--{name.replace('_', '-').replace('arms', 'arm')} does not apply to the job {job}.")
     Budget(**{name: options[name] for name in _BUDGETS if name in options})
     for name in learners:
-        if not os.path.isdir(name.partition(":")[0]):
+        if notebook := notebook_in(name):
+            read_bytes(notebook)
+        elif not os.path.isdir(name.partition(":")[0]):
             spec = parse_spec(name)
             if spec.file is not None:
                 read_bytes(spec.file)
@@ -127,14 +188,19 @@ def _check(job: str, learners: list[str], instances: list[str], options: Mapping
                 raise InputError(f"{unknown('learner', str(spec.name), LEARNERS)} No such folder exists either.")
 
 
-def _plans(job: str, who: list[str], where: list[str], given: Mapping[str, Any], limits: Limits) -> dict[str, _Plan]:
+def _plans(
+    job: str, who: list[str], where: list[str], given: Mapping[str, Any], limits: Limits, output: PathLike
+) -> dict[str, _Plan]:
     budgets = {name: value for name, value in given.items() if name in _BUDGETS}
     options = {name: _plain(name, value) for name, value in given.items() if name not in _BUDGETS}
     setup, folder = [version("lowerbounds"), budgets, vars(limits)], os.getcwd()
 
     @cache
     def files(spec: str) -> tuple[list[str], Bundle, list[str]]:
-        bundle = bundle_of(spec)
+        # A learner's file may start its own sweep, and so name the output without reading it.
+        bundle = {
+            file: each for file, each in bundle_of(spec).items() if file.endswith(".py") or not _same_file(file, output)
+        }
         return files_named_in(spec), bundle, [hashlib.sha256(data).hexdigest() for data, _ in bundle.values()]
 
     plans = {}
@@ -182,7 +248,5 @@ def _plain(name: str, value: Any) -> Any:
 def _results(outcome: Outcome) -> Fields:
     details = outcome.details
     found = {name: details.get(name) for name in ("scope", "verdict", "error")}
-    numbers = {name: details.get(name) for name in ("mistakes", "guarantee", "regret", "gain")}
-    numbers["claim"] = (details.get("claim") or {}).get("value")
-    found |= {name: value if isinstance(value, int | float) else None for name, value in numbers.items()}
-    return found | {"exit_code": outcome.exit_code, "seconds": outcome.seconds, "details": details}
+    ran = {"exit_code": outcome.exit_code, "seconds": outcome.seconds, "opened_files": outcome.opened_files}
+    return found | numbers_in(details) | ran | {"details": details}

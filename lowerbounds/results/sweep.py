@@ -6,25 +6,24 @@ from typing import Any
 
 from lowerbounds.core.errors import Cancelled
 from lowerbounds.results.base import Result, shown
+from lowerbounds.views.sweep_words import bracket, horizon, outcome
 from lowerbounds.views.text import counted, fields, table
 
-OUTCOMES = {1: "refuted", 4: "failed", 2: "bad input", 3: "inconclusive", 0: "done"}
-"""By exit code. A sweep exits with the first that any row has."""
+_EXIT_CODES = (1, 4, 2, 3, 0)
+"""A sweep exits with the first that any row has."""
 
 _SHOWN_ROWS = 60
 _NUMBERS = ("mistakes", "regret", "gain", "guarantee", "claim")
 
 
 def outcome_of(row: dict[str, Any]) -> str:
-    if row["error"]:
-        return f"{OUTCOMES[row['exit_code']]}: {row['error'].splitlines()[0][:100]}"
-    return "holds" if row["verdict"] == "holds" and not row["exit_code"] else OUTCOMES[row["exit_code"]]
+    return f"{outcome(row)}: {row['error'].splitlines()[0][:100]}" if row["error"] else outcome(row)
 
 
 @dataclass(frozen=True, kw_only=True)
 class SweepResult(Result):
     rows: list[dict[str, Any]]
-    """The finished rows, as they are in the file."""
+    """The finished rows, without what the user has added to the file."""
     path: str
     planned: int
     resumed: int
@@ -37,14 +36,14 @@ class SweepResult(Result):
         if self.interrupted:
             return Cancelled.exit_code
         codes = {row["exit_code"] for row in self.rows} | {3 if len(self.rows) < self.planned else 0}
-        return next(code for code in OUTCOMES if code in codes)
+        return next(code for code in _EXIT_CODES if code in codes)
 
     def to_dict(self) -> dict[str, Any]:
         return {**vars(self), "notes": list(self.notes)}
 
     def text(self, *, full: bool = False) -> str:
-        counts = Counter(row["exit_code"] for row in self.rows)
-        tally = ", ".join(f"{counts[code]:,} {word}" for code, word in OUTCOMES.items() if counts[code])
+        counts = Counter(map(outcome, sorted(self.rows, key=lambda row: _EXIT_CODES.index(row["exit_code"]))))
+        tally = ", ".join(f"{count:,} {word}" for word, count in counts.items())
         missing = self.planned - len(self.rows)
         summary = [
             ("rows", f"{len(self.rows):,} in {self.path}{': ' * bool(tally)}{tally}"),
@@ -57,6 +56,18 @@ class SweepResult(Result):
         return "\n\n".join([*([_table(rows)] if rows else []), fields(summary)])
 
 
+def _mistakes(row: dict[str, Any]) -> str | None:
+    """Only an exact count is a bare number."""
+    if row["mistakes"] is None:
+        return None
+    if row["scope"] == "unbounded":
+        return "unbounded"
+    count = {"at-least": "at least ", "sample": "about "}.get(row["scope"], "") + shown(row["mistakes"])
+    if ends := bracket(row):
+        count = "between {:,} and {:,}".format(*ends)
+    return " ".join(filter(None, (count, horizon(row))))
+
+
 def _table(rows: list[dict[str, Any]]) -> str:
     options = dict.fromkeys(name for row in rows for name in row["options"])
     columns = {name: [row[name] for row in rows] for name in ("learner", "instance")}
@@ -64,6 +75,7 @@ def _table(rows: list[dict[str, Any]]) -> str:
         if len(set(values := [row["options"].get(name) for row in rows])) > 1:
             columns[name] = values
     columns |= {name: [None if row[name] is None else shown(row[name]) for row in rows] for name in _NUMBERS}
+    columns["mistakes"] = list(map(_mistakes, rows))
     columns |= {"scope": [row["scope"] for row in rows], "outcome": list(map(outcome_of, rows))}
     kept = {name: cells for name, cells in columns.items() if any(cell is not None for cell in cells)}
     lines = [["" if cell is None else cell for cell in line] for line in zip(*kept.values(), strict=True)]

@@ -35,9 +35,9 @@ def load_module(file: str) -> ModuleType:
 def _open_folder(folder: Path) -> None:
     """Let imports find this folder after everything installed, and before the folders of earlier submissions."""
     earlier = [each for each in _FOLDERS if each != str(folder)]
-    offered = {entry.name.removesuffix(".py") for entry in folder.glob("*")} if earlier else set()
-    for name, module in list(sys.modules.items()):
-        if package_of(name) in offered and _home(name, module) in earlier:
+    for name, module in list(sys.modules.items()) if earlier else ():
+        top = folder / package_of(name)
+        if _home(name, module) in earlier and (top.exists() or top.with_suffix(".py").exists()):
             del sys.modules[name]
     if str(folder) in _FOLDERS or str(folder) not in sys.path:
         _FOLDERS[:] = [str(folder), *earlier]
@@ -54,7 +54,7 @@ def _home(name: str, module: ModuleType) -> str | None:
 
 
 def load_class(file: str, name: str | None, kind: str, fits: Callable[[type], bool], shape: str) -> Any:
-    """What `name` stands for in the file, or else the file's only class that `fits`."""
+    """What `name` stands for in the file, or else the one class there that `fits` and that no other extends."""
     module = load_module(file)
     classes = {key: value for key, value in vars(module).items() if isinstance(value, type) and fits(value)}
     if name is not None:
@@ -68,6 +68,8 @@ def load_class(file: str, name: str | None, kind: str, fits: Callable[[type], bo
     candidates = own or {value: key for key, value in classes.items()}
     if not candidates:
         raise InputError(f"{file} defines no {kind}: {shape}.")
+    bases = {base for value in candidates for base in value.__mro__[1:]}
+    candidates = {value: key for value, key in candidates.items() if value not in bases}
     if len(candidates) > 1:
         names = list(candidates.values())
         raise InputError(f"{file} defines more than one {kind} ({abridged(names)}). Name one: {file}:{names[0]}")

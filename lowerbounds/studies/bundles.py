@@ -1,4 +1,4 @@
-"""The files that a row depends on: to tell when it is out of date, and to send to a machine without our disk."""
+"""The files that a row is seen to need before it runs, to send to a machine without our disk."""
 
 import ast
 import os

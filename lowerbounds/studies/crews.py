@@ -1,16 +1,19 @@
 """Spreading a sweep's rows over this machine's cores, or over a Dask cluster."""
 
+import logging
 import os
 import pickle
+import queue
 import subprocess
 import sys
 import threading
 import uuid
-from collections.abc import Generator, Sequence
+from collections.abc import Collection, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from importlib import import_module
 from importlib.metadata import version
+from typing import Any
 
 from lowerbounds.core.errors import InputError, Undecided
 from lowerbounds.studies.bundles import Bundle
@@ -21,6 +24,8 @@ Finished = Generator[tuple[int, Outcome | BaseException], None, None]
 
 _CONNECT_SECONDS = 10
 _RETRIES = 2
+_QUIET_SECONDS = 2
+"""After this long without a result, we ask whether the cluster still has workers."""
 
 
 class Crew:
@@ -96,6 +101,25 @@ def _dismiss(sweep: str) -> None:
     _crews.pop(sweep, Crew()).dismiss()
 
 
+def _as_they_end(futures: Collection[Any], client: Any, scheduler: str) -> Iterator[Any]:
+    """Says so whenever the cluster is left without workers, since Dask would wait for one in silence."""
+    ended: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    for future in futures:
+        future.add_done_callback(ended.put)
+    left, deserted = len(futures), False
+    while left:
+        try:
+            yield ended.get(timeout=_QUIET_SECONDS)
+            left, deserted = left - 1, False
+        except queue.Empty:
+            with suppress(OSError):  # if the scheduler has gone, its futures end with the cause
+                said, deserted = deserted, client.status == "running" and not client.nthreads()
+                if deserted and not said:
+                    logging.getLogger("lowerbounds").warning(
+                        "The Dask scheduler at %s has no workers. Waiting for one; Ctrl-C stops the sweep.", scheduler
+                    )
+
+
 def on_a_cluster(tasks: Sequence[Task], bundles: Sequence[Sequence[Bundle]], scheduler: str) -> Finished:
     """Each bundle is sent once, as a task of its own, so that it outlives the worker that holds it."""
     try:
@@ -115,7 +139,7 @@ def on_a_cluster(tasks: Sequence[Task], bundles: Sequence[Sequence[Bundle]], sch
             for number, task in enumerate(tasks):
                 arguments = sweep, release, pickle.dumps(task), *(sent[id(each)] for each in bundles[number])
                 numbers[client.submit(_run_remotely, *arguments, pure=False, retries=_RETRIES)] = number
-            for future in distributed.as_completed(numbers, loop=client.loop):
+            for future in _as_they_end(list(numbers), client, scheduler):
                 try:
                     outcome = future.result()
                 except Exception as error:  # whatever the cluster raises; the other rows go on

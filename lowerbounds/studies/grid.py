@@ -81,19 +81,44 @@ def _expanded(pattern: str) -> Iterator[Choice]:
         yield Choice(name, pattern, {match[1]: value for match, value in zip(ranged, values, strict=True)})
 
 
+def notebook_in(learner: str) -> str | None:
+    """The file, if the learner's name is that of a notebook."""
+    match = re.match(r"[^:]*\.ipynb(?=:|$)", learner)
+    return match[0] if match else None
+
+
 def _submissions(folder: Path) -> list[Path]:
-    """Its Python files, at any depth, but for those that define no learner and are tests or are imported."""
+    """Its Python files and notebooks, at any depth.
+
+    Left out are notebooks that have been exported, and files that define no learner and are tests or are imported.
+    """
     files = []
     for parent, folders, names in os.walk(folder):
         visible = [each for each in folders if not each.startswith((".", "__"))]
         folders[:] = [each for each in visible if not Path(parent, each, "pyvenv.cfg").exists()]
-        files += [Path(parent, name) for name in names if name.endswith(".py") and not name.startswith(".")]
-    imported = {other for file in files for other in code_files(file) if other != file}
+        paths = [Path(parent, name) for name in names if not name.startswith(".")]
+        files += [path for path in paths if path.suffix == ".py"]
+        files += [path for path in paths if path.suffix == ".ipynb" and path.with_suffix(".py") not in paths]
+    imported = {other for file in files for other in code_files(file) if other != file and other.suffix == ".py"}
     helpers = [file for file in files if file in imported or any(map(file.match, _NOT_SUBMISSIONS))]
     skipped = {file for file in helpers if not re.search(rb"def\s+classifier\b", read_bytes(file))}
     if not (found := sorted(set(files) - skipped)):
         raise InputError(f"The folder {folder} holds no Python file with a learner.")
     return found
+
+
+def passed_over(folder: str) -> list[str]:
+    """What lies directly in the folder and has no Python file or notebook to run: an archive, say, or a report."""
+    needed = [Path(os.path.abspath(other)) for file in _submissions(Path(folder)) for other in code_files(file)]
+    used = {each for file in needed for each in (file, *file.parents)}
+    return [
+        str(path)
+        for path in sorted(Path(folder).iterdir())
+        if Path(os.path.abspath(path)) not in used
+        and not path.name.startswith((".", "__"))
+        and path.suffix not in (".py", ".ipynb")
+        and not (path / "pyvenv.cfg").exists()
+    ]
 
 
 def _learners(pattern: str, built_in: Iterable[str]) -> Iterator[Choice]:

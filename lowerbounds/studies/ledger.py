@@ -1,45 +1,43 @@
-"""A sweep's file while the sweep runs: what is finished, what is out of date, and where traces go."""
+"""A sweep's file while the sweep runs: what is finished, what is out of date, and what the user has added."""
 
-import hashlib
-import json
 import os
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
-from typing import Any
 
-from lowerbounds.core.errors import InputError
-from lowerbounds.core.files import PathLike, check_writable, write_text
-from lowerbounds.studies.sweep_file import Layout, read_rows
+from lowerbounds.core.errors import InputError, Undecided
+from lowerbounds.core.files import PathLike, check_writable, read_bytes, write_text
+from lowerbounds.studies.opened_files import hash_of, unchanged
+from lowerbounds.studies.sweep_file import parse
+from lowerbounds.studies.sweep_row import Entry, Fields, checked, identity
+from lowerbounds.studies.sweep_traces import TraceFolder
 
-Fields = dict[str, Any]
-
-
-def identity(row: Fields) -> str:
-    """Equal for rows that ask the same question."""
-    return json.dumps([row[name] for name in ("job", "learner", "instance", "options")], sort_keys=True)
+_NAMING = ("parameters", "learner_pattern", "instance_pattern")
+_QUESTION = ("format", "job", "learner", "instance", "options", *_NAMING)
 
 
 class Ledger:
     """`planned` holds the sweep's rows, by identity, without their results. Rows of other sweeps are kept."""
 
-    def __init__(self, path: PathLike, planned: Mapping[str, Fields]) -> None:
+    def __init__(self, path: PathLike, planned: Mapping[str, Fields], inputs: Collection[str]) -> None:
         self._path, self._planned = Path(path), planned
+        self._traces = TraceFolder(self._path, inputs)
         self.finished: dict[str, Fields] = {}
-        self._others: list[Fields] = []
-        for row in read_rows(path) if self._path.exists() else []:
-            plan = planned.get(identity(row))
-            if plan is None and row["exit_code"] != InputError.exit_code:
-                self._others.append(row)
-            elif plan is not None and plan["digest"] == row["digest"]:
-                named = {name: plan[name] for name in ("parameters", "learner_pattern", "instance_pattern")}
-                self.finished[identity(row)] = row | named
-            elif row["trace"] == self._trace_name(row):
-                (self._path.parent / row["trace"]).unlink(missing_ok=True)
-        names = (name for row in [*self._others, *planned.values()] for name in row["parameters"])
-        self._layout = Layout(path, names)
-        self.tidy()
+        self._as_written: tuple[int, int] | None = None
+        entries, hash_now, outdated = self._read(), cache(hash_of), []
+        for row in (entry.row for entry in entries if entry.row is not None):
+            if (plan := planned.get(identity(row))) is None:
+                continue
+            if plan["digest"] == row["digest"] and unchanged(row["opened_files"], hash_now):
+                self.finished[identity(row)] = row | {name: plan[name] for name in _NAMING}
+            else:
+                outdated.append(row)
+        self._write(entries)
+        in_use = {row["trace"] for row in self.finished.values()}
+        for row in outdated:
+            if row["trace"] not in in_use:
+                self._traces.discard(row)
 
     @property
     def rows(self) -> list[Fields]:
@@ -47,24 +45,56 @@ class Ledger:
         return [self.finished[key] for key in self._planned if key in self.finished]
 
     def tidy(self) -> None:
-        write_text(self._path, self._layout.heading + "".join(map(self._layout.line, self._others + self.rows)))
+        """The file is read again, as the user may have saved it while the sweep ran."""
+        self._write(self._read())
 
     def add(self, row: Fields, trace: str | None) -> None:
         """The trace is on disk before the row that names it."""
         try:
             if trace is not None:
-                row["trace"] = self._trace_name(row)
-                (self._path.parent / row["trace"]).parent.mkdir(exist_ok=True)
-                write_text(self._path.parent / row["trace"], trace)
+                row["trace"] = self._traces.save(row, trace)
             self.finished[identity(row)] = row
+            if self._stamp() != self._as_written:
+                self.tidy()
+                return
             with self._path.open("ab") as file:
-                file.write(self._layout.line(row).encode())
+                file.write(self._layout.line(Entry(row, {})).encode())
+            self._as_written = self._stamp()
         except OSError as error:
             raise InputError(f"Cannot write {error.filename or self._path}: {error.strerror}.") from None
 
-    def _trace_name(self, row: Fields) -> str:
-        words = re.sub(r"[^A-Za-z0-9]+", "-", f"{row['learner'] or ''} {row['instance']}")[-80:].strip("-")
-        return f"{self._path.name}.traces/{words}-{hashlib.sha256(identity(row).encode()).hexdigest()[:10]}.json"
+    def _stamp(self) -> tuple[int, int] | None:
+        return ((status := self._path.stat()).st_mtime_ns, status.st_size) if self._path.exists() else None
+
+    def _read(self) -> list[Entry]:
+        self._layout, entries = parse(self._path, read_bytes(self._path) if self._path.exists() else b"")
+        return entries
+
+    def _write(self, entries: list[Entry]) -> None:
+        entries = self._updated(entries)
+        rows = [*(entry.row for entry in entries if entry.row is not None), *self._planned.values()]
+        self._layout.make_room(name for row in rows for name in row["parameters"])
+        write_text(self._path, self._layout.heading() + "".join(map(self._layout.line, entries)))
+        self._as_written = self._stamp()
+
+    def _updated(self, entries: list[Entry]) -> list[Entry]:
+        """The file's lines with the latest results. Once the user has written in it, its lines keep their order."""
+        annotated = any(entry.remarks for entry in entries)
+        kept, placed = [], set()
+        for row, remarks in entries:
+            if row is None or (key := identity(row)) not in self._planned:
+                if remarks or row is None or row["exit_code"] != InputError.exit_code:
+                    kept.append(Entry(row, remarks))
+            elif remarks or (annotated and key not in placed):
+                kept.append(Entry(self.finished.get(key) or _awaited(row), remarks))
+                placed.add(key)
+        return kept + [Entry(row, {}) for row in self.rows if identity(row) not in placed]
+
+
+def _awaited(row: Fields) -> Fields:
+    """A row that is out of date, without its result. It holds the user's remarks until it has been run again."""
+    told = {"exit_code": Undecided.exit_code, "error": "Out of date. Run the sweep again."}
+    return checked({name: row[name] for name in _QUESTION} | told)
 
 
 @contextmanager
@@ -75,7 +105,8 @@ def exclusive(path: PathLike) -> Iterator[None]:
     check_writable(path)
     if Path(path).exists() and not Path(path).is_file():
         raise InputError(f"A sweep needs a file that it can read again, and {path} is not one. Use --json.")
-    lock = Path(path).with_name(f".{Path(path).name}.lock")
+    real = Path(os.path.realpath(path))
+    lock = real.with_name(f".{real.name}.lock")
     try:
         descriptor = os.open(lock, os.O_RDWR | os.O_CREAT, 0o666)
     except OSError as error:
@@ -88,4 +119,5 @@ def exclusive(path: PathLike) -> Iterator[None]:
         try:
             yield
         finally:
-            lock.unlink(missing_ok=True)
+            if not os.fstat(descriptor).st_size:  # ours is empty
+                lock.unlink(missing_ok=True)

@@ -18,10 +18,11 @@ from typing import Any
 from lowerbounds.api.jobs import Job
 from lowerbounds.core.errors import Cancelled, SubmissionError
 from lowerbounds.studies.bundles import Bundle, unpack
+from lowerbounds.studies.opened_files import Hashes, Recorder
 from lowerbounds.studies.tasks import KINDS, Outcome, Task
 
 
-def _outcome(task: Task, bundle: Bundle | None) -> Outcome:
+def _outcome(task: Task, bundle: Bundle | None, recorder: Recorder) -> Outcome:
     """With a bundle, the row sees those files and not this machine's."""
     command, started = KINDS[task.job].command, time.monotonic()
     sys.dont_write_bytecode = True  # in a submission's folder, where it could outlive an edit
@@ -32,9 +33,10 @@ def _outcome(task: Task, bundle: Bundle | None) -> Outcome:
         os.chdir(root + task.folder)
         arguments = {name: _moved(value, task.files, root) for name, value in task.arguments.items()}
         file = Path(scratch, "trace.json")
-        report = Job(command, arguments, as_json=True, trace_file=str(file)).supervise(
-            task.limits, quiet=True, wanted=lambda: not select.select([sys.stdin], [], [], 0)[0]
-        )
+        with recorder.recording(Path(scratch, "opened.jsonl")) as opened:
+            report = Job(command, arguments, as_json=True, trace_file=str(file)).supervise(
+                task.limits, quiet=True, wanted=lambda: not select.select([sys.stdin], [], [], 0)[0]
+            )
         trace = file.read_text("utf-8").replace(root, "") if report.exit_code in (1, 4) and file.exists() else None
     details = json.loads(json.dumps(report.fields).replace(root, ""))
     interrupted = report.exit_code == Cancelled.exit_code  # no terminal reaches a row, so that was its own code
@@ -43,7 +45,18 @@ def _outcome(task: Task, bundle: Bundle | None) -> Outcome:
         round(time.monotonic() - started, 3),
         details,
         trace,
+        _as_named_at_home(opened, task, root),
     )
+
+
+def _as_named_at_home(opened: list[tuple[str, bool, str | None]], task: Task, root: str) -> Hashes:
+    """Paths are relative where the sweep's own are, so that a copy of the whole folder looks at its own files."""
+    movable = not any(map(os.path.isabs, task.files))
+    hashes: Hashes = {}
+    for path, relative, contents in opened:
+        name = path.removeprefix(root)
+        hashes.setdefault(os.path.relpath(name, task.folder) if relative or movable else name, contents)
+    return hashes
 
 
 def _moved(value: Any, files: tuple[str, ...], root: str) -> Any:
@@ -58,9 +71,11 @@ def _moved(value: Any, files: tuple[str, ...], root: str) -> Any:
 def serve() -> None:
     for library in ("networkx", "z3"):
         import_module(library)
+    recorder = Recorder()
     with suppress(EOFError, BrokenPipeError):
         while True:
-            outcome = _outcome(*pickle.load(sys.stdin.buffer))
+            task, bundle = pickle.load(sys.stdin.buffer)
+            outcome = _outcome(task, bundle, recorder)
             with open(sys.stdout.fileno(), "wb", closefd=False) as output:
                 pickle.dump(outcome, output)
 

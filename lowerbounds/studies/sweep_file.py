@@ -1,133 +1,67 @@
-"""The file of a sweep's rows, as JSON lines or CSV. Each row is one line, so rows can be appended."""
+"""The file of a sweep's rows, as JSON lines or CSV. Each row that we add is one line, so rows can be appended."""
 
-import csv
 import io
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
-
-import msgspec
 
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.files import PathLike, read_bytes
+from lowerbounds.studies.sweep_csv import CsvLayout, read_csv
+from lowerbounds.studies.sweep_row import SWEEP_FORMAT, Entry, Fields, checked
 
-SWEEP_FORMAT = "lowerbounds-sweep/1"
-
-_PARAMETER = "parameters."
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", " ", "'")
-_LINE_ENDS = {"\n": "␊", "\r": "␍"}
-_OBJECTS = ("options", "details")
+_LINE_START = json.dumps({"format": SWEEP_FORMAT})[:-1]
 
 
-class Row(msgspec.Struct, kw_only=True):
-    """One job. A field that does not apply to it is None."""
+class JsonLayout:
+    def make_room(self, parameters: Iterable[str]) -> None:
+        """Each line names its own fields."""
 
-    format: str = SWEEP_FORMAT
-    job: str = "verify"
-    learner: str | None = None
-    instance: str
-    parameters: dict[str, int | float] = {}
-    """The numbers that the sweep varied."""
-    mistakes: int | float | None = None
-    guarantee: int | float | None = None
-    claim: int | float | None = None
-    """The value of the claim, or of the lower bound asked for."""
-    regret: float | None = None
-    gain: float | None = None
-    scope: str | None = None
-    verdict: str | None = None
-    exit_code: int = 0
-    error: str | None = None
-    trace: str | None = None
-    seconds: float | None = None
-    learner_pattern: str | None = None
-    instance_pattern: str | None = None
-    """The learner and the instance as they were given, with their ranges."""
-    options: dict[str, Any] = {}
-    details: dict[str, Any] = {}
-    """All that the job's own command prints with `--json`."""
-    digest: str = ""
-    """Of the files and budgets that the row came from."""
+    def heading(self) -> str:
+        return ""
+
+    def line(self, entry: Entry) -> str:
+        return json.dumps((entry.row or {}) | entry.remarks) + "\n"
 
 
-def read_rows(path: PathLike) -> list[dict[str, Any]]:
-    """The rows of a sweep, each with the fields of `Row`. A last line that a kill cut short is left out."""
-    data = read_bytes(path)
-    whole, _, last = data.rpartition(b"\n")
+Layout = CsvLayout | JsonLayout
+
+
+def read_rows(path: PathLike) -> list[Fields]:
+    """The rows of a sweep, each with the fields of `Row`."""
+    return [entry.row for entry in parse(path, read_bytes(path))[1] if entry.row is not None]
+
+
+def parse(path: PathLike, data: bytes) -> tuple[Layout, list[Entry]]:
+    """How the file is written, and its lines. A last line that a kill cut short is left out."""
     try:
-        return _rows(path, data)
-    except InputError:
-        start = (SWEEP_FORMAT if _is_csv(path) else json.dumps({"format": SWEEP_FORMAT})[:-1]).encode()
-        if not last or not start.startswith(last[: len(start)]):
-            raise
-        return _rows(path, whole)
+        text = data.decode()
+        return read_csv(text) if Path(path).suffix.lower() == ".csv" else (JsonLayout(), _read_json_lines(text))
+    except UnicodeDecodeError as error:
+        if error.end == len(data) and data.rpartition(b"\n")[2].startswith(SWEEP_FORMAT.encode()):
+            with suppress(InputError):  # the kill may have come in the middle of a character
+                if (found := parse(path, data[: error.start])) == parse(path, data.rpartition(b"\n")[0] + b"\n"):
+                    return found
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path} is not UTF-8 text (line {line}). Save it as UTF-8.") from None
+    except ValueError as error:
+        raise InputError(f"{path} is not a file of {SWEEP_FORMAT}: {error}.") from None
 
 
-def _is_csv(path: PathLike) -> bool:
-    return Path(path).suffix.lower() == ".csv"
-
-
-def _rows(path: PathLike, data: bytes) -> list[dict[str, Any]]:
-    rows: list[dict[str, Any]] = []
-    try:
-        lines = [line for line in io.StringIO(data.decode("utf-8-sig"), newline=None) if line.strip()]
-        for fields in _csv_fields(lines) if _is_csv(path) else map(json.loads, lines):
-            found = fields.get("format") if isinstance(fields, dict) else None
-            if found != SWEEP_FORMAT:
-                raise ValueError(f"its format is {found!r}")
-            rows.append(msgspec.structs.asdict(msgspec.convert(fields, Row, strict=False)))
-    except (ValueError, csv.Error, RecursionError) as error:
-        raise InputError(f"{path} is not a file of {SWEEP_FORMAT}: in row {len(rows) + 1}, {error}.") from None
-    return rows
-
-
-def _csv_fields(lines: Sequence[str]) -> Iterable[dict[str, Any]]:
-    csv.field_size_limit(max([csv.field_size_limit(), *map(len, lines)]))
-    table = csv.reader(lines, strict=True)
-    names = next(table, ["format"])
-    if "format" not in names:
-        raise ValueError("there is no column 'format'")
-    for cells in table:
-        if len(cells) != len(names):
-            raise ValueError(f"there are {len(cells)} cells under {len(names)} headings")
-        fields: dict[str, Any] = {"parameters": {}}
-        for name, cell in zip(names, cells, strict=True):
-            if cell and name.startswith(_PARAMETER):
-                fields["parameters"][name.removeprefix(_PARAMETER)] = cell
-            elif cell:
-                fields[name] = json.loads(cell) if name in _OBJECTS else cell.removeprefix("'")
-        yield fields
-
-
-class Layout:
-    """How rows are written to one file. In CSV, each of `parameters` has a column."""
-
-    def __init__(self, path: PathLike, parameters: Iterable[str]) -> None:
-        self._csv = _is_csv(path)
-        self._columns = list(Row.__struct_fields__)
-        place = self._columns.index("parameters")
-        self._columns[place : place + 1] = [_PARAMETER + name for name in dict.fromkeys(parameters)]
-        self.heading = _csv_line(self._columns) if self._csv else ""
-
-    def line(self, row: dict[str, Any]) -> str:
-        if not self._csv:
-            return json.dumps(row) + "\n"
-        flat = row | {_PARAMETER + name: value for name, value in row["parameters"].items()}
-        return _csv_line(_cell(flat.get(name)) for name in self._columns)
-
-
-def _cell(value: object) -> object:
-    """Text that a spreadsheet would run as a formula gets an apostrophe, which reading takes off again."""
-    if isinstance(value, dict):
-        return json.dumps(value)
-    if not isinstance(value, str):
-        return value
-    text = value.encode(errors="backslashreplace").decode().translate(str.maketrans(_LINE_ENDS))
-    return "'" * value.startswith(_FORMULA_STARTS) + text
-
-
-def _csv_line(cells: Iterable[object]) -> str:
-    line = io.StringIO()
-    csv.writer(line, lineterminator="\n").writerow(cells)
-    return line.getvalue()
+def _read_json_lines(text: str) -> list[Entry]:
+    entries = []
+    for number, line in enumerate(io.StringIO(text.removeprefix("\ufeff"), newline=None), 1):
+        if not line.strip():
+            continue
+        try:
+            fields = json.loads(line)
+            row = checked(fields if isinstance(fields, dict) else {})
+        except json.JSONDecodeError as error:
+            if not line.endswith("\n") and _LINE_START.startswith(line[: len(_LINE_START)]):
+                break
+            raise ValueError(f"line {number} is not one JSON value ({error.msg} at column {error.colno})") from None
+        except (ValueError, RecursionError) as error:
+            raise ValueError(f"in line {number}, {error}") from None
+        entries.append(Entry(row, {key: value for key, value in fields.items() if key not in row}))
+    return entries

@@ -55,3 +55,4 @@ class Outcome:
     details: dict[str, Any] = field(default_factory=dict)
     trace: str | None = None
     """The text of the trace file, for a refutation or a failure."""
+    opened_files: dict[str, str | None] = field(default_factory=dict)

@@ -1,0 +1,75 @@
+"""What a dot cannot say about a row of a sweep: its bracket, its horizon and its verdict."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from lowerbounds.views.charts import Dot, Panel, _columns, has_count
+from lowerbounds.views.sweep_words import Row, bracket, horizon, outcome
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_GREY, _RED, _GREEN = "#444b55", "#b3261e", "#00795c"
+_VERDICTS = {"holds": (r"$\checkmark$", _GREEN), "refuted": ("x", _RED), "inconclusive": ("$?$", _GREY)}
+_OTHER = ("$!$", _RED)
+_STEP = 10
+"""Points between the verdicts of rows whose dots coincide."""
+
+
+def mark_rows(figure: Figure, panels: Sequence[Panel], rows: Sequence[Row]) -> None:
+    for axes, panel in zip(figure.axes, panels, strict=True):
+        own = [row for row in rows if panel.title == f"{row['job']} on {row['instance_pattern'] or row['instance']}"]
+        placed = [(_place(row, panel), row) for row in own if has_count(row)]
+        _extend_legend(axes, _brackets(axes, placed) | _verdicts(axes, placed, panel.y_name))
+        for x, y, words in {(x, row["mistakes"], horizon(row)) for x, row in placed}:
+            if words is not None and y is not None:
+                axes.annotate(words, (x, y), (0, -12), textcoords="offset points", ha="center", fontsize=6)
+
+
+def _place(row: Row, panel: Panel) -> Any:
+    return _columns([Dot(row["parameters"].get(panel.x_name, row["instance"]), 0)])[0][0]
+
+
+def _brackets(axes: Axes, placed: list[tuple[Any, Row]]) -> dict[str, Any]:
+    spans = [(x, *ends) for x, row in placed if (ends := bracket(row))]
+    if not spans:
+        return {}
+    xs, lowers, uppers = zip(*spans, strict=True)
+    heights = [[0] * len(spans), [upper - lower for _, lower, upper in spans]]
+    bars = axes.errorbar(xs, lowers, heights, fmt="none", ecolor=_GREY, elinewidth=1.2, capsize=5, zorder=1.5)
+    axes.set_ylim(top=max(axes.get_ylim()[1], 1.12 * max(uppers)))
+    return {"the value is in this bracket": bars}
+
+
+def _verdicts(axes: Axes, placed: list[tuple[Any, Row]], measure: str) -> dict[str, Any]:
+    """Each stands to the left of its row's dot, or of its guarantee if the row counts nothing itself."""
+    from matplotlib.transforms import offset_copy
+
+    keys: dict[str, Any] = {}
+    beside: dict[tuple[Any, float | None], list[str]] = defaultdict(list)
+    for x, row in placed:
+        if row["verdict"] or row["exit_code"]:
+            height = row["guarantee"] if row[measure] is None else row[measure]
+            words = beside[x, None if row["scope"] == "unbounded" else height]
+            words += [outcome(row)] * (outcome(row) not in words)
+    for (x, y), words in beside.items():
+        for number, word in enumerate(words, 1):
+            marker, colour = _VERDICTS.get(word, _OTHER)
+            scale = axes.get_xaxis_transform() if y is None else axes.transData
+            moved = offset_copy(scale, axes.figure, x=-_STEP * number, y=4, units="points")  # type: ignore[arg-type]
+            looks: dict[str, Any] = {"marker": marker, "color": colour, "linestyle": "", "clip_on": False}
+            (keys[word],) = axes.plot(
+                [x], [1 if y is None else y], transform=moved, scalex=False, scaley=False, label=word, **looks
+            )
+    return keys
+
+
+def _extend_legend(axes: Axes, keys: dict[str, Any]) -> None:
+    if keys and (legend := axes.get_legend()) is not None:
+        labels = [*(text.get_text() for text in legend.get_texts()), *(f" {name}" for name in keys)]
+        below: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 4.5, "ncols": 2}
+        axes.legend([*filter(None, legend.legend_handles), *keys.values()], labels, fontsize=8, frameon=False, **below)

@@ -1,0 +1,38 @@
+"""What a row of a sweep says, in words that claim no more than was shown."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from lowerbounds.views.text import counted
+
+Row = Mapping[str, Any]
+
+_BY_EXIT_CODE = {1: "refuted", 4: "failed", 2: "bad input", 3: "inconclusive", 0: "done"}
+CUT_SHORT = "search cut short"
+
+
+def bracket(row: Row) -> tuple[int, int] | None:
+    """The bounds on a game's value, if `solve` did not close the gap between them."""
+    lower, upper = row["details"].get("lower"), row["details"].get("upper")
+    return (lower, upper) if isinstance(lower, int) and isinstance(upper, int) and lower < upper else None
+
+
+def horizon(row: Row) -> str | None:
+    """The limit under which a count is the worst case."""
+    if row["scope"] != "horizon" and not (row["job"] == "solve" and row["details"].get("rounds")):
+        return None
+    rounds = row["details"].get("rounds")
+    return f"within {counted(rounds, 'round') if isinstance(rounds, int) else 'a horizon'}"
+
+
+def outcome(row: Row) -> str:
+    """The verdict on the claim, and on the construction's guarantee if that is what decided the exit code."""
+    code, verdict = row["exit_code"], row["verdict"]
+    if row["error"]:
+        return _BY_EXIT_CODE[code]
+    if code == 1 and verdict != "refuted":
+        return f"claim {verdict}, guarantee refuted" if verdict else "guarantee refuted"
+    if code or verdict:
+        return str(verdict) if not code else _BY_EXIT_CODE[code]
+    unfinished = row["scope"] == "at-least" and row["job"] != "attack"  # an attack never gives more than that
+    return CUT_SHORT if unfinished or row["details"].get("stopped") else "done"
