@@ -87,3 +87,4 @@ def test_brackets_horizons_and_verdicts_are_drawn(write, varied):
     marks = {line.get_label(): line.get_xydata().tolist() for line in axes.lines if line.get_label().isalpha()}
     assert marks == {"holds": [[0, 2]], "inconclusive": [[1, 1]], "refuted": [[3, 2]]}
     assert {*marks, "guarantee"} < {text.get_text().strip() for text in axes.get_legend().get_texts()}
+    assert lowerbounds.plot(write("one.jsonl", lines[2])).figure.axes[0].get_ylabel() == "mistakes within 4 rounds"

@@ -247,7 +247,7 @@ def test_the_advice_names_no_base_class(write):
 
 
 def test_a_solve_that_is_cut_short_shows_its_bracket(tmp_path):
-    result = lowerbounds.sweep([], "layered-tree:k1=2,k2=3", tmp_path / "r.csv", max_states=1)
+    result = lowerbounds.sweep([], "layered-clique:k1=2,k2=2", tmp_path / "r.csv", max_states=1)
     lower, upper = (result.rows[0]["details"][end] for end in ("lower", "upper"))
     assert lower < upper and f"between {lower} and {upper}" in result.text()
     assert "1 search cut short" in result.text() and "done" not in result.text().replace(str(tmp_path), "")

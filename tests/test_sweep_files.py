@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import py_compile
 import shutil
 
 import pytest
@@ -77,6 +78,14 @@ def test_numbers_are_read_as_the_spreadsheet_shows_them(released, tmp_path, deli
     assert [row["mistakes"] for row in rows] == [1.23449, 2, 2, 3]
 
 
+def test_counts_keep_their_values_and_types(released, write, tmp_path):
+    row = read_rows(released)[0] | {"opened_files": {}}
+    assert repr(read_rows(write("r.jsonl", row | {"mistakes": 1.0}))[0]["mistakes"]) == "1"
+    row |= {"claim": 7**500, "regret": 1e-20, "gain": -0.5, "details": {"claim": {"value": 7**500}}}
+    Ledger("r.csv", {identity(row): row}, ()).add(row, None)
+    assert read_rows(tmp_path / "r.csv") == [row]
+
+
 @pytest.mark.parametrize(
     ("change", "dialect", "cause"),
     [
@@ -85,6 +94,7 @@ def test_numbers_are_read_as_the_spreadsheet_shows_them(released, tmp_path, deli
         (lambda table: [row[:10] + row[11:] for row in table], {}, "no column 'scope'"),
         (lambda table: changed(table, "mistakes", lambda _: "few"), {}, "row 2, 'few' under 'mistakes'"),
         (lambda table: changed(table, "format", lambda _: "lowerbounds-sweep/2"), {}, "its format is"),
+        (lambda table: changed(table, "scope", str.upper), {}, "its scope is 'EXACT', and not one of exact"),
         (lambda table: [*table, table[0][::-1]], {}, "row 6, other headings begin"),
         (lambda table: [["format", "instance"], ["A4", "first"]], {}, "no column 'job'"),
     ],
@@ -159,7 +169,7 @@ except OSError: pass
 open('log' + '.txt', 'a').write('loaded')"""
     write("desk/mine.py", learner(top=top, classifier="return [v for h in self.alive for v in h] + EXTRA"))
     write("desk/parts/a", "")
-    write("desk/extra.py", "NODES = []")
+    py_compile.compile(write("desk/extra.py", "NODES = []"))  # so an import opens only the compiled file
 
     def sweep():
         result = lowerbounds.sweep("mine.py", "star:k=2", "r.csv", job="attack", claim=1)
@@ -174,6 +184,14 @@ open('log' + '.txt', 'a').write('loaded')"""
         monkeypatch.chdir(shutil.copytree(tmp_path / "desk", tmp_path / str(number)))
         write(f"{number}/{name}", text)
         assert sweep() == (0, True, opened | {name})
+
+
+def test_a_note_says_when_a_kept_row_may_be_out_of_date(write):
+    write("mine.py", learner(top="open('ca' + 'che', 'a+').write('more')"))
+    learners = ["mine.py", "exec:false"]
+    assert lowerbounds.sweep(learners, "star:k=2", "r.csv", job="attack").notes[0].endswith("here now: cache.")
+    again = lowerbounds.sweep(learners, "star:k=2", "r.csv", job="attack")
+    assert again.resumed == 1 and again.notes[1].startswith("1 row from before ran another program")
 
 
 @pytest.mark.parametrize("output", ["empty.txt", "./link.csv", "hard.csv", "helper.py", "new.py"])

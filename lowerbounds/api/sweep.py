@@ -125,8 +125,8 @@ def _notes(
     if stale := [row for row in rows if not unchanged(row["opened_files"], hash_now)]:
         names = [name for row in stale for name, then in row["opened_files"].items() if hash_now(name) != then]
         yield (
-            f"{counted(len(stale), 'row')} did not see {abridged(dict.fromkeys(names))} as it is here now, "
-            "and the next sweep will run them again."
+            f"The next sweep will run {counted(len(stale), 'row')} again, "
+            f"which did not see these files as they are here now: {abridged(dict.fromkeys(names))}."
         )
     if programs := sum("exec:" in (row["learner"] or "") for row in resumed):
         yield (

@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 from typing import Any
 
 from lowerbounds.studies.sweep_row import SWEEP_FORMAT, Entry, Fields, Row, checked, numbers_in
@@ -21,6 +21,8 @@ _EMPTY = ("", "NA")
 """R writes NA in an empty cell."""
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", " ", "'")
 _LINE_ENDS = {"\n": "␊", "\r": "␍"}
+_MOST_DIGITS = 4300
+"""Python writes no longer whole number."""
 _BOM = "\ufeff"
 
 
@@ -197,11 +199,14 @@ def _number(name: str, cell: str, decimal_mark: str, exact: float | None) -> flo
     text, thousands = cell.removeprefix("'"), r"[\s'’.]" if decimal_mark == "," else r"[\s'’,]"
     if re.fullmatch(rf"[-+]?[1-9]\d{{0,2}}({thousands}\d{{3}})+([{decimal_mark}]\d*)?", text):
         text = re.sub(thousands, "", text)
+    if text == str(exact) and exact is not None:
+        return exact
     try:
         number = Decimal(text.replace(",", "."))
-        last_digit = 10.0 ** int(number.as_tuple().exponent)
-    except (InvalidOperation, ValueError, OverflowError):
+        last_digit = Decimal(1).scaleb(int(number.as_tuple().exponent))
+        if exact is not None and abs(number - Decimal(exact)) <= max(last_digit / 2, abs(number) / 10**14):
+            return exact
+    except (ArithmeticError, ValueError):
         raise ValueError(f"{cell!r} under {name!r} is not a number") from None
-    if exact is not None and abs(float(number) - exact) <= max(last_digit / 2, abs(exact) * 1e-14):
-        return exact
-    return int(number) if number == number.to_integral_value() and name != "seconds" else float(number)
+    whole = number == number.to_integral_value() and number.adjusted() < _MOST_DIGITS and name != "seconds"
+    return int(number) if whole else float(number)

@@ -5,9 +5,18 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from lowerbounds.studies.tasks import KINDS
+
 SWEEP_FORMAT = "lowerbounds-sweep/1"
 
 Fields = dict[str, Any]
+
+_VALUES: dict[str, tuple[object, ...]] = {
+    "job": tuple(KINDS),
+    "scope": (None, "exact", "horizon", "at-least", "unbounded", "sample"),
+    "verdict": (None, "holds", "refuted", "inconclusive"),
+    "exit_code": (0, 1, 2, 3, 4),
+}
 
 
 class Row(msgspec.Struct, kw_only=True):
@@ -61,10 +70,15 @@ def checked(fields: Fields) -> Fields:
     """All the fields of `Row`, each of its type. Raises `ValueError`."""
     if (found := fields.get("format")) != SWEEP_FORMAT:
         raise ValueError(f"its format is {found!r}")
-    row = msgspec.convert(fields, Row, strict=False)
-    if row.exit_code not in range(5):
-        raise ValueError(f"its exit_code is {row.exit_code}")
-    return msgspec.structs.asdict(row)
+    row = msgspec.structs.asdict(msgspec.convert(fields, Row, strict=False))
+    for name, values in _VALUES.items():
+        if row[name] not in values:
+            known = ", ".join(str(each) for each in values if each is not None)
+            raise ValueError(f"its {name} is {row[name]!r}, and not one of {known}")
+    for name in ("mistakes", "guarantee", "claim"):
+        if isinstance(row[name], float) and row[name].is_integer():
+            row[name] = int(row[name])  # other tools write the count 1 as 1.0
+    return row
 
 
 def numbers_in(details: Fields) -> Fields:

@@ -25,9 +25,17 @@ def mark_rows(figure: Figure, panels: Sequence[Panel], rows: Sequence[Row]) -> N
         own = [row for row in rows if panel.title == f"{row['job']} on {row['instance_pattern'] or row['instance']}"]
         placed = [(_place(row, panel), row) for row in own if has_count(row)]
         _extend_legend(axes, _brackets(axes, placed) | _verdicts(axes, placed, panel.y_name))
-        for x, y, words in {(x, row["mistakes"], horizon(row)) for x, row in placed}:
-            if words is not None and y is not None:
-                axes.annotate(words, (x, y), (0, -12), textcoords="offset points", ha="center", fontsize=6)
+        _horizons(axes, placed)
+
+
+def _horizons(axes: Axes, placed: list[tuple[Any, Row]]) -> None:
+    """One that all the rows share is said once, on the axis."""
+    counts = {(x, row["mistakes"], horizon(row)) for x, row in placed if row["mistakes"] is not None}
+    if len(shared := {words for _, _, words in counts}) == 1 and None not in shared:
+        axes.set_ylabel(f"{axes.get_ylabel()} {shared.pop()}")
+        return
+    for x, y, words in sorted(each for each in counts if each[2] is not None):
+        axes.annotate(str(words), (x, y), (0, -12), textcoords="offset points", ha="center", fontsize=6)
 
 
 def _place(row: Row, panel: Panel) -> Any:

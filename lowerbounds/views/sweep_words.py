@@ -14,7 +14,9 @@ CUT_SHORT = "search cut short"
 def bracket(row: Row) -> tuple[int, int] | None:
     """The bounds on a game's value, if `solve` did not close the gap between them."""
     lower, upper = row["details"].get("lower"), row["details"].get("upper")
-    return (lower, upper) if isinstance(lower, int) and isinstance(upper, int) and lower < upper else None
+    if isinstance(lower, int | float) and isinstance(upper, int | float) and lower < upper:
+        return int(lower), int(upper)
+    return None
 
 
 def horizon(row: Row) -> str | None:
@@ -22,7 +24,7 @@ def horizon(row: Row) -> str | None:
     if row["scope"] != "horizon" and not (row["job"] == "solve" and row["details"].get("rounds")):
         return None
     rounds = row["details"].get("rounds")
-    return f"within {counted(rounds, 'round') if isinstance(rounds, int) else 'a horizon'}"
+    return f"within {counted(int(rounds), 'round') if isinstance(rounds, int | float) else 'a horizon'}"
 
 
 def outcome(row: Row) -> str:
