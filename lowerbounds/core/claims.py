@@ -1,7 +1,7 @@
 """Claimed bounds: arithmetic that is parsed and evaluated here, never passed to `eval`.
 
-Rational operations are exact. Logarithms and roots are taken to 90 digits, and a value that went
-through one counts as an integer when it lies within 10^-60 of it, so `log(8)/log(2)` is 3.
+Rational operations are exact. Logarithms, exponentials and roots are taken to 90 digits, and a value
+that went through one counts as an integer when it lies within 10^-60 of it, so `log(8)/log(2)` is 3.
 """
 
 import ast
@@ -30,6 +30,8 @@ _ARITHMETIC = {
     ast.Div: operator.truediv,
 }
 _IRRATIONAL: dict[str, Callable[[Decimal], Decimal]] = {
+    "exp": _DIGITS.exp,
+    "ln": _DIGITS.ln,
     "log": _DIGITS.ln,
     "log2": lambda x: _DIGITS.divide(_DIGITS.ln(x), _DIGITS.ln(2)),
     "sqrt": _DIGITS.sqrt,
@@ -114,6 +116,8 @@ class _Evaluator:
                 return -self.visit(node.operand)
             case ast.UnaryOp(op=ast.UAdd()):
                 return self.visit(node.operand)
+            case ast.BinOp(op=ast.Pow(), left=ast.Name(id="e")) if "e" not in self.variables:
+                return self._call("exp", [node.right])
             case ast.BinOp(op=ast.Pow()):
                 return self._power(self.visit(node.left), self.visit(node.right))
             case ast.BinOp() if type(node.op) in _ARITHMETIC:
@@ -126,6 +130,9 @@ class _Evaluator:
         return ast.get_source_segment(self.source, node) or ""
 
     def _variable(self, name: str) -> Fraction:
+        if name == "e" and name not in self.variables:
+            self.approximations += 1
+            return Fraction(_DIGITS.exp(1))
         if name not in self.variables:
             raise (InputError(f"{_MISSING[name]}.") if name in _MISSING else unknown("name", name, self.variables))
         value = Fraction(self.variables[name]())
@@ -151,5 +158,7 @@ class _Evaluator:
             raise InputError(f"{name} cannot take {len(values)} arguments.")
         if name in _ROUNDING:
             return Fraction(_ROUNDING[name](self.settled(values[0], before)))
+        if name == "exp" and abs(values[0]) > _MOST_BITS:
+            raise InputError(f"a power has more than {_MOST_BITS:,} bits.")
         self.approximations += 1
         return Fraction(_IRRATIONAL[name](_decimal(values[0])))

@@ -2,25 +2,49 @@
 
 import os
 import re
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from lowerbounds.core.errors import InputError, unknown
 from lowerbounds.core.files import PathLike, read_bytes, read_json, read_text
-from lowerbounds.core.limits import within_limit
+from lowerbounds.core.limits import LIMITS, TooLarge, check_size, within_limit
 from lowerbounds.core.numbers import whole
 from lowerbounds.game.instance import Hypotheses
 from lowerbounds.runtime.specs import bind, parse_spec
 from lowerbounds.traces.classes import CLASS_SHAPE, CLASSES, Class, class_from
-from lowerbounds.traces.drawing import Drawing
+from lowerbounds.traces.drawing import Drawing, has_weights
 from lowerbounds.traces.edge_list import edge_list
-from lowerbounds.traces.graph_formats import gml, graphml, is_node_link, node_link
+from lowerbounds.traces.gml import gml
 from lowerbounds.traces.instance_file import InstanceData, instance_data_from
+from lowerbounds.traces.json_graphs import json_graph
+from lowerbounds.traces.matrix import matrix
+from lowerbounds.traces.pajek import pajek
 from lowerbounds.traces.roster import Roster, UndeclaredNode
+from lowerbounds.traces.rows import read_table
+from lowerbounds.traces.xml_graphs import xml_graph
 
-_SUFFIXES = {".json": "json", ".graphml": "graphml", ".xml": "graphml", ".gml": "gml", ".csv": "csv", ".tsv": "csv"}
-_SUFFIXES |= dict.fromkeys([".edgelist", ".edges", ".el", ".txt"], "edgelist")
+_FORMATS = {
+    "json": [".json", ".cyjs"],
+    "graphml": [".graphml", ".xml"],
+    "gexf": [".gexf"],
+    "gml": [".gml"],
+    "pajek": [".net", ".paj"],
+    "edgelist": [".edgelist", ".edges", ".el", ".txt"],
+    "csv": [".csv", ".tsv"],
+    "matrix": [],
+}
+_SUFFIXES = {suffix: kind for kind, suffixes in _FORMATS.items() for suffix in suffixes}
+_SIGNS = {
+    "json": r"\A\s*\{",
+    "gexf": r"^\s*(<\?xml.*)?<gexf\b",
+    "graphml": r"\A\s*<(\?xml|graphml\b)",
+    "gml": r"^\s*graph\s*\[",
+    "pajek": r"^\s*\*vertices\s+\d",
+}
+"""Lines that show a file to be no edge list or matrix, whatever its name says."""
+_LONG = 2_000_000
 _PARAMETERS = re.compile(r"(.+?)(:\w+=.*)", re.DOTALL)
 
 
@@ -33,44 +57,60 @@ def split_parameters(name: str) -> tuple[str, str]:
 def read_instance(name: str, hypotheses: Callable[[Roster], Class] | None = None) -> InstanceData:
     """The instance that a path, with any parameters, stands for."""
     path, parameters = split_parameters(name)
-    given = parse_spec(f"file{parameters}").parameters
-    return _read(path, hypotheses, **bind(_read, given, path, skip=2))
+    joined = re.sub(r"(?<=.):(?=\w+=)", ",", parameters)  # messages say to add `:key=value` to any name
+    given = parse_spec(f"file{joined}").parameters
+    return _read(name, hypotheses, **bind(_read, given, path, skip=2))
 
 
 def _read(
-    path: str,
+    name: str,
     hypotheses: Callable[[Roster], Class] | None,
     format: str = "",
     directed: bool | None = None,
     names: str = "",
     delimiter: str = "",
     header: bool | None = None,
+    source: str = "",
+    target: str = "",
     d: int | None = None,
 ) -> InstanceData:
+    path = split_parameters(name)[0]
     for key, flag in {"directed": directed, "header": header}.items():
         if flag is not None and not isinstance(flag, bool):
             raise InputError(f"{key} must be true or false, not {flag}.")
     kind = format or _SUFFIXES.get(Path(path).suffix.lower())
-    if kind is not None and kind not in _SUFFIXES.values():
-        raise unknown("format", kind, dict.fromkeys(_SUFFIXES.values()))
+    if kind is not None and kind not in _FORMATS:
+        raise unknown("format", kind, _FORMATS)
     _check_length(path)
     content = _content(path, kind)
     with _about(path):
-        drawing = _drawing(content, kind, names, delimiter, header)
+        if (source or target) and (kind not in ("edgelist", "csv") or header is False):
+            raise InputError("`source` and `target` apply only to an edge list with a header.")
+        if kind in ("edgelist", "csv", "matrix"):
+            if names:
+                raise InputError("The nodes of an edge list or a matrix have no attributes, so `names` does not apply.")
+            drawing: Drawing | None = _table_graph(str(content), kind, delimiter, header, (source, target))
+        elif delimiter or header is not None:
+            raise InputError("`delimiter` and `header` apply to edge lists and matrices only.")
+        else:
+            drawing = _declared_graph(content, kind or "json", names)
         if drawing is not None:
-            content = {"nodes": drawing.nodes, "edges": drawing.arcs(directed, path), **drawing.extras}
+            content = {"nodes": drawing.nodes, "edges": drawing.arcs(directed, name), **drawing.extras}
         elif directed is not None:
             raise InputError("The edges of an instance file are directed, so `directed` does not apply.")
         if d is not None and isinstance(content, dict):
             content["copies"] = whole(d, "d", 1)
         try:
-            return instance_data_from(content, hypotheses)
+            data = instance_data_from(content, hypotheses)
         except UndeclaredNode as error:
             raise InputError(f"{error} {drawing.advice if drawing else ''}".strip()) from None
+    if drawing is not None and has_weights(edge.weight for edge in drawing.edges):
+        warnings.warn(f"The edge weights in {path} have no effect.", UserWarning, stacklevel=1)
+    return data
 
 
 def _content(path: str, kind: str | None) -> object:
-    if kind == "graphml":
+    if kind in ("graphml", "gexf"):
         return read_bytes(path)
     if kind not in (None, "json"):
         return read_text(path)
@@ -79,28 +119,37 @@ def _content(path: str, kind: str | None) -> object:
     except InputError as error:
         if kind is not None or not os.path.isfile(path):
             raise
-        raise InputError(f"{error} For another format add :format=graphml, gml, edgelist or csv to its name.") from None
+        others = "graphml, gml, edgelist, csv, matrix, gexf or pajek"
+        raise InputError(f"{error} For another format add :format={others} to its name.") from None
 
 
-def _drawing(content: object, kind: str | None, names: str, delimiter: str, header: bool | None) -> Drawing | None:
-    """The graph in another tool's format. None if the format is ours."""
-    if isinstance(content, str) and kind in ("edgelist", "csv"):
-        if names:
-            raise InputError("The nodes of an edge list have no attributes, so `names` does not apply.")
-        if content.lstrip().startswith(("{", "<?xml", "<graphml", "graph [")):
-            raise InputError("This is not an edge list. Add :format=json, graphml or gml to the file's name.")
-        return edge_list(content, table=kind == "csv", delimiter=delimiter, header=header)
-    if delimiter or header is not None:
-        raise InputError("`delimiter` and `header` apply to edge lists only.")
+def _table_graph(text: str, kind: str, delimiter: str, header: bool | None, ends: tuple[str, str]) -> Drawing:
+    for other, sign in _SIGNS.items():
+        if re.search(sign, text[:5000], re.IGNORECASE | re.MULTILINE):
+            raise InputError(f"This is not an edge list or a matrix. Read it with :format={other} after its name.")
+    if kind == "matrix":
+        return matrix(read_table(text, delimiter), header)
+    check_size(nodes=0, edges=text.count("\n") - text.count("\n\n") - LIMITS["nodes in one copy"])
+    if len(text) > _LONG:  # too many nodes show long before a huge file has been read
+        try:
+            _table_graph(text[: text.rfind("\n", 0, len(text) // 8) + 1], kind, delimiter, header, ends)
+        except TooLarge:
+            raise
+        except InputError:
+            pass  # the rest of the file may explain it
+    return edge_list(read_table(text, delimiter), delimited=kind == "csv" or bool(delimiter), header=header, ends=ends)
+
+
+def _declared_graph(content: object, kind: str, names: str) -> Drawing | None:
+    """The graph in a format that declares its nodes. None if the format is ours."""
     if isinstance(content, bytes):
-        return graphml(content, names)
-    if isinstance(content, str) and kind == "gml":
-        return gml(content, names)
-    if is_node_link(content):
-        return node_link(content, names)
-    if names:
+        return xml_graph(content, kind, names)
+    if kind != "json":
+        return {"gml": gml, "pajek": pajek}[kind](str(content), names)
+    drawing = json_graph(content, names)
+    if drawing is None and names:
         raise InputError("The nodes of an instance file have no attributes, so `names` does not apply.")
-    return None
+    return drawing
 
 
 def read_class(source: PathLike | Hypotheses, roster: Roster) -> Class:
