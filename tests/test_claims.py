@@ -22,6 +22,12 @@ VALUES = {"k": lambda: 4, "gamma": lambda: Fraction(9, 10)}
         ("ceil(log(k))", 2),
         ("8^(1/3)", 2),
         ("floor(3 - 1/10^80)", 2),
+        ("ln(8)/ln(2)", 3),
+        ("ceil(exp(ln(k)))", 4),
+        ("ln(e^k)", 4),
+        ("floor(1000*e)", 2718),
+        ("floor(1000*e/(e - 1))", 1581),
+        ("1e2 + ln(e)", 101),
         ("min(k, 3, 9) + max(1, 2)", 5),
     ],
 )
@@ -32,13 +38,19 @@ def test_values_are_exact(text, value):
 @pytest.mark.parametrize(
     "text",
     [
-        *("", "k +", "k.real", "'a'", "True", "k < 3", "[1]", "__import__('os')", "lambda: 1", "n", "T", "exp(1)"),
+        *("", "k +", "k.real", "'a'", "True", "k < 3", "[1]", "__import__('os')", "lambda: 1", "n", "T", "sin(1)"),
+        *("ln(0)", "exp(10^9)", "e^(10^9)", "exp(-10^9)", "e(1)"),
         *("1/0", "0^-1", "log(0)", "sqrt(-1)", "(-8)^(1/3)", "log(1, 2)", "min()", "9**9**9", "1e9999", "(" * 300),
     ],
 )
 def test_anything_else_is_bad_input(text):
     with pytest.raises(InputError):
         evaluate(text, VALUES)
+
+
+def test_a_parameter_named_e_hides_the_constant():
+    assert str(evaluate("e^2 + e", {"e": lambda: 3})) == "e^2 + e = 3^2 + 3 = 12"
+    assert evaluate("k*e", VALUES).filled == "4*e"
 
 
 def test_a_claim_is_shown_with_its_values():

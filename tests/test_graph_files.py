@@ -5,9 +5,12 @@ import random
 import unicodedata
 
 import networkx as nx
+import numpy as np
 import pytest
 
 import lowerbounds
+
+pytestmark = pytest.mark.filterwarnings("ignore:The edge weights")
 
 NODES = ["Zoë", "New York", "C#", "#1", "0", "alone"]
 EDGES = [("Zoë", "New York"), ("New York", "Zoë"), ("0", "C#"), ("0", "#1"), ("#1", "Zoë")]
@@ -85,7 +88,11 @@ def test_what_networkx_writes_comes_back(tmp_path, seed):
     nx.write_graphml(graph, tmp_path / "g.graphml")
     nx.write_gml(graph, tmp_path / "g.gml")
     (tmp_path / "g.json").write_text(json.dumps(nx.node_link_data(graph, edges="edges")))
-    for name in ("g.graphml", "g.gml", "g.json"):
+    nx.write_gexf(graph, tmp_path / "g.gexf")
+    nx.write_pajek(graph, tmp_path / "g.net")
+    (tmp_path / "g.cyjs").write_text(json.dumps(nx.cytoscape_data(graph)))
+    np.savetxt(tmp_path / "g.txt", nx.to_numpy_array(graph, list(graph)), header=" ".join(map(str, graph)), comments="")
+    for name in ("g.graphml", "g.gml", "g.json", "g.gexf", "g.net", "g.cyjs", "g.txt:format=matrix,header=true"):
         assert graph_of(tmp_path / name) == (set(map(str, graph)), arcs)
     for data in (True, False, ["weight"]):
         for mark in " \t,":
@@ -182,7 +189,7 @@ def test_the_command_names_the_place_and_the_cause(cli, write, name, content, me
         ("g.csv", "source,target,weight\na,b,2\nTotal,,2\n", "Line 3.*no target"),
         ("g.txt", "hall Room 1\nhall Room 2\n", "Line 2.*may end a name"),
         ("g.txt", "0 -> 1\n", "'->' is not a name"),
-        ("g.txt", "0 1 0\n1 0 1\n0 1 0\n", "weight 0"),
+        ("g.txt", "0 1 0\n1 0 1\n", "weight 0"),
         ("g.txt", "0,0 0,1\n", "delimiter=space"),
         ("g.txt", "a\tb\nb c\nb\ta\n", "Line 2.*another delimiter"),
         ("g.txt", 'a b\n"b c\n', "Line 2.*quote is not closed"),
@@ -197,7 +204,7 @@ def test_the_command_names_the_place_and_the_cause(cli, write, name, content, me
         ("g.csv", "source,target\nsource,a\n", "header or an edge"),
         ("g.csv", "source,target\nParis, TX,b\n", "Line 2.*more cells"),
         ("g.csv", "source,target\n,b\n", "Line 2.*not a name"),
-        ("g.csv", "Source,Target,Type\na,b,Directed\nb,c,Undirected\n", "does not say"),
+        ("g.csv", "Source,Target,Type\na,b,Mixed\nb,c,Undirected\n", "does not say"),
         ("g.graphml", graphml(AB, ""), "does not say"),
         ("g.graphml", graphml('<node id="c"><graph><node id="d"/></graph></node>'), "2 <graph> elements"),
         ("g.graphml", graphml('<edge source="a"/>'), "Edge 1 has no target"),

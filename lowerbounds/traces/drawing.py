@@ -49,7 +49,7 @@ class Drawing:
 
 def has_weights(weights: Iterable[object]) -> bool:
     """Tools write the weight 1 on every edge of a graph that has none."""
-    return any(weight is not None and plain(str(weight).replace(",", ".")) not in ("", "1") for weight in weights)
+    return any(plain(str(each).replace(",", ".")) not in ("", "1") for each in weights if each not in (None, "", 1))
 
 
 def declared(nodes: Sequence[tuple[Any, Mapping[str, Any]]], edges: Sequence[Edge], names: str) -> Drawing:

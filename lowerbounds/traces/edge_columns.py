@@ -28,9 +28,10 @@ def named_ends(row: Row, ends: tuple[str, str] = ("", "")) -> tuple[int, int] | 
 def has_header(rows: list[Row], *, spaced: bool) -> bool:
     first, rest = rows[0], rows[1:]
     named = named_ends(first) is not None
-    names = {cell for cell in first.cells[:2] if not is_number(cell)}
-    others = {cell for row in rest if row.cells != first.cells for cell in row.cells[: None if named else 2]}
-    recurs = not (names - {""}).isdisjoint(others)
+    places = named_ends(first) or (0, 1)
+    names = {cell for cell in map(first.cell, places) if not is_number(cell)}
+    others = {row.cell(place) for row in rest if row.cells != first.cells for place in places} - {""}
+    recurs = not names.isdisjoint(others)
     if not (named or recurs) and (late := next((row for row in rest[:20] if named_ends(row)), None)):
         raise first.fault(f"this stands above the header in line {late.line}. Start it with '# ', or remove it.")
     lonely = not recurs and bool(rest) and len(first.cells) > 1 and len(names) == len(set(first.cells[:2]))
@@ -38,11 +39,19 @@ def has_header(rows: list[Row], *, spaced: bool) -> bool:
         worded = all(map(_COLUMN_NAME.search, first.cells)) and not any(map(_COLUMN_NAME.search, others))
         lonely = lonely and len(first.cells) == 2 and not first.text.startswith("#")
         lonely = lonely and (worded or (bool(others) and all(map(is_number, others))))
-    if named and len(first.cells) > 2:
-        return True
     if recurs if named else lonely or (not first.cells[0] and len(first.cells) > 2):
         raise first.fault("this may be a header or an edge. Add :header=true or :header=false to the file's name.")
     return named
+
+
+def refuse_commented_header(comments: list[Row], first: Row) -> None:
+    """A comment that names the columns is harmless only if the source and the target come first."""
+    for comment in comments:
+        fits = len(first.cells) - len(comment.cells) in (0, 1)
+        if comment.line < first.line and fits and (ends := named_ends(comment)):
+            numbered = len(comment.cells) < len(first.cells) and comment.text.startswith("#\t")
+            if ends != (0, 1) or numbered:
+                raise comment.fault("this may be a comment or a header. Remove the #, or give that column a name.")
 
 
 def below_header(rows: list[Row], ends: tuple[str, str]) -> list[Row]:
@@ -73,13 +82,13 @@ def below_header(rows: list[Row], ends: tuple[str, str]) -> list[Row]:
 
 def _unnamed_ends(first: Row, rest: list[Row]) -> tuple[int, int]:
     """The first two columns, past one without a name, where R and pandas number the rows."""
-    places = [place for place, title in enumerate(_titles(first)) if title not in ("", "weight")]
+    places = [place for place, title in enumerate(_titles(first)) if title not in ("", "weight", "type")]
     columns = [[row.cell(place) for row in rest] for place in places]
     if len(places) > 2:  # only the first two may hold nodes, and the first must not number the rows
         counts = all(cell.isdecimal() for cell in columns[0]) and len(set(columns[0])) == len(rest)
         sharing = [not (set(columns[1]) - {""}).isdisjoint(column) for column in columns]
         places = places[:2] if sharing[0] and not any(sharing[2:]) and not counts else []
-    if len(places) != 2:
+    if len(places) != 2 or any(_titles(first)[places[0]] == target for _, target in _ENDS):
         raise first.fault(
             f"which columns hold the edges? Add :source=NAME,target=NAME to the file's name, "
             f"with two of {abridged(filter(None, first.cells))}."

@@ -12,7 +12,7 @@ from lowerbounds.core.errors import InputError
 from lowerbounds.core.limits import check_size
 from lowerbounds.core.numbers import is_number
 from lowerbounds.traces.drawing import EDGE_TYPES, Drawing, Edge
-from lowerbounds.traces.edge_columns import below_header, has_header, named_ends
+from lowerbounds.traces.edge_columns import below_header, has_header, named_ends, refuse_commented_header
 from lowerbounds.traces.matrix import number_in, resembles_matrix
 from lowerbounds.traces.roster import plain
 from lowerbounds.traces.rows import Row, Table
@@ -33,6 +33,7 @@ def edge_list(table: Table, *, delimited: bool, header: bool | None, ends: tuple
     if header is None and rows:
         header = any(ends) or has_header(rows, spaced=mark == " " and not delimited)
         if not header:
+            refuse_commented_header(table.comments, rows[0])
             _refuse_title(rows)
     rows = below_header(rows, ends) if header and rows else rows
     nodes: dict[str, None] = {}

@@ -22,7 +22,7 @@ def gml(text: str, names: str) -> Drawing:
     check_size(nodes=len(re.findall(r"\bnode\s*\[", text)), edges=len(re.findall(r"\bedge\s*\[", text)))
     bare = _used_entries(text, names)
     try:
-        graph = nx.parse_gml(bare.split("\n"), label=None)
+        graph = nx.parse_gml(bare.split("\n"), label="id")
     except Exception as error:  # it lets TypeError, AttributeError and others through
         raise InputError(f"This is not valid GML: {str(error)[:200]}.") from None
     usual = graph.graph.get("stated", 0)

@@ -24,12 +24,9 @@ def matrix(table: Table, header: bool | None) -> Drawing:
         raise InputError("The matrix has no rows.")
     first, *rest = table.rows
     check_size(nodes=len(rest))
-    if header is None:  # in a matrix with empty cells, an empty corner does not tell
-        blank_corner = not first.cells[0] and len(first.cells) > 1
-        if blank_corner and not all(row.cells[0] for row in rest) and None not in map(number_in, first.cells[1:]):
-            raise first.fault("this may be names or entries. Add :header=true or :header=false to the file's name.")
-        header = blank_corner or None in map(number_in, first.cells[1:] or first.cells)
-        header = header or (number_in(first.cells[0]) is None and _names_agree(first, rest))
+    if rest and len(first.cells) == 1 < len(rest[-1].cells) and number_in(first.cells[0]) is None:
+        raise first.fault("this is no row of the matrix. Start it with '# ', or remove it.")
+    header = _has_header(first, rest) if header is None else header
     rows = rest if header else table.rows
     size = len(rows)
     words = all(row.cells[0] and number_in(row.cells[0]) is None for row in rows)
@@ -61,10 +58,25 @@ def matrix(table: Table, header: bool | None) -> Drawing:
     return Drawing(targets, edges, "" if header or labelled else "The nodes of a matrix without names count from 0.")
 
 
+def _has_header(first: Row, rest: list[Row]) -> bool:
+    corner, *others = first.cells
+    if any(cell and number_in(cell) is None for cell in others):
+        return True
+    if number_in(corner) is not None or all(row.cells[0] and number_in(row.cells[0]) is None for row in [first, *rest]):
+        return False
+    if others == [row.cells[0] for row in rest]:
+        return True
+    raise first.fault("this may be names or entries. Add :header=true or :header=false to the file's name.")
+
+
 def _entries(row: Row, labelled: bool, size: int, mark: str) -> list[str]:
     cells = row.cells[labelled:]
-    written = len(cells) if mark == " " else max(len(cells), min(size, row.text.count(mark) + 1 - labelled))
-    if written != size and not (mark == "\t" and written < size and labelled):  # editors trim the tabs that end a line
+    written = len(cells)
+    if mark != " " and written < size:  # empty cells end the row, and editors trim them if they are tabs
+        written = row.text.count(mark) + 1
+        if labelled:
+            written = size if mark == "\t" else min(size, written - 1)
+    if written != size:
         raise row.fault(
             f"there are {written} entries, but the matrix has {size} rows. "
             "If its first row names the columns, add :header=true to the file's name."

@@ -12,6 +12,8 @@ from typing import Any
 from lowerbounds.core.errors import InputError, abridged
 
 _WHOLE = re.compile(r"(-?\d+)\.0+")
+_EXPONENT = re.compile(r"-?[0-9](\.[0-9]{1,30})?[eE]\+[0-9][0-9]")
+"""As numpy.savetxt and spreadsheets write a number."""
 
 
 def name_of(value: object) -> str:
@@ -33,6 +35,8 @@ def _as_tuple(value: object) -> object:
 
 def plain(name: str) -> str:
     """One spelling for names that people read as the same: accents composed, spaces plain and single, and 2 for 2.0."""
+    if _EXPONENT.fullmatch(name) and Decimal(name) == int(Decimal(name)):
+        return str(int(Decimal(name)))
     whole = _WHOLE.fullmatch(name)
     return whole[1] if whole else " ".join(unicodedata.normalize("NFC", name).split())
 

@@ -37,7 +37,7 @@ _FORMATS = {
 }
 _SUFFIXES = {suffix: kind for kind, suffixes in _FORMATS.items() for suffix in suffixes}
 _SIGNS = {
-    "json": r"\A\s*\{",
+    "json": r"\A\s*(\{|\[\s*\[)",
     "gexf": r"^\s*(<\?xml.*)?<gexf\b",
     "graphml": r"\A\s*<(\?xml|graphml\b)",
     "gml": r"^\s*graph\s*\[",
