@@ -93,6 +93,7 @@ def test_unused_attributes_and_comments_change_nothing(read, name, content):
         ("g.csv:directed=true", 'source,target,note\nx,y,"one\n\n# undirected\nq,r"\ny,z,\n', "x>y y>z"),
         ("g.csv:header=true,directed=true", '"","V1","V2"\n"1",7,8\n"2",8,9\n', "7>8 8>9"),
         ("g.csv:header=true:directed=true", "agent,option,note\nx,y,old\ny,z,new\n", "x>y y>z"),
+        ("g.csv:header=true,directed=true", "agent,option,cost\nx,y,2\nx,z,3\n", "x>y x>z"),
         ("g.csv:source=u,target=v,directed=true", "id,v,u\n1,2,3\n2,3,1\n", "1>3 3>2"),
         ("g.csv", 'sep=;\n"# directed";\n"x";"y"\n"y";"z"\n', "x>y y>z"),
         ("g.txt:directed=true", "1.000e+00 2.000e+00\n2 1.2E+01\n", "1>2 2>12"),
@@ -140,6 +141,7 @@ def test_adjacency_matrices(read, parameters, content, graph):
     ("name", "content", "graph"),
     [
         ("g.txt", PAJEK, "ant>bee bee>cow"),
+        ("g.net:format=edgelist,directed=true", PAJEK, "ant>bee bee>cow"),
         ("g.txt", 'Creator "x"\n' + gml(), "1>0"),
         ("g.txt", '<?xml version="1.0"?>\n' + gexf(EDGE), "a>b c"),
         ("g.csv:directed=true", "1,1,1\n0,1,1\n0,0,1\n", "0>1 0>2 1>2"),

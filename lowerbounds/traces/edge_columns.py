@@ -81,14 +81,17 @@ def below_header(rows: list[Row], ends: tuple[str, str]) -> list[Row]:
 
 
 def _unnamed_ends(first: Row, rest: list[Row]) -> tuple[int, int]:
-    """The first two columns, past one without a name, where R and pandas number the rows."""
-    places = [place for place, title in enumerate(_titles(first)) if title not in ("", "weight", "type")]
+    """The first two columns, past a first without a name, where R and pandas number the rows."""
+    titles = _titles(first)
+    places = [place for place, title in enumerate(titles) if (place or title) and title not in ("weight", "type")]
     columns = [[row.cell(place) for row in rest] for place in places]
     if len(places) > 2:  # only the first two may hold nodes, and the first must not number the rows
         counts = all(cell.isdecimal() for cell in columns[0]) and len(set(columns[0])) == len(rest)
         sharing = [not (set(columns[1]) - {""}).isdisjoint(column) for column in columns]
-        places = places[:2] if sharing[0] and not any(sharing[2:]) and not counts else []
-    if len(places) != 2 or any(_titles(first)[places[0]] == target for _, target in _ENDS):
+        numeric = [all(map(is_number, filter(None, column))) for column in columns]
+        alike = sharing[0] or (not any(numeric[:2]) and all(numeric[2:]))
+        places = places[:2] if alike and not any(sharing[2:]) and not counts else []
+    if len(places) != 2 or any(titles[places[0]] == target for _, target in _ENDS):
         raise first.fault(
             f"which columns hold the edges? Add :source=NAME,target=NAME to the file's name, "
             f"with two of {abridged(filter(None, first.cells))}."

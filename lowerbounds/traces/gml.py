@@ -32,8 +32,9 @@ def gml(text: str, names: str) -> Drawing:
         if isinstance(stated, list | dict) or stated not in _DIRECTED:
             raise InputError(f"`directed` must be 0 or 1, not {stated}.")
         edges.append(Edge(source, target, _DIRECTED[stated], found.get("weight", found.get("value"))))
-    labelled = any(label not in (None, "") for _, label in graph.nodes(data="label"))
-    return declared(list(graph.nodes(data=True)), edges, names or ("label" if labelled else "id"))
+    nodes = list(graph.nodes(data=True))
+    labelled = any(found.get("label") not in (None, "") for _, found in nodes)
+    return declared(nodes, edges, names or ("label" if labelled else "id"))
 
 
 def _used_entries(text: str, names: str) -> str:

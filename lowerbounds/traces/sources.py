@@ -57,8 +57,9 @@ def split_parameters(name: str) -> tuple[str, str]:
 def read_instance(name: str, hypotheses: Callable[[Roster], Class] | None = None) -> InstanceData:
     """The instance that a path, with any parameters, stands for."""
     path, parameters = split_parameters(name)
-    joined = re.sub(r"(?<=.):(?=\w+=)", ",", parameters)  # messages say to add `:key=value` to any name
-    given = parse_spec(f"file{joined}").parameters
+    given: dict[str, str] = {}
+    for group in re.split(r":(?=\w+=)", parameters):  # messages say to add `:key=value` to any name, so the last wins
+        given |= parse_spec(f"file:{group}").parameters
     return _read(name, hypotheses, **bind(_read, given, path, skip=2))
 
 
@@ -126,7 +127,7 @@ def _content(path: str, kind: str | None) -> object:
 def _table_graph(text: str, kind: str, delimiter: str, header: bool | None, ends: tuple[str, str]) -> Drawing:
     for other, sign in _SIGNS.items():
         if re.search(sign, text[:5000], re.IGNORECASE | re.MULTILINE):
-            raise InputError(f"This is not an edge list or a matrix. Read it with :format={other} after its name.")
+            raise InputError(f"This is not an edge list or a matrix. Add :format={other} to the file's name.")
     if kind == "matrix":
         return matrix(read_table(text, delimiter), header)
     check_size(nodes=0, edges=text.count("\n") - text.count("\n\n") - LIMITS["nodes in one copy"])
