@@ -126,7 +126,9 @@ def test_the_saved_list_is_the_catalogue(cli):
 )
 def test_bad_input_gets_one_message(cli, write, arguments, message):
     write("empty.py", "")
-    write("two.py", LEARNER.replace('print("loading")', "") + "    class Other(Mine): pass\n")
+    write(
+        "two.py", LEARNER.replace('print("loading")', "") + "    class Other(Mine): pass\n    class Third(Mine): pass\n"
+    )
     write("edge.json", {**PATH, "edges": [["B", "X"]]})
     write("typo.json", {**PATH, "agent": {"model": "revealed-std"}})
     write("later.json", {**PATH, "format": "lowerbounds-instance/9"})
