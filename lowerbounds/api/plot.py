@@ -32,8 +32,7 @@ def plot(source: Result | PathLike, path: PathLike | None = None, *, x: str | No
     if not panels:
         raise InputError("There is nothing to plot: these results hold no counts.")
     figure = chart(panels)
-    if not isinstance(results, ConfirmResult):
-        mark_rows(figure, panels, results)
+    mark_rows(figure, panels)
     if path is not None:
         save_figure(figure, path)
     return PlotResult(figure, tuple(panel.title for panel in panels), left_out, None if path is None else str(path))

@@ -47,6 +47,8 @@ class Panel:
     theory: list[tuple[str, str, list[Dot]]] = field(default_factory=list)
     """Each curve's kind, name and points."""
     joined: bool = True
+    rows: Sequence[Row] = ()
+    """Those of a sweep that the panel shows."""
 
 
 def claim_panels(claims: Sequence[Row]) -> list[Panel]:
@@ -111,7 +113,7 @@ def _family(title: str, rows: list[Row], x: str | None) -> Panel:
             f"{title} would have {len(computed)} curves, and a panel holds {_MOST_SERIES}. "
             "Choose another parameter with --x, or sweep fewer at once."
         )
-    return Panel(title, x or "instance", measure, dict(computed), _distinct(curves))
+    return Panel(title, x or "instance", measure, dict(computed), _distinct(curves), rows=rows)
 
 
 def _distinct(curves: Mapping[tuple[str, str, str], list[Dot]]) -> list[tuple[str, str, list[Dot]]]:
@@ -140,31 +142,35 @@ def _draw(axes: Axes, panel: Panel) -> None:
     for number, (name, dots) in enumerate(panel.computed.items()):
         lap, shade = divmod(number, len(COLOURS))
         looks: dict[str, Any] = {"color": COLOURS[shade], "marker": MARKERS[(shade + lap) % len(MARKERS)]}
-        (keys[name],) = axes.plot(*_columns(dots), linestyle="-" if panel.joined else "", linewidth=1.2, **looks)
+        (keys[name],) = axes.plot(*coordinates(dots), linestyle="-" if panel.joined else "", linewidth=1.2, **looks)
         looks |= {"linestyle": "", "markerfacecolor": "white"}
         if unsure := [dot for dot in dots if dot.open]:
-            axes.plot(*_columns(unsure), **looks)
+            axes.plot(*coordinates(unsure), **looks)
             keys["hollow: a lower bound only"] = axes.plot([], [], "o", color=_INK, markerfacecolor="white")[0]
         if endless := [Dot(dot.x, ceiling) for dot in dots if dot.y == math.inf]:
             ceiling -= 0.035
             looks |= {"marker": _ENDLESS, "markersize": 11, "markerfacecolor": looks["color"], "markeredgewidth": 0}
-            axes.plot(*_columns(endless), transform=axes.get_xaxis_transform(), clip_on=False, **looks)
+            axes.plot(*coordinates(endless), transform=axes.get_xaxis_transform(), clip_on=False, **looks)
             keys["unbounded"] = axes.plot([], [], linestyle="", marker=_ENDLESS, markersize=9, color=_INK)[0]
     for kind, name, dots in panel.theory:
-        xs, ys = _columns(dots)
+        xs, ys = coordinates(dots)
         looks = {"color": _INK, "alpha": 0.4, "marker": "_" if len(dots) == 1 else "", "markersize": 20}
         (keys[kind],) = axes.plot(xs, ys, linestyle=_CURVES[kind], linewidth=3, zorder=1, **looks)
         axes.annotate(_literal(name), (xs[-1], ys[-1]), (7, -3), textcoords="offset points", fontsize=7)
     every = [*panel.computed.values(), *(dots for _, _, dots in panel.theory)]
-    _scale(axes, *_columns([dot for dots in every for dot in dots]), diagonal=not panel.joined)
+    _scale(axes, *coordinates([dot for dots in every for dot in dots]), diagonal=not panel.joined)
     axes.set_title(textwrap.fill(_literal(panel.title), 48), fontsize=11, pad=10)
     axes.set(xlabel=_literal(panel.x_name), ylabel=_literal(panel.y_name))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
     names = sorted(keys, key=lambda name: name not in panel.computed)
     labels = [f" {_literal(name)}" for name in names]  # matplotlib hides a label that starts with an underscore
+    legend(axes, [keys[name] for name in names], labels)
+
+
+def legend(axes: Axes, handles: Sequence[Any], labels: Sequence[str]) -> None:
     below: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 4.5, "ncols": 2}
-    axes.legend([keys[name] for name in names], labels, fontsize=8, frameon=False, **below)
+    axes.legend(handles, labels, fontsize=8, frameon=False, **below)
 
 
 def _scale(axes: Axes, xs: list[Any], ys: list[float], diagonal: bool) -> None:
@@ -185,7 +191,7 @@ def _scale(axes: Axes, xs: list[Any], ys: list[float], diagonal: bool) -> None:
         axes.set_ylim(min(0, *ys), max(1, 1.12 * max(ys)))
 
 
-def _columns(dots: Sequence[Dot]) -> tuple[list[Any], list[float]]:
+def coordinates(dots: Sequence[Dot]) -> tuple[list[Any], list[float]]:
     ordered = sorted(dots)
     return [_literal(dot.x) if isinstance(dot.x, str) else dot.x for dot in ordered], [dot.y for dot in ordered]
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from lowerbounds.views.charts import Dot, Panel, _columns, has_count
+from lowerbounds.views.charts import Dot, Panel, coordinates, legend
 from lowerbounds.views.sweep_words import Row, bracket, horizon, outcome
 
 if TYPE_CHECKING:
@@ -20,10 +20,9 @@ _STEP = 10
 """Points between the verdicts of rows whose dots coincide."""
 
 
-def mark_rows(figure: Figure, panels: Sequence[Panel], rows: Sequence[Row]) -> None:
+def mark_rows(figure: Figure, panels: Sequence[Panel]) -> None:
     for axes, panel in zip(figure.axes, panels, strict=True):
-        own = [row for row in rows if panel.title == f"{row['job']} on {row['instance_pattern'] or row['instance']}"]
-        placed = [(_place(row, panel), row) for row in own if has_count(row)]
+        placed = [(_place(row, panel), row) for row in panel.rows]
         _extend_legend(axes, _brackets(axes, placed) | _verdicts(axes, placed, panel.y_name))
         _horizons(axes, placed)
 
@@ -39,7 +38,7 @@ def _horizons(axes: Axes, placed: list[tuple[Any, Row]]) -> None:
 
 
 def _place(row: Row, panel: Panel) -> Any:
-    return _columns([Dot(row["parameters"].get(panel.x_name, row["instance"]), 0)])[0][0]
+    return coordinates([Dot(row["parameters"].get(panel.x_name, row["instance"]), 0)])[0][0]
 
 
 def _brackets(axes: Axes, placed: list[tuple[Any, Row]]) -> dict[str, Any]:
@@ -77,7 +76,6 @@ def _verdicts(axes: Axes, placed: list[tuple[Any, Row]], measure: str) -> dict[s
 
 
 def _extend_legend(axes: Axes, keys: dict[str, Any]) -> None:
-    if keys and (legend := axes.get_legend()) is not None:
-        labels = [*(text.get_text() for text in legend.get_texts()), *(f" {name}" for name in keys)]
-        below: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 4.5, "ncols": 2}
-        axes.legend([*filter(None, legend.legend_handles), *keys.values()], labels, fontsize=8, frameon=False, **below)
+    if keys and (old := axes.get_legend()) is not None:
+        labels = [*(text.get_text() for text in old.get_texts()), *(f" {name}" for name in keys)]
+        legend(axes, [*filter(None, old.legend_handles), *keys.values()], labels)
