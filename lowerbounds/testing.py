@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from typing import Any, Unpack
 
 from lowerbounds.api.names import InstanceLike, LearnerLike, Trust
+from lowerbounds.api.outputs import check_outputs
 from lowerbounds.api.setting import GameOptions
 from lowerbounds.api.verify import verify
 from lowerbounds.core.budget import DEFAULT_MEMORY
 from lowerbounds.core.errors import InputError
-from lowerbounds.core.files import PathLike, check_writable
+from lowerbounds.core.files import PathLike
 from lowerbounds.core.numbers import Number
 from lowerbounds.results.base import shown
 from lowerbounds.results.verify import VerifyResult
@@ -44,8 +45,7 @@ def assert_mistake_bound(
     __tracebackhide__ = True  # pytest then points at the caller's line
     if claim is None:
         raise InputError("assert_mistake_bound needs a claim, such as 3 or 'H - 1'.")
-    if trace is not None:
-        check_writable(trace)
+    check_outputs({"learner": learner, "instance": instance, "parameters": parameters, "trace_file": trace, **game})
     result = verify(
         learner,
         instance,

@@ -174,7 +174,7 @@ def test_show_refuses_clearly(cli, write, tmp_path):
         (["illegal.json", "-o", "page.html"], 1, "Round 1 is illegal"),
         (["game.json", "--round", "9"], 2, "has 3 rounds"),
         (["game.json", "-o", "page.png"], 2, "Cannot tell the format"),
-        (["game.json", "-o", "game.json", "--format", "svg"], 2, "the file to be shown"),
+        (["game.json", "-o", "game.json", "--format", "svg"], 2, "an input of this command"),
         (["star", "--round", "1"], 2, "no rounds"),
         (["star:k=9,d=5000"], 2, "Too many nodes to draw"),
     ]:

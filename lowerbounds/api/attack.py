@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from lowerbounds.api.assumptions import grounds, state_notes
+from lowerbounds.api.command import command
 from lowerbounds.api.names import InstanceLike, LearnerLike, Trust, entrant
 from lowerbounds.api.setting import GameOptions, pose, with_claim
 from lowerbounds.api.solve import timed
@@ -25,6 +26,7 @@ DEFAULT_RUNS = 100
 DEFAULT_RANDOM_ROUNDS = 1000
 
 
+@command
 def attack(
     learner: LearnerLike,
     instance: InstanceLike,

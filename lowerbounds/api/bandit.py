@@ -7,6 +7,7 @@ from typing import Any
 
 from lowerbounds.api import bandit_names as names
 from lowerbounds.api.bandit_names import ArmsLike, InstanceLike, PlayerLike
+from lowerbounds.api.command import command
 from lowerbounds.bandits.equilibrium import adaptation, double_oracle
 from lowerbounds.bandits.exact import QUICK_STEPS, BestReply
 from lowerbounds.bandits.game import Game
@@ -46,6 +47,7 @@ _FEW_ARMS = 5
 """With more arms than this, the replies of all arms share the runs that so many would get."""
 
 
+@command
 def run(
     mechanism: PlayerLike,
     instance: InstanceLike,
@@ -78,6 +80,7 @@ def run(
     return BanditRun(instance=name, witness=witness)
 
 
+@command
 def attack(
     mechanism: PlayerLike,
     instance: InstanceLike,
@@ -160,6 +163,7 @@ def attack(
     )
 
 
+@command
 def replay(witness: PathLike, *, mechanism: PlayerLike | None = None, arms: ArmsLike | None = None) -> BanditReplay:
     """Take a saved measurement again, and test its claim again.
 

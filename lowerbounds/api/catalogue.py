@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping
 
 from lowerbounds import bandits
+from lowerbounds.api.command import command
 from lowerbounds.api.names import ClassLike, InstanceLike, constructions
 from lowerbounds.api.setting import pose
 from lowerbounds.core.files import PathLike
@@ -16,6 +17,7 @@ from lowerbounds.traces.classes import CLASSES
 from lowerbounds.traces.convert import data_of
 
 
+@command
 def catalogue() -> Catalogue:
     """The built-in constructions, learners, agent models and classes."""
     built = [
@@ -47,6 +49,7 @@ def _summary(thing: Callable[..., object]) -> str:
     return (inspect.getdoc(thing) or "").partition("\n")[0].replace("`", "")
 
 
+@command
 def export(
     instance: InstanceLike,
     path: PathLike | None = None,

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from lowerbounds.api.assumptions import state_notes
+from lowerbounds.api.command import command
 from lowerbounds.api.names import InstanceLike, LearnerLike, Trust, arena, entrant
 from lowerbounds.api.setting import bound_for
 from lowerbounds.core.errors import InputError, abridged
@@ -23,6 +24,7 @@ from lowerbounds.traces.legality import Fault
 from lowerbounds.traces.trace_file import Trace, read_trace
 
 
+@command
 def check(
     trace: Trace | PathLike,
     *,

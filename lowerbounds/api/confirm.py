@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from lowerbounds.api.command import command
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import unknown
 from lowerbounds.core.numbers import whole
@@ -25,6 +26,7 @@ STUDIES: dict[str, Callable[[Grid], Finding]] = {
 BANDITS = "bandits"
 
 
+@command
 def confirm(*, full: bool = False, only: Iterable[str] | str = (), seed: int = 0) -> ConfirmResult:
     """Test every numbered result of the paper, the rook repair, and the claims of the slides on bandits.
 

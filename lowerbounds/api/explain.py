@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Literal, TypedDict, Unpack, overload
 
 from lowerbounds.adversaries.construction import Case, Construction
+from lowerbounds.api.command import command
 from lowerbounds.api.examples import with_example_parameters
 from lowerbounds.api.setting import pose
 from lowerbounds.core.errors import InputError
-from lowerbounds.core.files import PathLike, check_writable, write_text
+from lowerbounds.core.files import PathLike, write_text
 from lowerbounds.core.numbers import Number
 from lowerbounds.game.agents import Agents
 from lowerbounds.results.base import Result
@@ -40,6 +41,7 @@ def explain(construction: Literal["grim-trigger"], path: PathLike | None = None)
 def explain(
     construction: PathLike | Construction, path: PathLike | None = None, **options: Unpack[LessonOptions]
 ) -> ExplainResult: ...
+@command
 def explain(
     construction: PathLike | Construction, path: PathLike | None = None, **options: Unpack[LessonOptions]
 ) -> Result:
@@ -54,10 +56,8 @@ def explain(
         if typed:
             raise InputError(f"{typed[0]} does not apply to grim-trigger.")
         return explain_trigger(path)
-    if path is not None:
-        check_writable(path)
-        if Path(path).suffix.lower() not in (".html", ".htm"):
-            raise InputError(f"explain writes a page, so end the name {path} in .html. For a figure, use show.")
+    if path is not None and Path(path).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"explain writes a page, so end the name {path} in .html. For a figure, use show.")
     source = with_example_parameters(construction)
     name, question = pose(source, **options)
     proof = question.construction

@@ -4,13 +4,14 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from lowerbounds.api.command import command
 from lowerbounds.api.names import LearnerLike, Trust, entrant
 from lowerbounds.api.setting import pose, with_claim
 from lowerbounds.api.solve import timed
 from lowerbounds.api.verify import verified
 from lowerbounds.core.budget import DEFAULT_MEMORY, Budget
 from lowerbounds.core.errors import InputError, Undecided
-from lowerbounds.core.files import PathLike, check_writable
+from lowerbounds.core.files import PathLike
 from lowerbounds.core.numbers import Number, whole
 from lowerbounds.game.agents import Agents
 from lowerbounds.results.hunt import HuntResult
@@ -22,6 +23,7 @@ from lowerbounds.traces.convert import data_of
 MOST_NODES = 30
 
 
+@command
 def hunt(
     learner: LearnerLike,
     *,
@@ -47,8 +49,6 @@ def hunt(
     if whole(max_nodes, "max-nodes", 1) > MOST_NODES:
         raise InputError(f"max-nodes may be at most {MOST_NODES}.")
     most = math.inf if instances is None else whole(instances, "instances", 1)
-    if path is not None:
-        check_writable(path)
     _, game = pose(next(every_sketch(1)).instance(), agents=agents, gamma=gamma, ties=ties, rounds=rounds, seed=seed)
     if game.agents.random:
         raise InputError(f"hunt needs deterministic agents, not {game.agents.model}.")

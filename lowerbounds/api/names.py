@@ -19,6 +19,7 @@ from lowerbounds.game.player import Entrant, Learner
 from lowerbounds.learners import LEARNERS
 from lowerbounds.learners.external import Program
 from lowerbounds.learners.patient import Patient
+from lowerbounds.runtime.exclusive import exclusive
 from lowerbounds.runtime.loading import load_class
 from lowerbounds.runtime.ownership import submitted
 from lowerbounds.runtime.specs import bind, parse_spec
@@ -94,6 +95,7 @@ def entrant(
     return Entrant(name, factory, given, trusted, use_state_key=not ignore_state_key)
 
 
+@exclusive()
 def construction(spec: str) -> Construction:
     """The construction that a name such as `star:k=3,d=2` or `mine.py:Ladder:n=4` stands for."""
     parsed = parse_spec(spec)

@@ -2,6 +2,7 @@
 
 from typing import Unpack
 
+from lowerbounds.api.command import command
 from lowerbounds.api.examples import with_example_parameters
 from lowerbounds.api.names import InstanceLike
 from lowerbounds.api.setting import GameOptions, pose
@@ -9,6 +10,7 @@ from lowerbounds.core.errors import InputError
 from lowerbounds.studies.game import Game
 
 
+@command
 def play(instance: InstanceLike, **game: Unpack[GameOptions]) -> Game:
     """Start a game in which the caller is the learner.
 

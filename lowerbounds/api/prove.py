@@ -4,12 +4,13 @@ from dataclasses import replace
 from fractions import Fraction
 
 from lowerbounds.adversaries.runner import guarantee_of
+from lowerbounds.api.command import command
 from lowerbounds.api.names import InstanceLike
 from lowerbounds.api.setting import pose
 from lowerbounds.api.solve import lower_bound
 from lowerbounds.core.budget import DEFAULT_MEMORY, Budget
 from lowerbounds.core.errors import InputError, unknown
-from lowerbounds.core.files import PathLike, check_writable, write_text
+from lowerbounds.core.files import PathLike, write_text
 from lowerbounds.core.numbers import Number
 from lowerbounds.game.agents import Agents
 from lowerbounds.proofs.oracle import Oracle
@@ -20,6 +21,7 @@ DEFAULT_RANDOM_ROUNDS = 100
 DEFAULT_TIMEOUT = 120.0
 
 
+@command
 def prove(
     instance: InstanceLike,
     *,
@@ -43,8 +45,6 @@ def prove(
     """
     if method not in METHODS:
         raise unknown("method", method, METHODS)
-    if escape is not None:
-        check_writable(escape)
     name, question = pose(instance, agents=agents, gamma=gamma, ties=ties, rate=rate, rounds=rounds)
     construction = question.construction
     if construction is None:

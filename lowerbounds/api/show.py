@@ -7,11 +7,12 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeAlias
 
+from lowerbounds.api.command import command
 from lowerbounds.api.examples import with_example_parameters
 from lowerbounds.api.names import ClassLike, InstanceLike
 from lowerbounds.api.setting import pose
 from lowerbounds.core.errors import IllegalMove, InputError, unknown
-from lowerbounds.core.files import PathLike, check_writable, read_bytes, read_json, write_text
+from lowerbounds.core.files import PathLike, read_bytes, read_json, write_text
 from lowerbounds.core.numbers import whole
 from lowerbounds.results.base import Result
 from lowerbounds.results.show import ShowResult
@@ -35,6 +36,7 @@ FORMATS = ("html", "svg", "tikz", "tex", "dot")
 _OTHER_SUFFIXES = {"htm": "html", "gv": "dot"}
 
 
+@command
 def show(
     source: Showable,
     path: PathLike | None = None,
@@ -49,10 +51,6 @@ def show(
     suffix of `path`; without one, a whole trace is a page and anything else is SVG. `round` counts from 1.
     A trace is checked first, and an illegal one raises `IllegalMove`.
     """
-    if path is not None:
-        check_writable(path)
-        if isinstance(source, str | os.PathLike) and Path(path).resolve() == Path(source).resolve():
-            raise InputError(f"{path} is the file to be shown. Choose another name for the output.")
     trace = _trace_in(source)
     format = _format(format, path) or ("html" if trace is not None and round is None else "svg")
     if trace is not None:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Unpack
 
+from lowerbounds.api.command import command
 from lowerbounds.api.names import InstanceLike
 from lowerbounds.api.setting import GameOptions, bound_for, pose
 from lowerbounds.core.budget import DEFAULT_MEMORY, Budget
@@ -31,6 +32,7 @@ def timed(learner: Entrant, question: Question) -> Entrant:
     return Entrant(f"optimal:rounds={question.rounds}", Optimal, {"rounds": question.rounds})
 
 
+@command
 def solve(
     instance: InstanceLike,
     *,

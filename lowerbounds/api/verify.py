@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, Unpack
 
 from lowerbounds.api.assumptions import grounds, obstacles, state_notes
+from lowerbounds.api.command import command
 from lowerbounds.api.names import InstanceLike, LearnerLike, Trust, entrant
 from lowerbounds.api.setting import GameOptions, pose, with_claim
 from lowerbounds.api.solve import timed
@@ -30,6 +31,7 @@ _MORE_SEEDS = 4
 """If play depends on the hash seed, the search is run again under so many others."""
 
 
+@command
 def verify(
     learner: LearnerLike,
     instance: InstanceLike,

@@ -9,7 +9,7 @@ from lowerbounds.bandits.game import Game
 from lowerbounds.bandits.replies import MEASURING
 from lowerbounds.bandits.simulation import History, pure, simulate
 from lowerbounds.core.errors import InputError
-from lowerbounds.core.files import PathLike, check_writable, write_text
+from lowerbounds.core.files import PathLike, write_text
 from lowerbounds.results.bandit_lesson import Scene, TriggerLesson
 
 _ROUNDS = 4000
@@ -29,10 +29,8 @@ _RULES = (
 
 def explain_trigger(path: PathLike | None = None) -> TriggerLesson:
     """Why the grim trigger works, and where it does not. With `path`, a page is written."""
-    if path is not None:
-        check_writable(path)
-        if Path(path).suffix.lower() not in (".html", ".htm"):
-            raise InputError(f"explain writes a page, so end the name {path} in .html.")
+    if path is not None and Path(path).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"explain writes a page, so end the name {path} in .html.")
     caught_after = 4 * math.log(_ROUNDS) / 0.21**2
     scenes = (
         _scene(

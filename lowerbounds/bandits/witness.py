@@ -1,6 +1,8 @@
 """A measurement that can be taken again, the test of a claim on it, and its file."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from decimal import ROUND_CEILING, Context
 from typing import Any, Literal
 
 import msgspec
@@ -9,9 +11,10 @@ from lowerbounds.bandits.game import Game
 from lowerbounds.bandits.instances import Floats
 from lowerbounds.bandits.simulation import Outcome, Profile, honesty, simulate, submitted_players
 from lowerbounds.bandits.statistics import Estimate, estimate, lower_bound
-from lowerbounds.core.claims import Claim
+from lowerbounds.core.claims import Claim, evaluate
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.files import PathLike, json_text, read_json, write_text
+from lowerbounds.core.overwriting import check_replaceable
 
 FORMAT = "lowerbounds-bandit-witness/1"
 
@@ -88,13 +91,22 @@ class Witness:
             "runs": taken.runs,
             "seed": list(taken.seed),
             "quantity": self.quantity,
-            "claim": None if self.claim is None else self.claim.filled,
+            "claim": None if self.claim is None else _recorded(self.claim),
             "risk": self.risk,
             "mean": taken.estimate(self.quantity).mean,
         }
 
     def save(self, path: PathLike) -> None:
+        check_replaceable(path)
         write_text(path, json_text(self.to_dict()))
+
+
+def _recorded(claim: Claim) -> str:
+    """The claim with its values filled in, if that can be read back. Else its value, never rounded down."""
+    with suppress(InputError):
+        if evaluate(claim.filled, {}).value == claim.value:
+            return claim.filled
+    return str(Context(prec=60, rounding=ROUND_CEILING).divide(claim.value.numerator, claim.value.denominator))
 
 
 def profile_fields(profile: Profile) -> list[list[dict[str, Any]]]:

@@ -34,7 +34,7 @@ def export(**given: Any) -> None:
     Examples: lowerbounds export rook:m=3 -o rook.json
               lowerbounds export roads.graphml --hypotheses singletons
     """
-    run(lowerbounds.export, given)
+    run(lowerbounds.export, given, document=given["path"] is None)
 
 
 COMMANDS = (list_all, export)

@@ -2,14 +2,30 @@
 
 import io
 import sys
+from typing import Any
 
 import click
 
 from lowerbounds.cli import bandits, bounds, catalogue, learners, sweep, teaching
+from lowerbounds.cli.failures import own_failures
 from lowerbounds.core.collector import rare_collections
 
+_HANDLED_BY_CLICK = (click.ClickException, click.exceptions.Exit)
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+
+class _Group(click.Group):
+    """Sees a closed pipe and Ctrl-C before click does."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with own_failures(*_HANDLED_BY_CLICK):
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with own_failures(*_HANDLED_BY_CLICK):
+            return super().invoke(ctx)
+
+
+@click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="lowerbounds")
 def main() -> None:
     """An adversarial verifier for mistake bounds in online strategic classification.

@@ -12,30 +12,35 @@ if TYPE_CHECKING:
     from lowerbounds.results.base import Result
 
 
-def run(command: Callable[..., "Result"], options: dict[str, Any], *, supervise: bool = True) -> NoReturn:
+def run(
+    command: Callable[..., "Result"], options: dict[str, Any], *, supervise: bool = True, document: bool = False
+) -> NoReturn:
     """Call a function of the API with the options that were given, print its result and exit.
 
-    It runs in a supervised worker, unless it is told not to.
+    It runs in a supervised worker, unless it is told not to. A `document` is the text of a file, so it is printed
+    in UTF-8 whatever the locale.
     """
     as_json, full = options.pop("as_json", False), options.pop("full", False)
     trace_file = options.pop("trace_file", None)
 
     from lowerbounds.api.jobs import Job, report_of
+    from lowerbounds.api.outputs import check_outputs
     from lowerbounds.core.errors import LowerboundsError
-    from lowerbounds.core.files import check_writable
     from lowerbounds.runtime.supervisor import Limits
 
     given = {name: value for name, value in options.items() if value is not None}
     try:
         if trace_file is not None:
-            check_writable(trace_file)
+            check_outputs(given | {"trace_file": trace_file})
         limits = Limits.taken_from(given) if supervise else None
         job = Job(command, given, as_json, full, trace_file)
         report = job.run() if limits is None else job.supervise(limits)
     except LowerboundsError as error:
         report = report_of(error)
-    if report.failed or not as_json:
-        click.echo(report.text, err=report.failed)
+    if report.failed:
+        click.echo(report.text, err=True)
+    elif not as_json:
+        click.echo(report.text.encode(errors="backslashreplace") if document else report.text)
     if as_json:
         click.echo(json.dumps(report.fields, indent=2))
     gc.freeze()  # the process is about to end, so its objects need no last walk

@@ -4,9 +4,12 @@ import os
 import sys
 from itertools import pairwise
 
+from lowerbounds.cli.failures import own_failures
+
 _NO_GAME = {"list", "-h", "--help", "--version"}
 
 
+@own_failures()
 def start() -> None:
     """Run the command with a fixed hash seed, so that the order of a set of strings is the same in every run."""
     arguments = sys.argv[1:]

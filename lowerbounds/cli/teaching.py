@@ -23,7 +23,7 @@ def show(**given: Any) -> None:
 
     Example: lowerbounds show trace.json -o page.html
     """
-    run(lowerbounds.show, given)
+    run(lowerbounds.show, given, document=given["path"] is None)
 
 
 @click.command()

@@ -37,6 +37,12 @@ def interrupt(reason: str, heed: Callable[[], None]) -> bool:
     return _in_use
 
 
+def resume() -> None:
+    """Undo `interrupt`."""
+    global _interruption
+    _interruption = None
+
+
 class Budget:
     """One allowance, shared by all the engines that answer one question.
 

@@ -11,7 +11,11 @@ from lowerbounds.core.errors import InputError
 Number = int | float | str | Fraction
 """What users may pass for an exact number. A float means the decimal that it prints as."""
 
-_NUMBER = re.compile(r"[-+]?(\d{1,200}/0*[1-9]\d{0,200}|(\d{1,200}\.?\d{0,200}|\.\d{1,200})([eE][-+]?\d{1,3})?)")
+_NUMBER = re.compile(
+    r"[-+]?(\d{1,1500}(/0{0,200}[1-9]\d{0,1499})?|(\d{1,200}\.?\d{0,200}|\.\d{1,200})([eE][-+]?\d{1,3})?)"
+)
+"""Files hold numbers as fractions, so that form has room for the value of any decimal."""
+_TOO_LONG = 10**1500
 _SLOWEST_FADE = 200_000
 
 
@@ -22,6 +26,8 @@ def is_number(text: str) -> bool:
 def exact(value: object, what: str) -> Fraction:
     """Read `9/10`, `0.9` or a Python number without rounding."""
     if isinstance(value, Fraction):
+        if max(abs(value.numerator), value.denominator) >= _TOO_LONG:
+            raise InputError(f"{what} may have at most 1,500 digits above and below the line.")
         return value
     text = str(value).strip()
     if not is_number(text):

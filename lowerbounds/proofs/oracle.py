@@ -17,7 +17,7 @@ from lowerbounds.core.errors import InputError, Undecided
 from lowerbounds.core.files import PathLike, write_text
 from lowerbounds.game.agents import Agents
 from lowerbounds.proofs.terms import indicator, number
-from lowerbounds.runtime import calls
+from lowerbounds.runtime import calls, smt
 
 _VARIABLE = re.compile(r"(?<=[ (])([hwam]\d+)")
 
@@ -71,12 +71,12 @@ class Oracle:
     def _model(self, text: str) -> Any:
         import z3
 
-        solver = z3.SimpleSolver()
+        solver = z3.SimpleSolver(ctx=smt.context())
         solver.set(timeout=int(1000 * min(self._budget.timeout - self._budget.elapsed, 10**6)) + 1)
         solver.from_string(text)
         asking = calls.enter()
         calls.leave(0)  # the time that z3 takes is not the construction's, even in the middle of a case
-        answer = str(solver.check())
+        answer = smt.answer(solver)
         calls.leave(asking)
         if answer == "unknown":
             self._budget.tick()

@@ -43,6 +43,10 @@ def attach(board: memoryview, stops: Mapping[int, Stopped]) -> None:
     _board, _count, _stops = board, 0, stops
 
 
+def is_supervised() -> bool:
+    return isinstance(_board, memoryview)
+
+
 def call(function: Callable[..., T], *arguments: Any) -> T:
     """`function(*arguments)`, within the limits on submitted code."""
     outer = enter()

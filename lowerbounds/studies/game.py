@@ -14,6 +14,7 @@ from lowerbounds.core.errors import InputError, Undecided, unknown
 from lowerbounds.game.instance import Node, NodeSet
 from lowerbounds.game.referee import Referee, Step
 from lowerbounds.results.play import PlayResult
+from lowerbounds.runtime.exclusive import exclusive
 from lowerbounds.search.guesses import Greedy, Style
 from lowerbounds.search.options import Options
 from lowerbounds.search.question import Question
@@ -101,6 +102,7 @@ class Game:
         text = " ".join(narration.answer(scene, self.instance, self.told.cases))
         return Answer(self.instance.nodes[scene.step.node], scene.step.label, scene.mistake, text)
 
+    @exclusive()
     def play(self, classifier: int) -> Scene:
         """`move`, for a bitmask."""
         if self.over:
@@ -115,12 +117,14 @@ class Game:
         self.over = len(self.scenes) == self.question.rounds or self._adversary.finished()
         return self.scenes[-1]
 
+    @exclusive()
     def undo(self) -> None:
         """Take back the last round."""
         if not self.scenes:
             raise InputError("There is no round to undo.")
         self._replay([scene.classifier for scene in self.scenes[:-1]])
 
+    @exclusive()
     def restart(self) -> None:
         self._replay([])
 
@@ -128,6 +132,7 @@ class Game:
         """The nodes that some hypothesis labels positive, of those that fit what the learner has seen."""
         return self.instance.joined(self.instance.board.union(alive) for alive in self.spectator.referee.alive)
 
+    @exclusive()
     def hint(self) -> Hint:
         """A classifier for the next round, from what the learner has seen and nothing else."""
         best = best_classifier(self.spectator.referee, Budget(_SECONDS_FOR_A_HINT))
@@ -138,6 +143,7 @@ class Game:
         why = f"{move}: with best play from here you make at most {counted(best[1], 'more mistake')}."
         return Hint(frozenset(NodeSet(self.instance, best[0])), True, why)
 
+    @exclusive()
     def result(self) -> PlayResult:
         """The game so far as a checked trace, with the target and the true agents chosen."""
         trace = structs.replace(self.question.trace(self._referee, self.learner), annotations=self.told)

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from lowerbounds.core.errors import Undecided
+from lowerbounds.runtime import smt
+from lowerbounds.runtime.exclusive import exclusive
 from lowerbounds.traces.legality import Fault, Graph
 from lowerbounds.traces.trace_file import Trace
 
@@ -15,6 +17,7 @@ _Facts = Mapping[tuple[str, int], int]
 """For each (agent, label) of one copy, the first round that shows it."""
 
 
+@exclusive()
 def realize(trace: Trace, graph: Graph) -> list[str] | Fault:
     """For a trace whose rounds are legal: the name of the target in each copy, or why there is none."""
     facts: list[dict[tuple[str, int], int]] = [{} for _ in range(graph.copies)]
@@ -88,7 +91,7 @@ class _Query:
             qualifies = _any(variables[node] for node in graph.within_copy(agent))
             lines.append(f"(declare-const r{number} Bool)")
             lines.append(f"(assert (=> r{number} {qualifies if label else f'(not {qualifies})'}))")
-        self._solver = z3.SolverFor("QF_FD")
+        self._solver = z3.SolverFor("QF_FD", ctx=smt.context())
         self._solver.from_string("\n".join(lines))
 
     def solve(self) -> str | tuple[int, ...]:
@@ -99,10 +102,15 @@ class _Query:
         self._solver.from_string(f"(assert (and true {' '.join(f'r{number}' for number in self._rounds)}))")
         if self._satisfiable([]):
             model = self._solver.model()
-            return next(name for n, name in enumerate(self._names) if z3.is_true(model.eval(z3.Bool(f"h{n}"))))
+            return next(name for n, name in enumerate(self._names) if z3.is_true(model.eval(self._variable(f"h{n}"))))
         self._solver.pop()
-        literals = {number: z3.Bool(f"r{number}") for number in self._rounds}
+        literals = {number: self._variable(f"r{number}") for number in self._rounds}
         return tuple(self._conflict([], self._rounds, literals))
+
+    def _variable(self, name: str) -> Any:
+        import z3
+
+        return z3.Bool(name, smt.context())
 
     def _conflict(self, kept: list[int], rounds: list[int], literals: Mapping[int, Any]) -> list[int]:
         """A minimal subset of `rounds` that conflicts with `kept`, preferring early ones (QuickXplain)."""
@@ -117,7 +125,7 @@ class _Query:
         return self._conflict(kept + needed, early, literals) + needed
 
     def _satisfiable(self, assumptions: list[Any]) -> bool:
-        answer = str(self._solver.check(assumptions))
+        answer = smt.answer(self._solver, assumptions)
         if answer == "unknown":
             raise Undecided(f"z3 could not decide whether the trace is realizable: {self._solver.reason_unknown()}.")
         return answer == "sat"

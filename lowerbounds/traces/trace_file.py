@@ -8,6 +8,7 @@ import msgspec
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.files import PathLike, json_text, read_json, write_text
 from lowerbounds.core.limits import within_limit
+from lowerbounds.core.overwriting import check_replaceable
 from lowerbounds.game.agents import Agents
 from lowerbounds.traces.fields import Name, agents_from, converted
 from lowerbounds.traces.instance_file import InstanceData, instance_data_from
@@ -80,6 +81,7 @@ class Trace(msgspec.Struct, frozen=True):
         return {name: value for name, value in fields.items() if value is not None}
 
     def save(self, path: PathLike) -> None:
+        check_replaceable(path)
         write_text(path, json_text(self.to_dict(), depth=3))
 
     def __repr__(self) -> str:

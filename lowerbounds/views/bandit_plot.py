@@ -9,7 +9,7 @@ import numpy as np
 
 from lowerbounds.bandits.simulation import History
 from lowerbounds.core.errors import InputError
-from lowerbounds.core.files import PathLike, check_writable
+from lowerbounds.core.files import PathLike
 from lowerbounds.views.plotting import COLOURS, MARKERS, new_figure
 from lowerbounds.views.text import printable
 
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 def check_plottable(path: PathLike) -> None:
     """Fail before a long search, not after it."""
-    check_writable(path)
     if Path(path).suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError(f"End the plot's name, {path}, in .png, .svg or .pdf.")
     new_figure()
