@@ -12,6 +12,7 @@ from lowerbounds.api.setting import GameOptions, pose, with_claim
 from lowerbounds.api.solve import timed
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.limits import within_limit
+from lowerbounds.core.notices import no_effect
 from lowerbounds.core.numbers import Number, whole
 from lowerbounds.game.player import Player
 from lowerbounds.results.attack import AttackResult
@@ -25,6 +26,8 @@ from lowerbounds.traces.checker import unrolled
 DEFAULT_RUNS = 100
 DEFAULT_RANDOM_ROUNDS = 1000
 
+_SOLVING_SHARE = 0.8
+
 
 @command
 def attack(
@@ -36,7 +39,7 @@ def attack(
     trust: Trust = (),
     ignore_state_key: bool = False,
     optimal: bool = False,
-    runs: int = DEFAULT_RUNS,
+    runs: int | None = None,
     timeout: float | None = None,
     **game: Unpack[GameOptions],
 ) -> AttackResult:
@@ -44,23 +47,26 @@ def attack(
 
     With `optimal`, or on an instance without a construction, the adversary is the solver's.
     One adversary can refute a claim but never establish it. With random agents the result is the mean of
-    `runs` seeded games. `parameters` are keyword arguments for the learner.
+    `runs` seeded games, by default 100. `parameters` are keyword arguments for the learner.
     """
-    within_limit("runs", whole(runs, "runs", 1))
+    if runs is not None:
+        within_limit("runs", whole(runs, "runs", 1))
     budget = Budget(math.inf if timeout is None else timeout)
     name, question = pose(instance, **game)
     if question.agents.random and question.rounds is None:
         question = replace(question, rounds=DEFAULT_RANDOM_ROUNDS)
+    for option, value in {"--runs": runs, "--seed": game.get("seed")}.items():
+        if value is not None and not question.agents.random:
+            no_effect(option, f"{question.agents.model} agents leave nothing to chance")
     who = timed(entrant(learner, parameters, trust, ignore_state_key), question)
     question = with_claim(question, claim, who)
     if optimal or question.construction is None:
-        question = solved(question, Budget(timeout))
-        budget = Budget(math.inf if timeout is None else timeout)
+        question = solved(question, Budget() if timeout is None else budget.part(_SOLVING_SHARE))
     common = {"learner": who.name, "instance": name, "agents": question.agents, "claim": question.claim}
     common["guarantee"] = question.guarantee
-    with Player(who, question.instance, question.agents) as player:
+    with budget.shared(), Player(who, question.instance, question.agents) as player:
         if question.agents.random:
-            return _sampled(question, player, runs, budget, common)
+            return _sampled(question, player, runs or DEFAULT_RUNS, budget, common)
         return _played(question, player, budget, common)
 
 

@@ -1,9 +1,12 @@
 """`bandit run`, `bandit attack` and `bandit replay`."""
 
 import math
+import warnings
 from collections.abc import Sequence
 from itertools import islice
 from typing import Any
+
+import numpy as np
 
 from lowerbounds.api import bandit_names as names
 from lowerbounds.api.bandit_names import ArmsLike, InstanceLike, PlayerLike
@@ -12,6 +15,7 @@ from lowerbounds.bandits.equilibrium import adaptation, double_oracle
 from lowerbounds.bandits.exact import QUICK_STEPS, BestReply
 from lowerbounds.bandits.game import Game
 from lowerbounds.bandits.instances import Linear
+from lowerbounds.bandits.pacing import FEWEST_RUNS, Pace, paced
 from lowerbounds.bandits.replies import MEASURING, Searcher
 from lowerbounds.bandits.simulation import (
     History,
@@ -25,10 +29,11 @@ from lowerbounds.bandits.simulation import (
 )
 from lowerbounds.bandits.statistics import RISK, Estimate, estimate, runs_to_refute
 from lowerbounds.bandits.witness import Quantity, Witness, measure, read_witness
-from lowerbounds.core.budget import Budget
+from lowerbounds.core.budget import Budget, OutOfBudget
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.files import PathLike
 from lowerbounds.core.limits import within_limit
+from lowerbounds.core.notices import no_effect
 from lowerbounds.core.numbers import Number, whole
 from lowerbounds.results.bandit import BanditReplay, BanditRun
 from lowerbounds.results.bandit_attack import BanditAttack, Equilibrium, Reply
@@ -36,6 +41,7 @@ from lowerbounds.runtime.specs import parse_spec
 
 ROUNDS = 1000
 RUNS = 200
+EPSILON = "sqrt(T*log(T))"
 
 _EQUILIBRIUM_SECONDS = (30, 120)
 _MOST_DEFAULT_RUNS = 2000
@@ -92,7 +98,7 @@ def attack(
     under_reporting: bool = False,
     see_rivals: bool = False,
     equilibrium: bool = True,
-    epsilon: Number = "sqrt(T*log(T))",
+    epsilon: Number | None = None,
     exact: bool = False,
     timeout: float | None = None,
     max_states: int | None = None,
@@ -109,22 +115,28 @@ def attack(
     name, game, parameters = _pose(mechanism, instance, rounds, runs, seed, under_reporting, see_rivals, plot)
     subjects = ["gain", "regret", *["equilibrium-regret"] * equilibrium]
     subject, limit = ("gain", None) if claim is None else names.claim(claim, subjects, game, parameters)
-    tolerance = names.bound(epsilon, game, parameters).value
+    tolerance = names.bound(EPSILON if epsilon is None else epsilon, game, parameters).value
     if not 0 <= tolerance < 10**12:
         raise InputError(f"epsilon must lie between 0 and 10^12, not {str(epsilon)[:40]}.")
-    Budget(timeout, max_states)  # refuse bad limits before any work
+    if epsilon is not None and not equilibrium:
+        no_effect("--epsilon", "no equilibrium is searched for")
+    unlimited = timeout is None and max_states is None
+    budget = Budget(math.inf if unlimited else timeout, max_states)
     honest = honesty(game)
     check_repeatable(game, honest)
-    optima = _exact_gains(game, insist=exact)
+    optima = _exact_gains(game, budget.part(1 / 2), insist=exact)
 
-    unlimited = timeout is None and max_states is None
-    searcher = Searcher(game, seed, Budget(math.inf) if unlimited else Budget(timeout, max_states))
+    wanted = min(runs, max(FEWEST_RUNS, runs * _FEW_ARMS // game.instance.arms))
+    few, measuring = Pace(wanted, 0) if timeout is None else paced(game, wanted, budget.left / 4)
+    searcher = Searcher(game, seed, budget.part(sparing=min(measuring, budget.left / 2)))
     replies = searcher.best_replies(honest)
     stopped = searcher.stopped
-    found = _equilibrium(searcher, replies, float(tolerance), unlimited=unlimited) if equilibrium else None
-
-    few = min(runs, max(16, runs * _FEW_ARMS // len(replies)))
     gains, regrets = _effects(game, honest, replies, few, (seed, MEASURING, 1))
+    found = None
+    if equilibrium:
+        states, searcher.budget = searcher.budget.states, budget.part(sparing=2 * measuring)
+        searcher.budget.states = states
+        found = _equilibrium(searcher, replies, float(tolerance), unlimited=unlimited)
     paying = [arm for arm, gain in enumerate(gains) if gain.mean > 2 * (gain.stderr or 0)]
     winner = max(paying, key=lambda arm: gains[arm].mean, default=None)
     profile = honest if winner is None else deviating(honest, winner, replies[winner])
@@ -138,9 +150,12 @@ def attack(
     settled = None
     if found is not None:
         mixed, answers, ended, searched = found
-        temptations, _ = _effects(game, mixed, answers, few, (seed, MEASURING, 3))
+        if mixed == honest and answers == replies and not searched:  # the search got nowhere, and this is measured
+            temptations, taken = gains, deviation.honest_side()
+        else:
+            temptations, _ = _effects(game, mixed, answers, few, (seed, MEASURING, 3))
+            taken = measure(game, mixed, runs * few // wanted if subject == "gain" else runs, (seed, MEASURING, 4))
         temptation = max(temptations, key=lambda gain: gain.mean)
-        taken = measure(game, mixed, runs, (seed, MEASURING, 4))
         settled = Equilibrium(taken, temptation, float(tolerance), ended, searched)
 
     tested = [deviation] if subject != "equilibrium-regret" else []
@@ -247,20 +262,25 @@ def _equilibrium(
 def _effects(
     game: Game, profile: Profile, replies: Sequence[Strategy], runs: int, seed: tuple[int, ...]
 ) -> tuple[list[Estimate], list[float]]:
-    """What each arm gains by its reply, and the mean regret under it. A reply that changes nothing is not played."""
+    """What each arm gains by its reply, and the mean regrets if any reply changes something. Only those are played."""
     trials = [deviating(profile, arm, reply) for arm, reply in enumerate(replies)]
     played = list(dict.fromkeys([profile, *trials]))
+    if len(played) == 1:
+        return [estimate(np.zeros(runs))] * len(replies), []
     outcome, rows = simulate(game, played, runs, seed), [played.index(trial) for trial in trials]
     gains = [estimate(outcome.selections[row, arm] - outcome.selections[0, arm]) for arm, row in enumerate(rows)]
     return gains, outcome.regret[rows].mean(axis=1).tolist()
 
 
-def _exact_gains(game: Game, *, insist: bool) -> Sequence[float | None]:
+def _exact_gains(game: Game, budget: Budget, *, insist: bool) -> Sequence[float | None]:
     """By dynamic programming, where that applies and is quick."""
     try:
         programmes = [BestReply(game, arm) for arm in range(game.instance.arms)]
         if insist or sum(each.steps for each in programmes) <= QUICK_STEPS:
-            return [each.gain() for each in programmes]
+            return [each.gain(budget) for each in programmes]
+    except OutOfBudget as limit:
+        if insist:
+            warnings.warn(f"The exact best reply is left out: it stopped at {limit}.", stacklevel=1)
     except InputError:
         if insist:
             raise

@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields, replace
 from fractions import Fraction
 from functools import partial
-from pathlib import Path
 from typing import Any, TypeAlias
 
 from lowerbounds.bandits.game import Game, Player
@@ -22,7 +21,7 @@ from lowerbounds.core.files import PathLike, read_json
 from lowerbounds.core.numbers import Number, exact
 from lowerbounds.results.catalogue import Entry
 from lowerbounds.runtime.loading import load_class
-from lowerbounds.runtime.specs import bind, parse_spec
+from lowerbounds.runtime.specs import bind, looks_like_path, parse_spec
 
 PlayerLike: TypeAlias = PathLike | Callable[..., Any]
 InstanceLike: TypeAlias = PathLike | Mapping[str, Any]
@@ -76,7 +75,7 @@ def instance(given: InstanceLike) -> tuple[str, Instance, dict[str, Any]]:
     name = os.fspath(given)
     head = name.partition(":")[0]
     if head not in INSTANCES:
-        if not (os.path.exists(name) or Path(head).suffix):
+        if not (os.path.exists(name) or looks_like_path(name)):
             raise InputError(f"{unknown('bandit instance', head, INSTANCES)} No such file exists either.")
         return name, in_file(name, read_json(name)), {}
     factory, texts = INSTANCES[head], parse_spec(name).parameters

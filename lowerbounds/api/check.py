@@ -12,6 +12,7 @@ from lowerbounds.api.names import InstanceLike, LearnerLike, Trust, arena, entra
 from lowerbounds.api.setting import bound_for
 from lowerbounds.core.errors import InputError, abridged
 from lowerbounds.core.files import PathLike
+from lowerbounds.core.notices import no_effect
 from lowerbounds.core.numbers import Number
 from lowerbounds.game.instance import Instance
 from lowerbounds.game.player import Diverged, Player
@@ -45,6 +46,9 @@ def check(
         trace = read_trace(trace)
     if claim is not None and (learner is None or trace.agents.random):
         raise InputError("A claim is checked against a --learner, on a trace with deterministic agents.")
+    for option, given in {"--trust": trust, "--ignore-state-key": ignore_state_key, "parameters": parameters}.items():
+        if given and learner is None:
+            no_effect(option, "no --learner is given")
     who = None if learner is None else entrant(learner, parameters, trust, ignore_state_key)
     checked = check_trace(trace)
     if isinstance(checked, Fault):

@@ -9,7 +9,7 @@ from lowerbounds.api.names import LearnerLike, Trust, entrant
 from lowerbounds.api.setting import pose, with_claim
 from lowerbounds.api.solve import timed
 from lowerbounds.api.verify import verified
-from lowerbounds.core.budget import DEFAULT_MEMORY, Budget
+from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import InputError, Undecided
 from lowerbounds.core.files import PathLike
 from lowerbounds.core.numbers import Number, whole
@@ -64,7 +64,7 @@ def hunt(
     coverage, notes, instance, refutation = search.coverage, [], None, None
     if found is not None:
         question = ask(found)
-        refutation = verified("the one found", question, who, (None, 20_000, DEFAULT_MEMORY))
+        refutation = verified("the one found", question, who, Budget(max_states=20_000))
         if refutation.verdict != "refuted":
             raise Undecided("A counterexample did not survive its check. Is the learner deterministic?")
         instance = data_of(question.instance, game.agents)

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from lowerbounds.core.budget import OutOfBudget
 from lowerbounds.core.errors import Cancelled, LowerboundsError, SubmissionError, Undecided
+from lowerbounds.core.notices import no_effect
 from lowerbounds.runtime.ownership import failure
 from lowerbounds.runtime.supervisor import Limits, supervised
 from lowerbounds.views.text import printable
@@ -77,6 +78,8 @@ class Job:
             result = self.command(**self.options)
         if self._trace_path is not None:
             result.save_trace(self._trace_path)
+            if getattr(result, "trace", result) is None:
+                no_effect("--trace", "this result has no witness")
         trace, learner = getattr(result, "trace", None), self.options.get("learner")
         own = ".py" in str(learner) and "trace" not in self.options and getattr(trace, "learner", None) == learner
         fields = json.loads(json.dumps(result.to_dict())) if self.as_json else {}

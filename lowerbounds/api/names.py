@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from lowerbounds.adversaries.construction import Construction
@@ -22,7 +21,7 @@ from lowerbounds.learners.patient import Patient
 from lowerbounds.runtime.exclusive import exclusive
 from lowerbounds.runtime.loading import load_class
 from lowerbounds.runtime.ownership import submitted
-from lowerbounds.runtime.specs import bind, parse_spec
+from lowerbounds.runtime.specs import bind, looks_like_path, parse_spec
 from lowerbounds.traces.classes import CLASS_NAMES
 from lowerbounds.traces.convert import instance_from
 from lowerbounds.traces.roster import Roster
@@ -153,4 +152,4 @@ def is_data_file(name: str) -> bool:
     head = name.partition(":")[0]
     if head in constructions() or name.endswith(".py") or ".py:" in name:
         return False
-    return os.path.exists(split_parameters(name)[0]) or bool(Path(head).suffix) or os.sep in head
+    return os.path.exists(split_parameters(name)[0]) or looks_like_path(name)

@@ -7,6 +7,7 @@ from lowerbounds.api.examples import with_example_parameters
 from lowerbounds.api.names import InstanceLike
 from lowerbounds.api.setting import GameOptions, pose
 from lowerbounds.core.errors import InputError
+from lowerbounds.core.notices import no_effect
 from lowerbounds.studies.game import Game
 
 
@@ -19,4 +20,7 @@ def play(instance: InstanceLike, **game: Unpack[GameOptions]) -> Game:
     """
     if game.get("target") is not None:
         raise InputError("play takes no target: the adversary chooses it, and tells you at the end.")
-    return Game(*pose(with_example_parameters(instance), **game))
+    name, question = pose(with_example_parameters(instance), **game)
+    if "seed" in game and not question.agents.random:
+        no_effect("--seed", f"{question.agents.model} agents leave nothing to chance")
+    return Game(name, question)

@@ -11,6 +11,7 @@ from lowerbounds.api.solve import lower_bound
 from lowerbounds.core.budget import DEFAULT_MEMORY, Budget
 from lowerbounds.core.errors import InputError, unknown
 from lowerbounds.core.files import PathLike, write_text
+from lowerbounds.core.notices import no_effect
 from lowerbounds.core.numbers import Number
 from lowerbounds.game.agents import Agents
 from lowerbounds.proofs.oracle import Oracle
@@ -72,6 +73,8 @@ def prove(
     if escape is not None and script is not None:
         write_text(escape, script.source())
         notes.append(f"Wrote the escaping learner to {escape}.")
+    elif escape is not None:
+        no_effect("--escape", "no fixed sequence of classifiers was found to escape")
     return ProveResult(
         instance=name,
         agents=question.agents,

@@ -12,6 +12,7 @@ from typing import Any, TypedDict
 from lowerbounds.api.names import ClassLike, InstanceLike, arena
 from lowerbounds.core.claims import Claim, evaluate
 from lowerbounds.core.limits import within_limit
+from lowerbounds.core.notices import no_effect
 from lowerbounds.core.numbers import Number, exact, is_number, whole
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.player import Entrant
@@ -50,6 +51,8 @@ def pose(
         within_limit("rounds", rounds)
     name, instance, construction = arena(source, hypotheses)
     model = (instance.agents or Agents("revealed-arb")).overridden(agents, gamma=gamma, ties=ties, rate=rate)
+    if ties is not None and model.ties is None:
+        no_effect("--ties", f"it is for weighted agents, and these are {model.model}")
     instance.targets(target)
     return name, Question(instance, model, construction, rounds, target, seed=whole(seed, "seed", 0))
 

@@ -13,6 +13,7 @@ from lowerbounds.api.names import ClassLike, InstanceLike
 from lowerbounds.api.setting import pose
 from lowerbounds.core.errors import IllegalMove, InputError, unknown
 from lowerbounds.core.files import PathLike, read_bytes, read_json, write_text
+from lowerbounds.core.notices import no_effect
 from lowerbounds.core.numbers import whole
 from lowerbounds.results.base import Result
 from lowerbounds.results.show import ShowResult
@@ -54,6 +55,8 @@ def show(
     trace = _trace_in(source)
     format = _format(format, path) or ("html" if trace is not None and round is None else "svg")
     if trace is not None:
+        if hypotheses is not None:
+            no_effect("--hypotheses", "a trace has its own")
         content = _game(trace, format, round)
     elif round is not None:
         raise InputError("An instance has no rounds. Show a trace, such as `attack --trace FILE` writes.")

@@ -12,7 +12,7 @@ from lowerbounds.api.names import InstanceLike, LearnerLike, Trust, entrant
 from lowerbounds.api.setting import GameOptions, pose, with_claim
 from lowerbounds.api.solve import timed
 from lowerbounds.core.budget import DEFAULT_MEMORY, Budget
-from lowerbounds.core.errors import InputError, LowerboundsError
+from lowerbounds.core.errors import InputError, LowerboundsError, Undecided
 from lowerbounds.core.numbers import Number, whole
 from lowerbounds.game.player import Entrant, Player
 from lowerbounds.results.base import Verdict, shown
@@ -23,9 +23,6 @@ from lowerbounds.search.expectation import worst_expectation
 from lowerbounds.search.question import Question
 from lowerbounds.search.solving import game_value
 from lowerbounds.search.worst_case import worst_case
-
-Limits = tuple[float | None, int | None, int]
-"""The arguments of a `Budget`."""
 
 _MORE_SEEDS = 4
 """If play depends on the hash seed, the search is run again under so many others."""
@@ -52,7 +49,7 @@ def verify(
     `scope` says what was established. A claim holds only if the search covered every game, or every game
     within `rounds`. `parameters` are keyword arguments for the learner, and `memory` is in megabytes.
     `trust` names modules that keep no state. With a `hash_seed` other than this process's, another one searches.
-    With `best`, the game is also solved, on a budget of its own, to show how far the learner is from the best.
+    With `best`, the game is also solved, in at most half of the time, to show how far the learner is from the best.
     """
     name, question = pose(instance, **game)
     if question.agents.random and question.rounds is None:
@@ -62,13 +59,13 @@ def verify(
         )
     who = timed(entrant(learner, parameters, trust, ignore_state_key), question)
     question = with_claim(question, claim, who)
-    value = game_value(question, Budget(timeout, max_states, memory)) if best else None
-    limits = timeout, max_states, memory
+    budget = Budget(timeout, max_states, memory)
+    value = game_value(question, budget.part(1 / 2)) if best else None
     if hash_seed is None or _checked_seed(hash_seed) == own_hash_seed():
-        result = verified(name, question, who, limits)
+        result = verified(name, question, who, budget)
     else:
         with Player(who, question.instance, question.agents) as player:
-            (result,) = elsewhere(player, partial(verified, name, question, limits=limits), [int(hash_seed)], None)
+            (result,) = elsewhere(player, partial(verified, name, question, budget=budget), [int(hash_seed)], None)
         if isinstance(result, NoAnswer):
             raise InputError(f"hash_seed needs a new process, and {result}. Set PYTHONHASHSEED before Python starts.")
         if isinstance(result, LowerboundsError):
@@ -82,13 +79,14 @@ def _checked_seed(seed: int) -> int:
     return int(seed)
 
 
-def verified(name: str, question: Question, who: Entrant, limits: Limits, *, alone: bool = False) -> VerifyResult:
+def verified(name: str, question: Question, who: Entrant, budget: Budget, *, alone: bool = False) -> VerifyResult:
     """`verify`, once the names are resolved. `alone` starts no other process."""
-    guarantee, budget = question.guarantee, Budget(*limits)
-    with Player(who, question.instance, question.agents) as player:
+    guarantee = question.guarantee
+    with budget.shared(), Player(who, question.instance, question.agents) as player:
         found = (_expected if question.agents.random else _worst)(question, player, budget)
         games, notes = found.pop("games"), found.pop("notes")
-        audited = None if games is None or alone else audit(player, games)
+        with budget.paused():
+            audited = None if games is None or alone else audit(player, games)
         result = VerifyResult(
             learner=who.name,
             instance=name,
@@ -103,8 +101,15 @@ def verified(name: str, question: Question, who: Entrant, limits: Limits, *, alo
         if audited is None or not audited.different or result.verdict == "refuted" or result.scope == "unbounded":
             return result
         seeds = sorted({*audited.different, *other_seeds(_MORE_SEEDS)})
-        others = elsewhere(player, partial(verified, name, question, limits=limits, alone=True), seeds, None)
+        others = elsewhere(player, partial(_verified_in_time, name, question, budget=budget.part()), seeds, None)
     return _beside_other_seeds(result, dict(zip(seeds, others, strict=True)))
+
+
+def _verified_in_time(name: str, question: Question, who: Entrant, budget: Budget) -> VerifyResult:
+    """For another process. The monotonic clock is the machine's, so the budget ends there when it does here."""
+    if not budget.left:
+        raise Undecided("no time was left; raise --timeout")
+    return verified(name, question, who, budget, alone=True)
 
 
 def _beside_other_seeds(result: VerifyResult, others: Mapping[int, VerifyResult | Exception]) -> VerifyResult:

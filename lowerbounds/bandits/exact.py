@@ -8,6 +8,7 @@ import numpy as np
 from lowerbounds.bandits.game import Game
 from lowerbounds.bandits.instances import Floats, Means
 from lowerbounds.bandits.mechanisms import GrimTrigger, safe_width
+from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import InputError
 
 MOST_STEPS = 3 * 10**10
@@ -50,7 +51,7 @@ class BestReply:
     def _cap(self, plays: int) -> int:
         return math.floor(self.unit * self.width * math.sqrt(plays))
 
-    def gain(self) -> float:
+    def gain(self, budget: Budget | None = None) -> float:
         if self.steps > MOST_STEPS:
             raise InputError(
                 f"The exact best reply would take {self.steps:.0e} steps, and the limit is {MOST_STEPS:.0e}. "
@@ -59,6 +60,8 @@ class BestReply:
         # value[n][j]: the selections still to come after n plays, with an excess of (j - n·fall) / unit
         value = [np.zeros(plays * self.fall + self._cap(plays) + 1) for plays in range(self.rounds + 1)]
         for played in reversed(range(self.rounds)):
+            if budget is not None:
+                budget.tick()
             value = [self._step(value[plays], value[plays + 1]) for plays in range(played + 1)]
         return float(value[0][0]) - self.honest
 

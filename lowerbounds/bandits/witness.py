@@ -35,6 +35,12 @@ class Measurement:
     def runs(self) -> int:
         return int(self.outcome.regret.shape[1])
 
+    def honest_side(self) -> "Measurement":
+        """The honest runs that a deviation is paired with."""
+        both = self.outcome
+        outcome = Outcome(both.regret[-1:], both.selections[-1:], both.eliminated[-1:], both.tells_eliminations)
+        return Measurement(self.game, honesty(self.game), None, self.seed, outcome)
+
     def sample(self, quantity: Quantity) -> Floats:
         if quantity == "regret":
             return self.outcome.regret[0, :]

@@ -2,7 +2,9 @@
 
 import gc
 import json
+import os
 import sys
+import warnings
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -26,9 +28,14 @@ def run(
     from lowerbounds.api.jobs import Job, report_of
     from lowerbounds.api.outputs import check_outputs
     from lowerbounds.core.errors import LowerboundsError
+    from lowerbounds.core.notices import no_effect
     from lowerbounds.runtime.supervisor import Limits
 
     given = {name: value for name, value in options.items() if value is not None}
+    _show_warnings_plainly()
+    for name in ("call_timeout", "max_memory"):
+        if name in given and os.name != "posix":
+            no_effect(f"--{name.replace('_', '-')}", "submitted code is not supervised on Windows")
     try:
         if trace_file is not None:
             check_outputs(given | {"trace_file": trace_file})
@@ -45,3 +52,19 @@ def run(
         click.echo(json.dumps(report.fields, indent=2))
     gc.freeze()  # the process is about to end, so its objects need no last walk
     sys.exit(report.exit_code)
+
+
+def _show_warnings_plainly() -> None:
+    """Each `UserWarning` once, as one line. Other kinds are for programmers, and keep their file and line."""
+    from lowerbounds.views.text import printable
+
+    usual, shown = warnings.showwarning, set[str]()
+
+    def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
+        if not issubclass(category, UserWarning):
+            usual(message, category, *place, **more)
+        elif (text := " ".join(str(message).split())) not in shown:
+            shown.add(text)
+            click.echo(f"Warning: {printable(text)}", err=True)
+
+    warnings.showwarning = show

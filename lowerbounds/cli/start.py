@@ -23,4 +23,7 @@ def start() -> None:
 
     from lowerbounds.cli.main import main
 
-    main(prog_name="lowerbounds")
+    if sys.platform == "darwin":
+        # macOS aborts a forked worker that calls a system library if its parent had threads, and numpy starts some.
+        os.environ.update(OPENBLAS_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1")
+    main(prog_name="lowerbounds", windows_expand_args=False)  # or click would take the * of a claim for a wildcard

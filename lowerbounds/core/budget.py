@@ -1,8 +1,11 @@
 """The time, states and memory that a search may spend."""
 
+import copy
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.numbers import whole
@@ -13,6 +16,7 @@ DEFAULT_MEMORY = 2048
 
 _MEMORY_CHECK_SECONDS = 0.25
 _SECONDS_LEFT = 0.5
+_AN_INSTANT = 0.001
 
 
 class OutOfBudget(Exception):
@@ -68,6 +72,44 @@ class Budget:
     def elapsed(self) -> float:
         return time.monotonic() - self._started
 
+    @property
+    def left(self) -> float:
+        """Seconds."""
+        return max(0.0, self.timeout - self.elapsed)
+
+    def part(self, share: float = 1, *, sparing: float = 0) -> "Budget":
+        """For one step of a command: this share of the time that is left, less so many seconds for later steps.
+
+        It counts its own states, up to the same limit.
+        """
+        part = copy.copy(self)
+        part.states, part._next_check, part._first_resident = 0, 0.0, None
+        if self.timeout < math.inf:
+            part._started -= (1 - share) * self.left + sparing
+        return part
+
+    def at_most(self, seconds: float, max_states: int | None = None) -> "Budget":
+        """For a side search with limits of its own, which also ends when this budget's time does."""
+        return Budget(max(_AN_INSTANT, min(seconds, self.left)), max_states, self.memory)
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """The time that the block takes is not counted."""
+        before = time.monotonic()
+        try:
+            yield
+        finally:
+            self._started += time.monotonic() - before
+
+    @contextmanager
+    def shared(self) -> Iterator[None]:
+        """Within the block, `learners_budget` draws on this one's time."""
+        token = _shared.set(self)
+        try:
+            yield
+        finally:
+            _shared.reset(token)
+
     def renew(self) -> None:
         """For a search that must start again: no states are spent, and at least a quarter of the time is left."""
         self.states = 0
@@ -110,3 +152,16 @@ class Budget:
         if resident - self._first_resident > self.memory << 20:
             self._next_check = 0.0
             raise OutOfBudget(f"the memory budget of {self.memory:,} MB")
+
+
+_shared = ContextVar[Budget | None]("shared", default=None)
+
+
+def learners_budget() -> Budget:
+    """For a learner that searches, to which no engine can hand a budget: the command's time, or else the default."""
+    shared = _shared.get()
+    if shared is None or shared.timeout == math.inf:
+        return Budget()
+    budget = shared.part()
+    budget.max_states = math.inf
+    return budget

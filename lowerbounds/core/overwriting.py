@@ -16,7 +16,7 @@ _GRAPH = re.compile(r"\.(graphml|xml|gml|gexf|gephi|net|paj|cyjs|dot|gv|[ct]sv|t
 _GRAPH_KEYS = frozenset({"nodes", "edges", "links", "elements", "adjacency", "graph", "hypotheses", "means", "theta"})
 
 _OURS = re.compile(
-    rb"""\{\r?\n\ "format":\ "lowerbounds-
+    rb"""\{\r?\n\ "format":\ "lowerbounds-(trace|instance|bandit-witness)/
     | "{3}A\ learner\ that\ escapes\ an\ adversary
     | (\\documentclass\{article\}\s+\\usepackage\{tikz\}\s+\\begin\{document\}\s+\\setbox0=\\hbox\{%\s+)?
       \\begin\{tikzpicture\}\[x=[\d.]+pt,\ y=-[\d.]+pt,\ >=stealth

@@ -1,9 +1,9 @@
 """A learner in any language: a program that speaks JSON lines. docs/other-languages.md has the protocol."""
 
 import json
-import shlex
 import shutil
 import subprocess
+import sys
 import time
 import weakref
 from contextlib import suppress
@@ -13,6 +13,7 @@ from lowerbounds.core.bits import mask_of
 from lowerbounds.core.errors import InputError, SubmissionError, abridged
 from lowerbounds.game.instance import Node, NodeSet
 from lowerbounds.game.problem import Problem, constants_of, instance_of
+from lowerbounds.runtime.specs import split_command
 from lowerbounds.traces.roster import Roster
 
 PROTOCOL = "lowerbounds-learner/1"
@@ -42,16 +43,18 @@ class Program:
 
     def __init__(self, command: str) -> None:
         try:
-            self.arguments = shlex.split(command)
+            self.arguments = split_command(command)
         except ValueError as error:
             raise InputError(f"Cannot read the command {command!r}: {error}.") from None
         if not self.arguments:
             raise InputError("exec: needs a command, as in 'exec:perl mine.pl'.")
-        if shutil.which(self.arguments[0]) is None:
+        if (program := shutil.which(self.arguments[0])) is None:
             raise InputError(
                 f"Cannot run {self.arguments[0]!r}: no such program is on the PATH, or it is not executable. "
                 "Write exec:./mine for a program in this folder, or name its interpreter: 'exec:perl mine.pl'."
             )
+        if sys.platform == "win32":  # `which` finds mine.bat for `mine`, but starting a process only tries .exe
+            self.arguments[0] = program
         self.name = f"exec:{command}"
         self._pools = weakref.WeakValueDictionary[int, _Pool]()
         """By the id of their problem. Only learners keep a pool alive, so its processes end with the last of them."""

@@ -1,6 +1,6 @@
 """The learner that plays the solved game."""
 
-from lowerbounds.core.budget import Budget
+from lowerbounds.core.budget import Budget, learners_budget
 from lowerbounds.core.errors import Undecided
 from lowerbounds.core.numbers import whole
 from lowerbounds.game.instance import Node, NodeSet
@@ -19,7 +19,7 @@ def solution(problem: Problem, rounds: int | None, budget: Budget) -> Solver:
             low, high = solver.bracket
             raise Undecided(
                 f"optimal has no strategy: the solver stopped at {solver.stopped}, with the value between {low} "
-                f"and {high}."
+                f"and {high}. Raise --timeout."
             )
         return solver
 
@@ -45,4 +45,4 @@ class Optimal(Strategy):
     """Plays the solved game, so its worst case is the least that any learner has (within `rounds`, if given)."""
 
     def __init__(self, problem: Problem, rounds: int | None = None) -> None:
-        super().__init__(problem, solution(problem, rounds and whole(rounds, "rounds", 1), Budget()))
+        super().__init__(problem, solution(problem, rounds and whole(rounds, "rounds", 1), learners_budget()))

@@ -54,8 +54,8 @@ def _outright(question: Question, count: float, budget: Budget) -> Iterator[Esca
         if budget.spent():
             return
         with suppress(InputError), Player(learner, question.instance, question.agents) as player:
-            if exceeds(question, player, count - 1, Budget(_SECONDS, _STATES))[0] is False:
-                worst = worst_case(question, player, Budget(_SECONDS))
+            if exceeds(question, player, count - 1, budget.at_most(_SECONDS, _STATES))[0] is False:
+                worst = worst_case(question, player, budget.at_most(_SECONDS))
                 if worst.scope == "exact" and worst.witness.mistakes < count:
                     yield Escape(learner.name, True, worst.witness)
 
@@ -72,7 +72,7 @@ def _slipping(question: Question, count: float, failure: Failure, budget: Budget
         if budget.spent():
             return
         with suppress(InputError, Undecided), Player(learner, question.instance, question.agents) as player:
-            witness, ending = attack_once(question, player, Budget(_SECONDS))
+            witness, ending = attack_once(question, player, budget.at_most(_SECONDS))
             if ending.kind in ("finished", "illegal") and witness.mistakes < count:
                 yield Escape(learner.name, False, witness, script)
 

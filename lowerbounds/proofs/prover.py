@@ -67,7 +67,7 @@ def prove_count(question: Question, count: Fraction, method: str, oracle: Oracle
         proof.notes += [f"{name} stopped at {attempt.stopped}." for name, attempt in names.items() if attempt.stopped]
         return proof
     single = construction.single()
-    _find_escapes(proof, replace(question, instance=single.instance, construction=single, claim=None), each)
+    _find_escapes(proof, replace(question, instance=single.instance, construction=single, claim=None), each, budget)
     missing = None if played.failure or proof.escapes else _missing_argument(construction, proof.failure)
     proof.refuted = missing is None
     if missing is not None:
@@ -84,9 +84,9 @@ def _missing_argument(construction: Construction, failure: Failure) -> str | Non
     return " or ".join(f"{n}()" for n in names if getattr(type(construction), n) is getattr(Construction, n)) or None
 
 
-def _find_escapes(proof: Proof, question: Question, count: float) -> None:
+def _find_escapes(proof: Proof, question: Question, count: float, budget: Budget) -> None:
     assert proof.failure is not None
-    proof.escapes = escapes(question, count, proof.failure, Budget(_ESCAPE_SECONDS))
+    proof.escapes = escapes(question, count, proof.failure, budget.at_most(_ESCAPE_SECONDS))
     if proof.escapes:
         proof.witness = proof.escapes[0].witness
     else:
@@ -112,7 +112,7 @@ def _expected(question: Question, construction: Construction, count: Fraction, b
     attempt, best_reply = by_dynamic_programme(construction, question.agents, count, question.rounds, budget)
     proof = Proof([attempt], holds=attempt.proved, refuted=attempt.failure is not None, failure=attempt.failure)
     if attempt.failure is not None:
-        _find_escapes(proof, question, float(count))
+        _find_escapes(proof, question, float(count), budget)
     elif attempt.stopped is not None:
         proof.notes.append(f"The proof stopped at {attempt.stopped}.")
     elif best_reply is not None:

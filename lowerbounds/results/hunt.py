@@ -17,7 +17,7 @@ class HuntResult(Judged, Traced):
     agents: Agents
     claim: str
     instance: InstanceData | None
-    """An instance on which the claim fails, from which no part can be removed."""
+    """An instance on which the claim fails. No part can be removed from it, unless the time ran out."""
     refutation: VerifyResult | None
     """The learner's worst case on it."""
     covered: dict[str, int]

@@ -2,15 +2,18 @@
 
 import inspect
 import re
+import shlex
+import sys
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
 from lowerbounds.core.errors import InputError, unknown
 from lowerbounds.core.numbers import is_number
 
-_FILE = re.compile(r"([^=]*?\.py|[^:]*\.py)(?::(.*))?", re.DOTALL)
+_FILE = re.compile(r"([^=]*?\.py|(?:[A-Za-z]:[\\/])?[^:]*\.py)(?::(.*))?", re.DOTALL)
 _COMMAND = "exec:"
 
 
@@ -47,6 +50,21 @@ def parse_spec(text: str) -> Spec:
             value, later = rest.partition("=")[2], ""
         parameters[key], rest = value, later
     return Spec(file, name.strip() or None, parameters)
+
+
+def split_command(command: str) -> list[str]:
+    """The words of an `exec:` command. On Windows a backslash is part of a path, and escapes nothing."""
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if sys.platform == "win32":
+        lexer.escape = ""
+    return list(lexer)
+
+
+def looks_like_path(name: str) -> bool:
+    """True if what precedes the parameters has a suffix, a folder or a drive."""
+    head = name.partition(":")[0]
+    return bool(Path(head).suffix or re.match(r"[A-Za-z]:[\\/]|[^:]*[\\/]", name))
 
 
 def bind(

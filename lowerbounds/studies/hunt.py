@@ -1,6 +1,7 @@
 """Searching over instances for one on which a learner exceeds a claim."""
 
 import heapq
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from random import Random
@@ -47,15 +48,21 @@ class Hunt:
         self._promising: list[tuple[float, int, Sketch]] = []
 
     def run(self, budget: Budget, instances: float) -> Sketch | None:
-        """An instance on which the claim fails, from which no part can be removed; None if none was found."""
+        """An instance on which the claim fails, shrunk for as long as the budget lasts; None if none was found."""
         for sketch in self._candidates():
             if self.coverage.tried >= instances or budget.spent():
                 break
-            if self._violates(sketch, self.coverage):
-                while less := next((each for each in smaller(sketch) if self._violates(each, Coverage())), None):
-                    sketch = less
-                return sketch
+            if self._violates(sketch, self.coverage, budget):
+                return self._shrunk(sketch, budget)
         return None
+
+    def _shrunk(self, sketch: Sketch, budget: Budget) -> Sketch:
+        def violates(each: Sketch) -> bool:
+            return budget.left > 0 and self._violates(each, Coverage(), budget)
+
+        while less := next(filter(violates, smaller(sketch)), None):
+            sketch = less
+        return sketch
 
     def _candidates(self) -> Iterator[Sketch]:
         for size in range(1, min(TINY, self._most_nodes) + 1):
@@ -74,12 +81,13 @@ class Hunt:
                 seen.add(sketch)
                 yield sketch
 
-    def _violates(self, sketch: Sketch, coverage: Coverage) -> bool:
+    def _violates(self, sketch: Sketch, coverage: Coverage, budget: Budget) -> bool:
         try:
             question = self._ask(sketch)
             assert question.claim is not None
-            with Player(self._learner, question.instance, question.agents) as player:
-                passed, mistakes = exceeds(question, player, question.claim.value, Budget(max_states=_STATES_EACH))
+            each = budget.at_most(math.inf, _STATES_EACH)
+            with each.shared(), Player(self._learner, question.instance, question.agents) as player:
+                passed, mistakes = exceeds(question, player, question.claim.value, each)
         except InputError as refusal:
             coverage.skipped, coverage.refusal = coverage.skipped + 1, refusal
             return False
