@@ -11,8 +11,16 @@ from lowerbounds.core.overwriting import check_replaceable, is_our_output
 
 OUTPUTS = ("path", "trace_file", "escape", "plot")
 INPUTS = (
-    *("learner", "parameters", "instance", "construction", "hypotheses"),
-    *("source", "trace", "witness", "mechanism", "arms"),
+    "learner",
+    "parameters",
+    "instance",
+    "construction",
+    "hypotheses",
+    "source",
+    "trace",
+    "witness",
+    "mechanism",
+    "arms",
 )
 """An argument has one name in all commands, so its name says whether it is read or written."""
 

@@ -37,8 +37,22 @@ def read_json(path: PathLike) -> Any:
         return json.loads(data, parse_float=_decimal, object_pairs_hook=_distinct)
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not Unicode text (byte {error.start}). Save it as UTF-8.") from None
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path} is not valid JSON: {error}. {_cause(error)}".strip()) from None
     except (ValueError, RecursionError, ArithmeticError) as error:
         raise InputError(f"{path} is not valid JSON: {error}.") from None
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    """For the usual slips, which the parser's message does not name."""
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if not before and not after:
+        return "The file is empty."
+    if after.startswith(("//", "/*", "#")):
+        return "JSON has no comments."
+    if after.startswith("```"):
+        return "Remove the lines that start with ```."
+    return "Remove the comma before it." if before.endswith(",") and after.startswith(("]", "}")) else ""
 
 
 def _decimal(text: str) -> int | Decimal:
