@@ -109,7 +109,8 @@ def test_our_own_instance_is_replaced(name, here):
 
 def test_our_own_learner_is_replaced_unless_it_is_imported(write, here):
     write("escape.py", Script((("a",),), 0).source())
-    assert lowerbounds.prove("star:k=2", escape="escape.py").verdict == "holds"
+    with pytest.warns(UserWarning, match="--escape has no effect"):
+        assert lowerbounds.prove("star:k=2", escape="escape.py").verdict == "holds"
     write("mine.py", "import escape")
     with pytest.raises(InputError, match="an input of this command"):
         lowerbounds.prove("mine.py", escape="escape.py")
