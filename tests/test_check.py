@@ -53,6 +53,7 @@ def corrupt(fields, random):
 
 
 @pytest.mark.parametrize("agents", FINITE_MODELS + LONG_MEMORY_MODELS, ids=str)
+@pytest.mark.usefixtures("short_audits")
 def test_corrupted_traces_are_judged_as_by_brute_force(agents):
     random, verdicts = Random(0), []
     for seed in range(1, 16):

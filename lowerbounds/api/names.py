@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import os
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -24,6 +25,7 @@ from lowerbounds.runtime.ownership import submitted
 from lowerbounds.runtime.specs import bind, looks_like_path, parse_spec
 from lowerbounds.traces.classes import CLASS_NAMES
 from lowerbounds.traces.convert import instance_from
+from lowerbounds.traces.drawing import has_weights
 from lowerbounds.traces.roster import Roster
 from lowerbounds.traces.sources import read_class, read_instance, split_parameters
 
@@ -141,6 +143,8 @@ def arena(source: InstanceLike, hypotheses: ClassLike | None = None) -> tuple[st
 def _with_class(graph: Any, hypotheses: ClassLike | None) -> Instance:
     if hypotheses is None:
         raise InputError(f"A graph needs a class: pass hypotheses=[{{...}}, ...], a JSON file, or {CLASS_NAMES}.")
+    if has_weights(weight for *_, weight in graph.edges(data="weight")):
+        warnings.warn("The graph's edge weights have no effect.", UserWarning, stacklevel=1)
     if isinstance(hypotheses, str | os.PathLike):
         nodes = {str(node): node for node in graph}
         hypotheses = {name: [nodes[x] for x in xs] for name, xs in read_class(hypotheses, Roster(nodes)).items()}

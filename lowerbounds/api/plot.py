@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from lowerbounds.api.command import command
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.files import PathLike, read_json
 from lowerbounds.results.base import Result
@@ -16,6 +17,7 @@ from lowerbounds.views.plotting import save_figure
 from lowerbounds.views.sweep_marks import mark_rows
 
 
+@command
 def plot(source: Result | PathLike, path: PathLike | None = None, *, x: str | None = None) -> PlotResult:
     """Plot a result of `confirm` or `sweep`, a sweep's file, or a file that holds what `confirm --json` printed.
 

@@ -44,6 +44,13 @@ class _Plan(NamedTuple):
     bundles: list[Bundle]
 
 
+class SweepInterrupted(KeyboardInterrupt):
+    """Ctrl-C in a sweep. The rows that were finished are in the file, and in `result`."""
+
+    def __init__(self, result: SweepResult) -> None:
+        self.result = result
+
+
 def sweep(
     learners: Names,
     instances: Names,
@@ -102,7 +109,7 @@ def sweep(
         except KeyboardInterrupt:
             interrupted = True
         ledger.tidy()
-    return SweepResult(
+    result = SweepResult(
         rows=ledger.rows,
         path=os.fspath(path),
         planned=len(plans),
@@ -110,6 +117,9 @@ def sweep(
         interrupted=interrupted,
         notes=tuple(_notes(who, path, ledger.rows, resumed, lost)),
     )
+    if interrupted:
+        raise SweepInterrupted(result)
+    return result
 
 
 def _notes(

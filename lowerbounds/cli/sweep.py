@@ -1,12 +1,24 @@
 """The command for grids of runs: sweep."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-import lowerbounds
 from lowerbounds.cli import options
 from lowerbounds.cli.running import run
+
+if TYPE_CHECKING:
+    from lowerbounds.results.sweep import SweepResult
+
+
+def _sweep(**given: Any) -> "SweepResult":
+    """After Ctrl-C, the command still prints the rows that it has."""
+    from lowerbounds.api.sweep import SweepInterrupted, sweep
+
+    try:
+        return sweep(**given)
+    except SweepInterrupted as interruption:
+        return interruption.result
 
 
 def _show_progress(finished: int, planned: int, row: dict[str, Any]) -> None:
@@ -55,7 +67,7 @@ def sweep(**given: Any) -> None:
     Example: lowerbounds sweep homework/ halving -i star:k=2..5 --claim 'H - 1' -o rows.csv
     """
     given |= {name: given[name] or None for name in ("arms", "trust", "under_reporting", "see_rivals")}
-    run(lowerbounds.sweep, given | {"progress": _show_progress}, supervise=False)
+    run(_sweep, given | {"progress": _show_progress}, supervise=False)
 
 
 COMMANDS = (sweep,)

@@ -10,8 +10,10 @@ import os
 import pickle
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
+from subprocess import DEVNULL, PIPE
 from types import ModuleType
 from typing import Any
 
@@ -45,29 +47,37 @@ def in_fresh_processes(
     at_once: int,
 ) -> list[Any]:
     """For each seed, the value of `work()`, or else the `LowerboundsError` or `NoAnswer` that took its place."""
-    from concurrent.futures import ThreadPoolExecutor
-
     try:
         files = {name: module.__file__ for name, module in list(sys.modules.items()) if name.startswith(SUBMITTED)}
         message = pickle.dumps((files, _pickled(work, list(by_value))))
     except Exception as error:
         return [NoAnswer(f"it cannot be sent to one ({error})")] * len(seeds)
 
-    def run(seed: int) -> object:
-        command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
-        settings = {"PYTHONHASHSEED": str(seed), "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
-        try:
-            done = subprocess.run(
-                command, input=message, capture_output=True, env=os.environ | settings, timeout=seconds
-            )
-            return pickle.loads(done.stdout)
-        except subprocess.TimeoutExpired:
-            return NoAnswer(f"it took more than {seconds:g} s there")
-        except (OSError, EOFError, pickle.UnpicklingError):
-            return NoAnswer("the process ended without an answer")
+    command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+    answers = []
+    for first in range(0, len(seeds), at_once):
+        with ExitStack() as stack:  # after Ctrl-C, too, no process is left
+            started = []
+            for seed in seeds[first : first + at_once]:
+                given = stack.enter_context(tempfile.TemporaryFile())
+                given.write(message)
+                given.seek(0)
+                settings = environment | {"PYTHONHASHSEED": str(seed)}
+                process = subprocess.Popen(command, stdin=given, stdout=PIPE, stderr=DEVNULL, env=settings)
+                started.append(stack.enter_context(process))
+                stack.callback(process.kill)
+            answers += [_answer(process, seconds) for process in started]
+    return answers
 
-    with ThreadPoolExecutor(at_once) as pool:
-        return list(pool.map(run, seeds))
+
+def _answer(process: subprocess.Popen[bytes], seconds: float | None) -> object:
+    try:
+        return pickle.loads(process.communicate(timeout=seconds)[0])
+    except subprocess.TimeoutExpired:
+        return NoAnswer(f"it took more than {seconds:g} s there")
+    except (EOFError, pickle.UnpicklingError):
+        return NoAnswer("the process ended without an answer")
 
 
 def _pickled(work: object, by_value: list[ModuleType]) -> bytes:
@@ -101,8 +111,7 @@ def serve() -> None:
     """The new process's side."""
     files, work = pickle.load(sys.stdin.buffer)
     output = os.fdopen(os.dup(1), "wb")
-    for descriptor in (1, 2):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+    os.dup2(2, 1)  # what the learner prints is discarded
 
     class Unpickler(pickle.Unpickler):
         def find_class(self, module: str, name: str) -> Any:

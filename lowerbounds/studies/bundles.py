@@ -3,12 +3,12 @@
 import ast
 import os
 import re
-import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from lowerbounds.core.files import read_bytes
+from lowerbounds.runtime.specs import split_command
 
 Bundle = dict[str, tuple[bytes, int]]
 """The contents and the permissions of files, by absolute path."""
@@ -21,7 +21,7 @@ def files_named_in(spec: str) -> list[str]:
     ends = [*(match.start() for match in re.finditer("[:,]", spec)), len(spec)]
     words = [spec[start:end] for start in starts for end in ends if start < end]
     with suppress(ValueError):
-        program, *arguments = shlex.split(command)
+        program, *arguments = split_command(command)
         words += arguments if os.path.isabs(program) else [program, *arguments]
     return [word for word in dict.fromkeys(words) if os.path.isfile(word)]
 
