@@ -127,7 +127,8 @@ def test_the_saved_list_is_the_catalogue(cli):
 def test_bad_input_gets_one_message(cli, write, arguments, message):
     write("empty.py", "")
     write(
-        "two.py", LEARNER.replace('print("loading")', "") + "    class Other(Mine): pass\n    class Third(Mine): pass\n"
+        "two.py",
+        LEARNER.replace('print("loading")', "") + "    class Other(Mine): pass\n    class Another(Mine): pass\n",
     )
     write("edge.json", {**PATH, "edges": [["B", "X"]]})
     write("typo.json", {**PATH, "agent": {"model": "revealed-std"}})

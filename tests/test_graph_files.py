@@ -322,8 +322,9 @@ def test_a_long_edge_list_is_judged_as_a_whole(write):
 
 
 def test_saving_keeps_a_files_permissions_and_any_name(write):
-    path = write("g.json", {"nodes": ["\ud800", "1", "1.0"], "edges": [["1", "1.0"]], "hypotheses": [["\ud800"]]})
+    source = write("g.json", {"nodes": ["\ud800", "1", "1.0"], "edges": [["1", "1.0"]], "hypotheses": [["\ud800"]]})
+    lowerbounds.export("star:k=2", path := source.with_name("saved.json"))
     path.chmod(0o600)
-    before = lowerbounds.export(path, path).to_dict()
+    before = lowerbounds.export(source, path).to_dict()
     assert read(path, None) == before and before["edges"] == [["1", "1.0"]]
     assert path.stat().st_mode & 0o777 == 0o600

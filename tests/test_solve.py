@@ -145,6 +145,7 @@ def test_a_large_tree_from_a_shuffled_file(cli, write, copies, expected):
 
 
 @pytest.mark.parametrize("agents", FINITE_MODELS[:6], ids=str)
+@pytest.mark.usefixtures("short_audits")
 def test_the_optimal_adversary_forces_the_value_from_any_learner(agents):
     for seed in range(12):
         instance = Instance(*random_instance(seed, most_hypotheses=7), copies=1 + (agents in REVEALED))

@@ -47,6 +47,14 @@ def verified(write, top="", member="", k=3, states=300, **parts):
             "update": "self.n += any(self.alive for _ in 'a')",
             "member": "def __repr__(s): return str(s.n)",
         },
+        {"start": "self.n = []", "update": "self.n.append(dict(t=len(self.n), node=node))"},
+        {"start": "self.n = []", "update": "self.n.append(node)\n        if len(self.n) > 5: self.n.pop(0)"},
+        {"start": "self.n = np.zeros(0)", "update": "self.n = np.append(self.n, label)"},
+        {
+            "top": "R = collections.namedtuple('R', 'n')",
+            "start": "self.n = []",
+            "update": "self.n.append(R(len(self.n)))",
+        },
         {"top": "n = []", "update": "n.append(node)"},
         {"member": "n = 0", "update": "Mine.n += 1"},
     ],
@@ -115,6 +123,42 @@ def test_a_memo_that_tells_of_its_misses_is_state(write):
     top = "M, NEW = {}, False\ndef f(key):\n global NEW\n NEW = key not in M\n if NEW: M[key] = 0\n return M[key]"
     result = verified(write, top, update="f(label)", classifier="if NEW: return []")
     assert (result.mistakes, result.scope) == (4, "exact")
+
+
+@pytest.mark.parametrize(
+    ("base", "start"),
+    [("lowerbounds.Learner", "pass"), ("lowerbounds.learners.LEARNERS['conservative']", "super().__init__(problem)")],
+)
+def test_a_counter_in_a_subclass_of_ours(write, base, start):
+    code = learner(top="import lowerbounds.learners", start=f"self.n = 0; {start}", update="self.n += 1")
+    result = verify(write("mine.py", code.replace("class Mine:", f"class Mine({base}):")), "star:k=3")
+    assert (result.mistakes, result.scope, result.set_aside) == (2, "exact", ("n",))
+
+
+def test_a_part_of_numpy_that_is_imported_on_demand(cli, write):
+    write(
+        "mine.py",
+        learner(top="import numpy as np", classifier="assert np.fft.fft([1]) and np.ma.array([1]) is not None"),
+    )
+    done = cli("verify", "mine.py", "star:k=3", "--max-states", 20, "--json")
+    assert done.json["mistakes"] == 2 and "numpy.ma" in done.json["notes"][1]
+
+
+def test_a_large_package_is_not_read(write):
+    result = verified(write, "import pytest", states=20, classifier="if not self.alive: pytest.main([])")
+    assert result.mistakes == 2 and "--trust" in result.notes[1]
+
+
+def test_a_global_set_that_is_popped_is_put_back(write):
+    result = verified(write, "POOL = set(range(4))", start="self.off = POOL.pop()", classifier="if self.off: return []")
+    assert (result.mistakes, result.scope) == (2, "exact")
+
+
+def test_refilling_a_cache_does_not_disturb_a_restored_state(write):
+    member = "@functools.lru_cache(1)\ndef f(self, label):\n self.misses = min(self.misses + 1, 4)"
+    parts = {"start": "self.misses = 0", "update": "self.f(label)", "classifier": "if self.misses == 4: return []"}
+    result = verified(write, member=member, **parts)
+    assert result.scope == "unbounded" and not result.notes
 
 
 def test_a_local_dict_that_shares_its_name_with_a_keyword(write):

@@ -126,7 +126,8 @@ CASES = {
     "an installed helper": (restarting("lab.step()", "lab.zero()", "import lab", 10**5), *STAR, NOT_HOLDS, ""),
     "a file": (
         restarting("F.write_text(F.read_text() + '.')", "F.write_text('')", "F = pathlib.Path('steps')", 20),
-        *STAR,
+        "star:k=3",
+        {"claim": "H - 1", "timeout": 1},
         NOT_HOLDS,
         "uses `F`",
     ),

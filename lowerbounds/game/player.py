@@ -199,8 +199,8 @@ class Player:
         )
         message = (
             f"{self.entrant.name} is not deterministic: in round {len(divergence.observations) + 1}, after the "
-            f"same observations, it played {first} once and {second} another time. Seed any random generator, and "
-            "do not read the clock or files."
+            f"same observations, it played {first} once and {second} another time. Seed any random generator in "
+            "__init__, and do not read the clock or files."
         )
         return self.annotate(SubmissionError(message), divergence.observations)
 

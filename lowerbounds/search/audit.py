@@ -51,8 +51,10 @@ def audit(player: Player, games: Sequence[Game]) -> Audit | None:
     games = [*games[:1], *sorted(games[1:], key=len, reverse=True)]  # a slow learner may not get through all
     work = partial(_play_again, instance=player.instance, agents=player.agents, games=games)
     answers = dict(zip(seeds, elsewhere(player, work, seeds, _PATIENCE), strict=True))
-    if own is not None and player.entrant.factory.__module__.startswith(SUBMITTED) and type(answers[own]) is tuple:
-        raise player.nondeterminism(Diverged(*answers[own]))
+    if own is not None and isinstance(answers[own], tuple | LowerboundsError):
+        if str(getattr(player.entrant.factory, "__module__", "")).startswith(SUBMITTED) and type(answers[own]) is tuple:
+            raise player.nondeterminism(Diverged(*answers[own]))
+        return Audit(0, (), (), "it was not the same learner there")  # sending a set can change its order
     same = {seed: rounds for seed, rounds in answers.items() if type(rounds) is int}
     different = [seed for seed, answer in answers.items() if isinstance(answer, tuple | LowerboundsError)]
     failure = next((str(answer) for answer in answers.values() if isinstance(answer, NoAnswer)), None)

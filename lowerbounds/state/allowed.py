@@ -57,7 +57,8 @@ PURE = OUTPUT | SEEDED | _names(lowerbounds="core game learners proofs solver") 
     time="sleep",
     types="SimpleNamespace MappingProxyType",
     argparse="Namespace",
-    numpy="""linalg random.Generator all allclose amax amin any append apply_along_axis arange argmax argmin
+    numpy="""fft linalg polynomial random.Generator
+    all allclose amax amin any append apply_along_axis arange argmax argmin
     argpartition argsort argwhere around array array_equal array_split asarray ascontiguousarray atleast_1d atleast_2d
     average bincount block broadcast_to choose clip column_stack compress concatenate convolve copy copyto
     count_nonzero cross cumprod cumsum delete diag diagonal diff digitize dot dtype einsum expand_dims extract eye
@@ -150,7 +151,8 @@ def _is_standard(file: str) -> bool:
     return not is_installed(file) and Path(file).resolve().is_relative_to(Path(sysconfig.get_path("stdlib")).resolve())
 
 
-def is_installed(file: object) -> bool:
+@cache
+def is_installed(file: str | None) -> bool:
     return not {"site-packages", "dist-packages"}.isdisjoint(Path(str(file)).parts)
 
 

@@ -148,6 +148,7 @@ def _read_set(members: Any) -> Items:
 
 def _write_set(members: Any, items: Items) -> None:
     """Python cannot lay a set out at will, so this tries the ways in which it may have come about."""
+    _SetHeader.from_address(id(members) + object.__basicsize__)[5] = int(items[0].partition(b" ")[0])
     if same(_read_set(members), items):
         return
     set.difference_update(members, set.difference(members, items[1:]))

@@ -72,6 +72,7 @@ class Influence:
             for node in statement.walk()
         )
         """True if the code may catch an exception from a harmless statement. Those that can raise one then count."""
+        self._harmless_methods = _STORES | _MERGES | _LOOKS | (set() if self._catches else {"pop", "popleft"})
         self._effect = False
         """Set when an expression may change something that has influence."""
         for name, variables in reach.variables.items():
@@ -281,13 +282,17 @@ class Influence:
                 stream = arguments[node.name.index("file") - len(node.name)]
                 self._open(stream)
                 treat = self._look if self._is_unread(stream) else self._need
-        elif function in _CONVERTERS and not (self._catches and function in _builtins("int round")):
+        elif (
+            function in _CONVERTERS and not (self._catches and function in _builtins("int round"))
+        ) or self._is_record(node):
             treat = self._look
-        elif function in _COLLECTORS and "key" not in node.name and not self._catches and len(arguments) < 2:
+        elif function == "numpy.append" or (
+            function in _COLLECTORS and "key" not in node.name and not self._catches and len(arguments) < 2
+        ):
             treat = self._open
         elif function in _builtins("min max") and not node.name and len(arguments) > 1:
             treat = self._look
-        elif method in _STORES | _MERGES | _LOOKS and self._is_unread(owner):
+        elif method in self._harmless_methods and self._is_unread(owner):
             variable, depth = self._path(owner)
             self._reach_into(owner, depth + 1) if method in _LOOKS else self._write(owner, depth + 1)
             treat, spare = self._open if method in _MERGES else self._look, self._depths[variable] - depth - 1
@@ -305,6 +310,16 @@ class Influence:
             return
         for argument in arguments:
             treat(argument)
+
+    def _is_record(self, call: Node) -> bool:
+        """True for `dict(round=t)` and for making a named tuple, which only hold their arguments."""
+        callee, *arguments = call.parts
+        if self._function(callee) == "builtins.dict":
+            return len(arguments) == len(call.name)
+        kind = self._reach.resolved.get(callee)
+        if callee.name in self._reach.assigned or not isinstance(kind, type) or kind.__init__ is not object.__init__:  # type: ignore[misc]
+            return False
+        return str(getattr(kind.__new__, "__globals__", {}).get("__name__")).startswith("namedtuple_")
 
     def _function(self, callee: Node) -> str | None:
         """The full name of a library's function that the expression always stands for."""
@@ -359,7 +374,7 @@ class Influence:
             return all(
                 any(self._reach.resolved.get(each, each) is plain for plain in _PLAIN_FACTORIES) for each in arguments
             )
-        made = function in _COLLECTORS - _builtins("min max next")
+        made = function in (_COLLECTORS | {"numpy.append"}) - _builtins("min max next")
         return function in _CONVERTERS | {"io.open", "csv.writer"} or (made and (depth == 1 or not arguments))
 
 
@@ -396,13 +411,18 @@ def _always_works(node: Node) -> bool:
 def _is_computed(member: object) -> bool:
     """True for a property or the like."""
     plain = (types.FunctionType, types.MemberDescriptorType, staticmethod, classmethod, CachedFunction)
-    return hasattr(type(member), "__get__") and type(member) not in plain
+    return hasattr(type(member), "__get__") and type(member) not in plain and type(member).__name__ != "_tuplegetter"
 
 
 def _is_private(value: Any, depth: int, shared: Collection[int]) -> bool:
     """True if writing to the value, down to this depth, runs none of the user's code and changes no state."""
     kind = type(value)
-    if depth <= 0 or is_value(value) or kind in (logging.Logger, logging.RootLogger, types.MemberDescriptorType):
+    if (
+        depth <= 0
+        or is_value(value)
+        or kind.__name__ == "_tuplegetter"
+        or kind in (logging.Logger, logging.RootLogger, types.MemberDescriptorType)
+    ):
         return True
     if id(value) in shared:
         return False

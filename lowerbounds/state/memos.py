@@ -40,6 +40,7 @@ class Memo:
         self.holders, self.table = holders, table
         self.name = holders[0].name
         self.failed = False
+        self._compares_identity = whole.compares_identity
         self._unordered = all(_order_is_ignored(each.name, whole) for each in holders)
         reach = whole.part(learner, holders)  # a function often reads much less than the whole state
         followed = (reach.names.keys() | reach.used_by_libraries) & live
@@ -114,6 +115,7 @@ class Memo:
     def _record(self, key: Any, value: Any, given: tuple[Any, ...]) -> None:
         """Require that the key has had no other result. Each game has objects of its own, so they count by type."""
         fingerprint = self._fingerprint
+        self._require(not (self._compares_identity and isinstance(value, tuple | frozenset | set | list)))
         if self._is_unordered(value):
             self._inputs(*given)
             self._require(not fingerprint.holds(value) and all(map(fingerprint.is_fixed, value)))
@@ -283,11 +285,15 @@ def _order_is_ignored(name: str, reach: Reach) -> bool:
                 parents.setdefault(node, []).append(parent)
                 loads.setdefault(_named(body, node), []).append((body, node))
     seen: set[Hashable] = set()
+    by_text = {node.name for node in parents if node.kind == "constant" and type(node.name) is str}
+    by_text |= reach.used_by_libraries - {"classifier"}
 
     def all_uses(variable: Hashable, *, called: bool) -> bool:
         if variable in seen:
             return True
         seen.add(variable)
+        if variable in by_text:
+            return False
         uses = [(body, node, parent) for body, node in loads.get(variable, ()) for parent in parents[node]]
         if called:
             return all(up.kind == "call" and up.parts[0] is node and ignored(body, up) for body, node, up in uses)
@@ -300,7 +306,12 @@ def _order_is_ignored(name: str, reach: Reach) -> bool:
         if parent.kind == "assign":
             return all_uses(_named(body, parent.parts[0]), called=False)
         if parent.kind == "return":
-            return body.code.co_name == "classifier" and all_uses("classifier", called=True)
+            names = {
+                name for name, held in reach.variables.items() if any(each.value is body.function for each in held)
+            }
+            return (
+                names == {"classifier"} and body.code is body.function.__code__ and all_uses("classifier", called=True)
+            )
         if parent.kind == "call" and parent.parts[1:] == [node]:
             callee = reach.resolved.get(parent.parts[0])
             function = full_name(callee).removeprefix("builtins.") if is_library_code(callee, ()) else None

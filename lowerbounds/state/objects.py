@@ -16,6 +16,8 @@ import types
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 from lowerbounds.runtime.ownership import is_ours, package_of
@@ -28,13 +30,17 @@ from lowerbounds.state.references import Body, Variable
 from lowerbounds.state.seeding import generator_behind
 
 _MOST_INSTALLED = 300
-"""The functions of installed packages that are read before the analysis gives up."""
+"""The functions, classes and objects of installed packages that are read before the analysis gives up."""
 HOOKS = frozenset({"__getattr__", "__getattribute__", "__setattr__", "__delattr__"})
 _CALLED_BY_NAME = frozenset({"keys", "write", "flush"})
 """The methods that `dict` and `print` call on their arguments."""
 _NEVER_RUN = ("__dict__", "__weakref__", "__init_subclass__", "__subclasshook__", "__annotate_func__", "__replace__")
-_PLAIN_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol")
+_PLAIN_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol", "lowerbounds.game.player.Learner")
 _LOGGERS_OWN = frozenset(vars(logging.Logger("")))
+
+
+class _TooLarge(Exception):
+    pass
 
 
 class ReachedObjects(ABC):
@@ -54,6 +60,17 @@ class ReachedObjects(ABC):
         exposed: Iterable[type] = (),
     ) -> None:
         self.constants, self.trusted, self.before = constants, trusted, before
+        self.reads_installed: bool = before is None or before.reads_installed
+        """False once installed packages have proved too large to read. Each use of one is then an obstacle."""
+        roots = list(called), list(names), list(values), list(exposed)
+        try:
+            self._start(*roots)
+        except _TooLarge:
+            self.reads_installed = False
+            self._start(*roots)
+
+    def _start(self, called: list[object], names: list[str], values: list[object], exposed: list[type]) -> None:
+        self._installed = 0
         self.bodies: list[Body] = []
         self.names: dict[str, Line | None] = dict.fromkeys(names)
         """The attributes and globals that the code mentions, each with a line that does."""
@@ -98,8 +115,14 @@ class ReachedObjects(ABC):
             return kind not in self._exposed and id(kind) not in self._passed
         if kind not in self._plain:
             bases = kind.__mro__
-            self._plain[kind] = all(full_name(each) in _PLAIN_BASES or is_users(each, self.trusted) for each in bases)
+            read = [each for each in bases if full_name(each) in _PLAIN_BASES or is_users(each, self.trusted)]
+            self._plain[kind] = len(read) + len(self._built_in_bases(kind)) == len(bases)
         return self._plain[kind]
+
+    def _built_in_bases(self, kind: type) -> list[type]:
+        """Those of our learners that the user's class extends. They use only the attributes that their code names."""
+        ours = [each for each in kind.__mro__ if each.__module__.startswith("lowerbounds.learners.")]
+        return ours if is_users(kind, self.trusted) else []
 
     def admits(self, kind: type) -> bool:
         """True for the types of object that may be part of a state."""
@@ -115,7 +138,8 @@ class ReachedObjects(ABC):
             for owner, line in self._owners:
                 namespace = attributes(owner)
                 for name in self._members(owner, namespace):
-                    self._member(owner, namespace, name, self.names.get(name) or line)
+                    if self._once(owner, ("member", name)):
+                        self._member(owner, namespace, name, self.names.get(name) or line)
             for name in sorted(self._passed_names & self.variables.keys()):
                 for variable in self.variables[name]:
                     if not variable.is_global:  # a global is passed only where an expression stands for it
@@ -141,6 +165,10 @@ class ReachedObjects(ABC):
             return
         if value is sys.stdout or value is sys.stderr:  # a notebook or a test runner may have replaced them
             return
+        if not self.reads_installed and line is not None and (package := self._package_of(value)):
+            self.obstacles.append(off_the_list(f"{package}.{getattr(value, '__name__', type(value).__name__)}", line))
+            return
+        self._count(value, line)
         kind = type(value)
         if (generator := generator_behind(value)) is not None:
             self.generator_line = self.generator_line or line
@@ -158,6 +186,18 @@ class ReachedObjects(ABC):
                 self.obstacles.append(obstacle)
         else:
             self._data(value, line)
+
+    def _package_of(self, value: Any) -> str | None:
+        """The installed package, whose code is read, that defines this value or its class."""
+        code = value if isinstance(value, types.FunctionType | types.ModuleType | type) else type(value)
+        module = code if isinstance(code, types.ModuleType) else sys.modules.get(code.__module__)
+        installed = allowed.is_installed(str(vars(module).get("__file__"))) if module else False
+        return package_of(module.__name__) if module and installed and is_users(code, self.trusted) else None
+
+    def _count(self, value: Any, line: Line | None) -> None:
+        self._installed += line is not None and self._package_of(value) is not None
+        if self._installed > _MOST_INSTALLED and self.reads_installed:
+            raise _TooLarge
 
     def _define(self, value: Any, line: Line | None) -> None:
         if id(value) not in self.definitions:
@@ -216,6 +256,9 @@ class ReachedObjects(ABC):
         self._pending += [(base, line) for base in kind.__bases__]
         self._pass(type(kind), line)
         self._pending += [(member, line) for member in (kind if issubclass(kind, enum.Enum) else ())]
+        for base in self._built_in_bases(kind):
+            methods = [each.__code__ for each in vars(base).values() if type(each) is types.FunctionType]
+            self._read_by_library([name for code in methods for name in _names_in(code) if name[:2] != "__"], line)
         if vars(kind).get("_is_protocol"):  # `isinstance` looks for these
             self._read_by_library(inspect.get_annotations(kind), line)
         if "__del__" in vars(kind):
@@ -266,7 +309,7 @@ class ReachedObjects(ABC):
         inherited = not all(map(self.is_plain, subclasses))
 
         def may_run(name: str, member: object) -> bool:
-            if not hasattr(type(member), "__get__"):
+            if not hasattr(type(member), "__get__") or type(member).__name__ == "_tuplegetter":
                 return False
             if name in ("__init__", "__post_init__"):
                 return bool(made)
@@ -276,8 +319,6 @@ class ReachedObjects(ABC):
 
     def _member(self, owner: Any, namespace: Mapping[str, Any], name: str, line: Line | None) -> None:
         variable = self._variable(owner, namespace, name)
-        if not self._once(owner, ("member", name)):
-            return
         if isinstance(owner, type) and is_users(owner, self.trusted):
             self._method(variable.value, owner, line)
         elif isinstance(owner, types.ModuleType) and id(owner) in self._passed:
@@ -335,9 +376,7 @@ class ReachedObjects(ABC):
     def _function(self, function: types.FunctionType, owner: type | None, line: Line | None) -> None:
         code = function.__code__
         entry = (line.entry or line) if line and allowed.is_installed(code.co_filename) else None
-        if entry is not None and sum(body.entry is not None for body in self.bodies) > _MOST_INSTALLED:
-            self.obstacles.append(off_the_list(f"{function.__module__}.{function.__qualname__}", entry))
-            return
+        self._count(function, line)
         defaults = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
         if self.before is None or id(function) in self.before.definitions:
             self._define(function, line)
@@ -370,8 +409,13 @@ class ReachedObjects(ABC):
         """Read the code, and note what it mentions."""
 
 
+def _names_in(code: types.CodeType) -> list[str]:
+    nested = [each for each in code.co_consts if isinstance(each, types.CodeType)]
+    return [*code.co_names, *(name for each in nested for name in _names_in(each))]
+
+
 def _member_of(module: types.ModuleType, name: str) -> Any:
     """numpy imports its larger parts only when they are asked for."""
-    if module.__name__ == "numpy" and name in ("random", "linalg"):
-        return getattr(module, name)
+    if module.__name__ == "numpy" and name not in vars(module) and name.isidentifier() and find_spec(f"numpy.{name}"):
+        return import_module(f"numpy.{name}")
     return vars(module).get(name, UNSET)

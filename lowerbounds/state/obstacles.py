@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from lowerbounds.runtime.loading import SUBMITTED
 from lowerbounds.state.allowed import CLOCKS
 
 
@@ -35,12 +36,12 @@ class Obstacle(NamedTuple):
     advice: str
 
     def __str__(self) -> str:
-        trust = ""
+        advice = self.advice
         if self.line is not None and self.line.entry is not None:
             parts = Path(self.line.file).with_suffix("").parts
             package = parts[max(n for n, part in enumerate(parts) if part.endswith("-packages")) + 1]
-            trust = f" If `{package}` keeps no state, vouch for it with --trust {package}."
-        return f"{self.line or 'the learner'} {self.what}. {self.advice}{trust}"
+            advice = f"If `{package}` keeps no state, vouch for it with --trust {package}."
+        return f"{self.line or 'the learner'} {self.what}. {advice}"
 
 
 def off_the_list(name: str, line: Line | None) -> Obstacle:
@@ -49,7 +50,11 @@ def off_the_list(name: str, line: Line | None) -> Obstacle:
     if name in CLOCKS:
         return Obstacle(line, f"reads the clock with `{name}`", "Only print or record the time.")
     advice = "Keep the state in attributes of the learner."
-    if package not in (*sys.stdlib_module_names, "numpy", "networkx", "thread", "lowerbounds") and "." in name:
+    if (
+        package not in (*sys.stdlib_module_names, "numpy", "networkx", "thread", "lowerbounds")
+        and "." in name
+        and not name.startswith(SUBMITTED)
+    ):
         advice = f"If `{package}` keeps no state, vouch for it with --trust {package}."
     elif package in ("numpy", "networkx"):
         advice = f"If it draws no random numbers and keeps no state, vouch for it with --trust {name}."

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import builtins
 import re
+import sys
 import types
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 from lowerbounds.core.errors import SubmissionError
-from lowerbounds.runtime.ownership import submitted
+from lowerbounds.runtime.ownership import package_of, submitted
 from lowerbounds.state import allowed
 from lowerbounds.state.allowed import full_name, is_library_code, is_users
 from lowerbounds.state.bytecode import Node, steps_of
@@ -152,7 +153,13 @@ class Reach(ReachedObjects):
         if node.kind == "cell" and name in function.__code__.co_freevars and function.__closure__:
             cell = function.__closure__[function.__code__.co_freevars.index(name)]
             return UNSET if name == "__class__" else cell_contents(cell)
-        if node.kind == "import":
+        if (
+            node.kind == "import"
+            and body.entry
+            and package_of(name[0]) not in (*sys.modules, *sys.stdlib_module_names, "")
+        ):
+            self.obstacles.append(off_the_list(f"{name[0]}.*", line))  # importing it could take long
+        elif node.kind == "import":
             with suppress(SubmissionError), submitted(f"Importing {name[0]}"):  # it will fail again, in its own time
                 return __import__(name[0], function.__globals__, None, *name[1:])
         owner = self.resolved.get(node.parts[0]) if node.kind == "attribute" else None

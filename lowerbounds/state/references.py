@@ -50,6 +50,8 @@ class Variable:
         return self.owner is None or isinstance(self.owner, types.ModuleType)
 
     def assign(self, value: object) -> None:
+        if value is UNSET and getattr(self.value, "__name__", None) == f"{self.namespace.get('__name__')}.{self.name}":
+            return  # a package would not import its part again
         if isinstance(self.namespace, dict):
             self.namespace.pop(self.name) if value is UNSET else self.namespace.update({self.name: value})
         elif value is UNSET:

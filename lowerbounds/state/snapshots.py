@@ -19,6 +19,7 @@ from lowerbounds.state.contents import (
     ATTRIBUTES,
     UNSET,
     Access,
+    CachedFunction,
     Items,
     accesses,
     cell_contents,
@@ -128,8 +129,8 @@ class Snapshot:
     __slots__ = ("_checks", "_writes")
 
     def __init__(self, contents: list[Contents]) -> None:
-        # Keys may be hashed by their attributes, so those are put back first.
-        ordered = sorted(contents, key=lambda each: isinstance(each[0], dict | set))
+        # Refilling a cache runs the user's code, so it comes first. Keys may be hashed by their attributes.
+        ordered = sorted(contents, key=lambda each: isinstance(each[0], dict | set) - (type(each[0]) is CachedFunction))
         self._writes = [(access.write, value, items) for value, access, items in ordered if access.write]
         self._checks = tuple([each for each in contents if not (each[1].write and each[1].exact)])
 
