@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import gc
 import sys
 import time
 from dataclasses import replace
@@ -127,28 +128,26 @@ def without_audit(*arguments):
     return exact(*arguments), *spent
 
 
-OWN_TIME = [0.0]
-
-
-class TimedCautious(Cautious):
-    """Adds up the time of its own calls, less that of reading the clock."""
-
-    def classifier(self):
-        before, start = time.perf_counter(), time.perf_counter()
-        positives = Cautious.classifier(self)
-        OWN_TIME[0] += time.perf_counter() - start - (start - before)
-        return positives
-
-    def update(self, node, label):
-        before, start = time.perf_counter(), time.perf_counter()
-        Cautious.update(self, node, label)
-        OWN_TIME[0] += time.perf_counter() - start - (start - before)
-
-
 def own_time(*game):
-    """The peer's search makes the same calls as ours."""
-    depth_first(TimedCautious, *game, remembering=False)
-    return OWN_TIME[0]
+    """The number of distinct calls that a search must make, and their time in a plain loop."""
+    calls = {}
+
+    class Recording(Cautious):
+        def classifier(self):
+            calls[*self.possible, None] = self.possible, None, None
+            return super().classifier()
+
+        def update(self, node, label):
+            calls[*self.possible, node, label] = self.possible, node, label
+            super().update(node, label)
+
+    depth_first(Recording, *game, remembering=False)
+    learner = Cautious(_problem(*game))
+    gc.freeze()
+    started = time.perf_counter()
+    for learner.possible, node, label in calls.values():
+        learner.classifier() if node is None else learner.update(node, label)
+    return len(calls), time.perf_counter() - started
 
 
 def by_the_clock(*game):
@@ -159,9 +158,9 @@ def by_the_clock(*game):
 
 def _beside_the_learner(random):
     game = catalogued("layered-tree:k1=3,k2=5", random)
-    whole, own = (measured(partial(work, *game)).value for work in (by_the_clock, own_time))
+    whole, (calls, own) = (measured(partial(work, *game)).value for work in (by_the_clock, own_time))
     job, result = "verify, Cautious, tree 3×5, with the audit", f"{whole / own:.1f}× the time"
-    yield Row(job, duration(whole), f"the learner: {duration(own)}", result, "5×", whole <= 5 * own)
+    yield Row(job, duration(whole), f"its {calls:,} calls: {duration(own)}", result, "5×", whole <= 5 * own)
 
 
 def _exhaustive(random):
