@@ -40,7 +40,7 @@ CLOCKS = _names(
     datetime="datetime.now datetime.utcnow datetime.today date.today",
 )
 
-PURE = OUTPUT | SEEDED | _names(lowerbounds="core game learners proofs solver") | _words(
+PURE = OUTPUT | SEEDED | _words(
     """abc bisect cmath collections copy dataclasses enum fractions functools graphlib heapq itertools math math_integer
     numbers operator re reprlib typing"""
 ) | _names(
@@ -49,6 +49,7 @@ PURE = OUTPUT | SEEDED | _names(lowerbounds="core game learners proofs solver") 
     property range repr reversed round set slice sorted staticmethod str sum super tuple type zip""",
     contextlib="suppress nullcontext contextmanager _GeneratorContextManager",
     decimal="Decimal",
+    lowerbounds="core.bits core.errors core.numbers game learners proofs solver",
     json="dumps loads",
     statistics="""StatisticsError fmean geometric_mean harmonic_mean mean median median_high median_low mode multimode
     pstdev pvariance quantiles stdev variance""",
