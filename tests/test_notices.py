@@ -2,6 +2,7 @@
 
 import warnings
 
+import networkx as nx
 import pytest
 from processes import learner
 
@@ -23,6 +24,12 @@ import lowerbounds as lb
 def test_an_option_without_effect_is_named_once(option, call):
     with pytest.warns(UserWarning, match=f"^{option} has no effect") as caught:
         call()
+    assert len(caught) == 1
+
+
+def test_the_weights_of_a_networkx_graph_are_named_once():
+    with pytest.warns(UserWarning, match="edge weights have no effect") as caught:
+        lb.solve(nx.Graph([("a", "b", {"weight": 2}), ("b", "c", {"weight": 3})]), hypotheses="singletons")
     assert len(caught) == 1
 
 

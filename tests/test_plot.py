@@ -88,3 +88,11 @@ def test_brackets_horizons_and_verdicts_are_drawn(write, varied):
     assert marks == {"holds": [[0, 2]], "inconclusive": [[1, 1]], "refuted": [[3, 2]]}
     assert {*marks, "guarantee"} < {text.get_text().strip() for text in axes.get_legend().get_texts()}
     assert lowerbounds.plot(write("one.jsonl", lines[2])).figure.axes[0].get_ylabel() == "mistakes within 4 rounds"
+
+
+def test_a_plot_does_not_replace_its_rows(rows):
+    before, link = rows.read_bytes(), rows.with_name("rows.svg")
+    link.symlink_to(rows)
+    with pytest.raises(lowerbounds.InputError, match="an input of this command"):
+        lowerbounds.plot(rows, link)
+    assert rows.read_bytes() == before

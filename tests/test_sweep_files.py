@@ -6,6 +6,7 @@ import json
 import os
 import py_compile
 import shutil
+import signal
 
 import pytest
 from processes import learner
@@ -53,7 +54,8 @@ SAVED = {
     "tabs and old line ends": (list, {"delimiter": "\t", "lineterminator": "\r"}),
     "columns reversed": (lambda table: [row[::-1] for row in table], {}),
     "a title, gaps and a total": (lambda table: [["Grades"], [], *table, [""] * 21, ["Total", "", "8"]], {}),
-    "headings in capitals": (lambda table: [[name.capitalize() + " " for name in table[0]], *table[1:]], {}),
+    "headings capitalised": (lambda table: [[name.capitalize() + " " for name in table[0]], *table[1:]], {}),
+    "headings in capitals": (lambda table: [[name.upper() for name in table[0]], *table[1:]], {}),
     "pandas": (lambda table: changed(changed(table, "exit_code", float), "parameters.k", float), {}),
     "R": (lambda table: [[str(n or ""), *(cell or "NA" for cell in row)] for n, row in enumerate(table)], {}),
 }
@@ -228,3 +230,24 @@ def test_a_trace_replaces_only_the_trace_of_its_own_row(released, write, tmp_pat
     second = run("new", [str(first)] * (kind == "input"))
     assert json.loads(second.read_text())["of"] == "new"
     assert second == first if kind == "ours" else first.read_text() == before
+
+
+def test_ctrl_c_in_python_raises_with_the_finished_rows_and_the_sweep_resumes():
+    def press_ctrl_c(finished, planned, row):
+        signal.raise_signal(signal.SIGINT)
+
+    with pytest.raises(KeyboardInterrupt) as caught:
+        lowerbounds.sweep("conservative", "star:k=2..4", "r.csv", workers=1, progress=press_ctrl_c)
+    assert (
+        [row["mistakes"] for row in caught.value.result.rows] == [row["mistakes"] for row in read_rows("r.csv")] == [1]
+    )
+    resumed = lowerbounds.sweep("conservative", "star:k=2..4", "r.csv")
+    assert (resumed.resumed, [row["mistakes"] for row in resumed.rows]) == (1, [1, 2, 3])
+
+
+def test_a_sweep_ends_even_if_its_processes_miss_the_signal_to_stop(cli):
+    def ignore_sigterm():
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+
+    done = cli("sweep", "conservative", "-i", "star:k=3", "-o", "r.csv", "--json", preexec_fn=ignore_sigterm)
+    assert done.json["rows"][0]["mistakes"] == 2

@@ -68,10 +68,11 @@ class Crew:
         for runner in self._all:
             runner.terminate()  # it ends its worker first
         for runner in self._all:
+            assert runner.stdin is not None and runner.stdout is not None
+            with suppress(OSError):
+                runner.stdin.close()  # this ends a runner that missed the signal, as one may while it forks
+            runner.stdout.close()
             runner.wait()
-            for pipe in filter(None, (runner.stdin, runner.stdout)):
-                with suppress(OSError):
-                    pipe.close()
 
 
 def on_this_machine(tasks: Sequence[Task], workers: int | None) -> Finished:

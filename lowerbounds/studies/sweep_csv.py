@@ -80,6 +80,7 @@ def read_csv(text: str) -> tuple[CsvLayout, list[Entry]]:
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     lines = list(io.StringIO(text.removeprefix(_BOM), newline=""))
     layout, start = _layout(lines)
+    _respell_parameters(layout.columns, text)
     layout.bom, layout.line_end = text.startswith(_BOM), "\r\n" if lines[start - 1].endswith("\r\n") else "\n"
     if len(lines) > start and _is_cut_short(lines[-1], layout):
         lines.pop()
@@ -135,6 +136,15 @@ def _columns(headings: list[str]) -> dict[str, int]:
         if name not in columns:
             raise ValueError(f"there is no column {name!r}")
     return columns
+
+
+def _respell_parameters(columns: dict[str, int], text: str) -> None:
+    """Case matters in a parameter's name, so under `PARAMETERS.K` the rows, which say `k=2`, decide."""
+    spellings = set(re.findall(r'\b(\w+)(?:=|"+:)', text))
+    for name in [name for name in columns if name.startswith(_PARAMETER)]:
+        alike = [_PARAMETER + each for each in spellings if _PARAMETER + each.lower() == name.lower()]
+        if len(alike) == 1 and alike[0] not in columns:
+            columns[alike[0]] = columns.pop(name)
 
 
 def _is_cut_short(line: str, layout: CsvLayout) -> bool:
