@@ -9,10 +9,10 @@ from learners import Cautious, Eager, Restless
 from measure import Row, agree, measured
 
 from lowerbounds import Problem
-from lowerbounds.api.setting import pose
+from lowerbounds.commands.setting import question_about
 from lowerbounds.core.bits import members
-from lowerbounds.game.player import Entrant, Player
 from lowerbounds.game.referee import Referee
+from lowerbounds.learners.handle import LearnerFactory, LearnerHandle
 from lowerbounds.search.attacking import play_proof
 
 ROUNDS = 20_000
@@ -21,22 +21,22 @@ ROUNDS = 20_000
 def _game(learner, question):
     """The game alone, without the check and the replay that follow it."""
     referee = Referee(question.instance, question.agents)
-    with Player(Entrant("learner", learner), question.instance, question.agents) as player:
+    with LearnerHandle(LearnerFactory("learner", learner), question.instance, question.agents) as handle:
         started = time.process_time()
-        play_proof(question, player, referee, None)
+        play_proof(question, handle, referee, None)
         return time.process_time() - started, referee
 
 
 def _share(learner, name, options):
     """Microseconds a round: ours, the learner's own, and one pass over each classifier."""
-    _, question = pose(name, **options)
+    _, question = question_about(name, **options)
     whole, referee = _game(learner, question)
     nodes, numbers = question.instance.nodes, question.instance.numbers
-    player, own, reading = learner(Problem(question.instance, question.agents)), 0.0, 0.0
+    handle, own, reading = learner(Problem(question.instance, question.agents)), 0.0, 0.0
     for _, step, _ in referee.rounds:
         started = time.perf_counter()
-        classifier = player.classifier()
-        player.update(nodes[step.node], step.label)
+        classifier = handle.classifier()
+        handle.update(nodes[step.node], step.label)
         middle = time.perf_counter()
         [numbers[node] for node in classifier]
         own, reading = own + middle - started, reading + time.perf_counter() - middle
@@ -45,7 +45,7 @@ def _share(learner, name, options):
 
 def _weights(gamma, changing, random):
     """Microseconds a round to keep the weights and find one agent's best responses: exactly, and in float64."""
-    _, question = pose("replicated-stars:n=30", gamma=gamma)
+    _, question = question_about("replicated-stars:n=30", gamma=gamma)
     board, classifier, moves = question.instance.board, 0, []
     for _ in range(ROUNDS):
         classifier ^= (random.random() < changing) << random.randrange(board.size)

@@ -69,8 +69,8 @@ def alpha_beta(graph, hypotheses):
         def is_terminal(self):
             return self.over or len(self.alive) == 1
 
-        def player_return(self, player):
-            return self.count if player else -self.count
+        def player_return(self, handle):
+            return self.count if handle else -self.count
 
         def legal_actions(self):
             return range(2 ** len(rules.nodes) if self.mask is None else len(mistakes(self.alive, self.mask)))

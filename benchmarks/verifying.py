@@ -77,14 +77,14 @@ def by_hypothesis(learner, graph, hypotheses, agents, rounds, goal):
     @given(st.sampled_from(sorted(rules.everything)), moves)
     def play(truth, moves):
         nonlocal most
-        player, weights, scale, mistakes = learner(problem), dict.fromkeys(graph, 0), 1, 0
+        handle, weights, scale, mistakes = learner(problem), dict.fromkeys(graph, 0), 1, 0
         for agent, tie in moves:
-            positives = set(player.classifier())
+            positives = set(handle.classifier())
             best = rules.best(agent, weights.get)
             best = [agent] if agents.ties == "stay" and agent in best else best
             node, label = best[tie % len(best)], int(truth in rules.giving[agent][1])
             mistakes += (node in positives) != label
-            player.update(node, label)
+            handle.update(node, label)
             scale *= agents.gamma.denominator
             weights = {v: w * agents.gamma.numerator + scale * (v in positives) for v, w in weights.items()}
         most = max(most, mistakes)
@@ -123,7 +123,7 @@ def without_audit(*arguments):
 
         return run
 
-    command = import_module("lowerbounds.api.verify")
+    command = import_module("lowerbounds.commands.verify")
     command.audit, worst_case._Search._audit = timed(command.audit), timed(worst_case._Search._audit)
     return exact(*arguments), *spent
 

@@ -9,20 +9,27 @@ from .adversaries.construction import (
     send as send,
 )
 from .adversaries.view import View as View
-from .api.attack import attack as attack
-from .api.catalogue import catalogue as catalogue, export as export
-from .api.check import check as check
-from .api.confirm import confirm as confirm
-from .api.explain import explain as explain
-from .api.hunt import hunt as hunt
-from .api.names import construction as construction
-from .api.play import play as play
-from .api.plot import plot as plot
-from .api.prove import prove as prove
-from .api.show import show as show
-from .api.solve import solve as solve
-from .api.sweep import sweep as sweep
-from .api.verify import verify as verify
+from .checker.legality import Fault as Fault
+from .commands.attack import AttackResult as AttackResult, attack as attack
+from .commands.catalogue import catalogue as catalogue, export as export
+from .commands.check import CheckResult as CheckResult, check as check
+from .commands.confirm.command import confirm as confirm
+from .commands.confirm.result import ConfirmResult as ConfirmResult
+from .commands.explain import explain as explain
+from .commands.hunt.command import hunt as hunt
+from .commands.hunt.result import HuntResult as HuntResult
+from .commands.names import construction as construction
+from .commands.play.command import play as play
+from .commands.play.game import Game as Game
+from .commands.play.result import PlayResult as PlayResult
+from .commands.plot import plot as plot
+from .commands.prove import ProveResult as ProveResult, prove as prove
+from .commands.show import show as show
+from .commands.solve import SolveResult as SolveResult, solve as solve
+from .commands.sweep.command import sweep as sweep
+from .commands.sweep.file import read_rows as read_rows
+from .commands.sweep.result import SweepResult as SweepResult
+from .commands.verify import VerifyResult as VerifyResult, verify as verify
 from .core.claims import Claim as Claim
 from .core.errors import (
     IllegalMove as IllegalMove,
@@ -32,20 +39,7 @@ from .core.errors import (
     Undecided as Undecided,
 )
 from .core.numbers import rounds_to_fade as rounds_to_fade
+from .formats.trace_file import Round as Round, Trace as Trace, read_trace as read_trace
 from .game.agents import Agents as Agents
 from .game.instance import Instance as Instance
-from .game.player import Learner as Learner
-from .game.problem import Problem as Problem, VersionSpace as VersionSpace
-from .results.attack import AttackResult as AttackResult
-from .results.check import CheckResult as CheckResult
-from .results.confirm import ConfirmResult as ConfirmResult
-from .results.hunt import HuntResult as HuntResult
-from .results.play import PlayResult as PlayResult
-from .results.prove import ProveResult as ProveResult
-from .results.solve import SolveResult as SolveResult
-from .results.sweep import SweepResult as SweepResult
-from .results.verify import VerifyResult as VerifyResult
-from .studies.game import Game as Game
-from .studies.sweep_file import read_rows as read_rows
-from .traces.legality import Fault as Fault
-from .traces.trace_file import Round as Round, Trace as Trace, read_trace as read_trace
+from .game.problem import Learner as Learner, Problem as Problem, VersionSpace as VersionSpace

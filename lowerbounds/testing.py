@@ -3,16 +3,15 @@
 from collections.abc import Mapping
 from typing import Any, Unpack
 
-from lowerbounds.api.names import InstanceLike, LearnerLike, Trust
 from lowerbounds.api.outputs import check_outputs
-from lowerbounds.api.setting import GameOptions
-from lowerbounds.api.verify import verify
+from lowerbounds.api.result import shown
+from lowerbounds.commands.names import InstanceLike, LearnerLike, Trust
+from lowerbounds.commands.setting import GameOptions
+from lowerbounds.commands.verify import VerifyResult, verify
 from lowerbounds.core.budget import DEFAULT_MEMORY
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.files import PathLike
 from lowerbounds.core.numbers import Number
-from lowerbounds.results.base import shown
-from lowerbounds.results.verify import VerifyResult
 
 __all__ = ["BoundNotEstablished", "assert_mistake_bound"]
 

@@ -52,7 +52,7 @@ def write(tmp_path):
 def short_audits(monkeypatch):
     """For tests of the search itself, which would spend most of their time on long games in new processes."""
     for command in ("verify", "attack"):
-        monkeypatch.setattr(import_module(f"lowerbounds.api.{command}"), "audit", lambda player, games: None)
+        monkeypatch.setattr(import_module(f"lowerbounds.commands.{command}"), "audit", lambda handle, games: None)
     monkeypatch.setattr(worst_case, "_LONG_AUDITS", ())
 
 

@@ -9,12 +9,13 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+from lowerbounds.core import display
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.limits import check_size
 from lowerbounds.core.numbers import whole
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.instance import Hypotheses, Instance
-from lowerbounds.runtime.ownership import submitted
+from lowerbounds.submissions.ownership import submitted
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -180,10 +181,7 @@ class Construction(ABC):
         return twin
 
     def _repr_svg_(self) -> str | None:
-        from lowerbounds.search.question import Question
-        from lowerbounds.views.notebook import instance_svg
-
-        return instance_svg(self.instance, Question(self.instance, self.agents, self).annotations.layout)
+        return display.markup(self)
 
     @property
     def parameters(self) -> dict[str, Any]:

@@ -13,8 +13,8 @@ from lowerbounds.core.errors import IllegalMove, InputError, LowerboundsError, S
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.chance import chances
 from lowerbounds.game.referee import Referee, Step
-from lowerbounds.runtime import calls
-from lowerbounds.runtime.ownership import failure, submitted
+from lowerbounds.submissions import calls
+from lowerbounds.submissions.ownership import failure, submitted
 
 
 class Adversary(Protocol):

@@ -1,1 +1,1 @@
-"""One function for each command. Names become objects here."""
+"""What all commands share: their declaration, the base of their results, and the guard on their outputs."""

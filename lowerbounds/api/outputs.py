@@ -48,7 +48,7 @@ def _same_new_file(first: PathLike, second: PathLike) -> bool:
 
 def _input_files(arguments: Mapping[str, Any]) -> Iterator[PathLike]:
     """The files that the arguments name, with the modules that those import and the data files that they name."""
-    from lowerbounds.studies.bundles import code_files, files_named_in
+    from lowerbounds.submissions.needed_files import code_files, files_named_in
 
     for name in INPUTS:
         for text in _texts(arguments.get(name)):
@@ -69,6 +69,6 @@ def _is_built_in(word: str) -> bool:
     """`export rook:m=3 -o rook` does not read the file `rook`."""
     if Path(word).suffix or Path(word).name != word:
         return False
-    from lowerbounds.api.catalogue import catalogue
+    from lowerbounds.commands.catalogue import catalogue
 
     return any(entry.name == word for section in catalogue().sections.values() for entry in section)

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from lowerbounds.bandits.game import Game
+from lowerbounds.bandits.game import BanditGame
 from lowerbounds.bandits.instances import Linear, Means
-from lowerbounds.bandits.simulation import Profile, Strategy
+from lowerbounds.bandits.simulation import ArmStrategy, Profile
 from lowerbounds.bandits.tactics import HONEST, MARGIN, Features, Tactic
 
 _MOST_LEVELS = 4
@@ -21,7 +21,7 @@ _CONDITIONS: tuple[dict[str, float], ...] = (
 )
 
 
-def opening(game: Game, profile: Profile, arm: int) -> list[Strategy]:
+def opening(game: BanditGame, profile: Profile, arm: int) -> list[ArmStrategy]:
     """A coarse grid, simplest first."""
     if isinstance(game.instance, Linear):
         return [HONEST, *_disguises(game.instance, arm)]
@@ -31,7 +31,7 @@ def opening(game: Game, profile: Profile, arm: int) -> list[Strategy]:
     return [HONEST, *lies, *(replace(lie, **condition) for condition in (*_CONDITIONS, *close) for lie in lies)]
 
 
-def _lies(game: Game, instance: Means, profile: Profile, arm: int) -> Iterator[Tactic]:
+def _lies(game: BanditGame, instance: Means, profile: Profile, arm: int) -> Iterator[Tactic]:
     """Bid everything, or just enough to beat a report that the best rival makes; inflate; pool; understate."""
     table = instance.table
     rivals = [index for index in range(len(table)) if index != arm]
@@ -64,7 +64,7 @@ def _disguises(instance: Linear, arm: int) -> Iterator[Features]:
             yield Features(y)
 
 
-def neighbours(game: Game, strategy: Strategy, step: float) -> Iterator[Strategy]:
+def neighbours(game: BanditGame, strategy: ArmStrategy, step: float) -> Iterator[ArmStrategy]:
     """Each number moved up and down by a few steps, and, for a tactic, a guard or one more condition."""
     moves = [count * step for count in (-2, -1, 1, 2, 3)]
     if isinstance(strategy, Features) and isinstance(game.instance, Linear):
@@ -92,7 +92,7 @@ def neighbours(game: Game, strategy: Strategy, step: float) -> Iterator[Strategy
     yield from (replace(strategy, **more) for more in _CONDITIONS[1::2] if not more.keys() & strategy.changed.keys())
 
 
-def simpler(strategy: Strategy) -> Iterator[Strategy]:
+def simpler(strategy: ArmStrategy) -> Iterator[ArmStrategy]:
     """The tactic without one of its parameters."""
     if isinstance(strategy, Tactic):
         for dropped in strategy.changed:
@@ -101,7 +101,7 @@ def simpler(strategy: Strategy) -> Iterator[Strategy]:
                 yield Tactic(**kept)
 
 
-def bolder(strategy: Strategy) -> list[Strategy]:
+def bolder(strategy: ArmStrategy) -> list[ArmStrategy]:
     """The strategy, then the same with ever higher bids."""
     if not isinstance(strategy, Tactic):
         return [strategy]

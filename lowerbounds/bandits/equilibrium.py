@@ -7,10 +7,10 @@ from math import prod
 import numpy as np
 
 from lowerbounds.bandits.candidates import bolder
-from lowerbounds.bandits.game import Game
+from lowerbounds.bandits.game import BanditGame
 from lowerbounds.bandits.instances import Floats, Linear
 from lowerbounds.bandits.replies import Searcher
-from lowerbounds.bandits.simulation import Profile, Strategy, deviating, honesty, pure
+from lowerbounds.bandits.simulation import ArmStrategy, Profile, deviating, honesty, pure
 from lowerbounds.bandits.tactics import HONEST, Features
 
 _MOST_STEPS = 40
@@ -21,8 +21,8 @@ _SOLVER_STEPS = 1500
 
 
 def double_oracle(
-    searcher: Searcher, replies: Sequence[Strategy], tolerance: float
-) -> tuple[Profile, Sequence[Sequence[Strategy]], str | None]:
+    searcher: Searcher, replies: Sequence[ArmStrategy], tolerance: float
+) -> tuple[Profile, Sequence[Sequence[ArmStrategy]], str | None]:
     """The least exploitable profile found, replies to try on it (the best known last), and the limit met, if any.
 
     Starting from honesty and the `replies` to it: add each reply that pays to its arm's list, solve the small
@@ -31,8 +31,8 @@ def double_oracle(
     outbid each other by a millionth at each step.
     """
     profile = honesty(searcher.game)
-    listed: list[list[Strategy]] = [[HONEST] for _ in profile]
-    payoffs: dict[tuple[Strategy, ...], Floats] = {}
+    listed: list[list[ArmStrategy]] = [[HONEST] for _ in profile]
+    payoffs: dict[tuple[ArmStrategy, ...], Floats] = {}
     best, least = (profile, [[reply] for reply in replies]), np.inf
     for _ in range(_MOST_STEPS):
         ladders = [bolder(reply) for reply in replies]
@@ -60,7 +60,7 @@ def double_oracle(
     return *best, f"the limit of {_MOST_STEPS} steps"
 
 
-def _solution(listed: Sequence[Sequence[Strategy]], payoffs: Floats) -> Profile:
+def _solution(listed: Sequence[Sequence[ArmStrategy]], payoffs: Floats) -> Profile:
     movers = [arm for arm, strategies in enumerate(listed) if len(strategies) > 1]
     tables = [payoffs[:, arm].reshape([len(listed[mover]) for mover in movers]) for arm in movers]
     weights = dict(zip(movers, solve_table(tables), strict=True)) if movers else {}
@@ -103,7 +103,7 @@ def solve_table(tables: Sequence[Floats]) -> list[Floats]:
     return [np.eye(len(mix))[index] for mix, index in zip(mixes, cell, strict=True)]
 
 
-def adaptation(game: Game, instance: Linear, searcher: Searcher, runs: int) -> Iterator[Profile]:
+def adaptation(game: BanditGame, instance: Linear, searcher: Searcher, runs: int) -> Iterator[Profile]:
     """The arms after each epoch, without end.
 
     Each arm probes each of its features by moving it towards the other limit. The feature then steps that way by

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from lowerbounds.bandits.game import Game
+from lowerbounds.bandits.game import BanditGame
 from lowerbounds.bandits.instances import Floats, Means
 from lowerbounds.bandits.mechanisms import GrimTrigger, safe_width
 from lowerbounds.core.budget import Budget
@@ -24,7 +24,7 @@ class BestReply:
     never worse. Honest arms are taken to survive: each is eliminated with probability below T^-7.
     """
 
-    def __init__(self, game: Game, arm: int) -> None:
+    def __init__(self, game: BanditGame, arm: int) -> None:
         instance = game.instance
         default = game.mechanism.factory is GrimTrigger and game.mechanism.parameters.get("width") in (None, "log")
         if not (default and isinstance(instance, Means) and instance.noise is None and instance.arms > 1):

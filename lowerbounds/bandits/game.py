@@ -31,7 +31,7 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Player:
+class PlayerFactory:
     """A mechanism or an arm strategy, ready to be built for each run."""
 
     name: str
@@ -44,8 +44,8 @@ class Player:
 
 
 @dataclass(frozen=True)
-class Game:
-    mechanism: Player
+class BanditGame:
+    mechanism: PlayerFactory
     instance: Instance
     rounds: int
     under_reporting: bool = False

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lowerbounds.bandits.game import NO_ARM, Game, Player
+from lowerbounds.bandits.game import NO_ARM, BanditGame, PlayerFactory
 from lowerbounds.bandits.instances import LARGEST, Floats, Ints
 from lowerbounds.core.budget import OutOfBudget
 from lowerbounds.core.errors import LowerboundsError, SubmissionError
-from lowerbounds.runtime import calls
-from lowerbounds.runtime.ownership import failure
+from lowerbounds.submissions import calls
+from lowerbounds.submissions.ownership import failure
 
 Seed = tuple[int, ...]
 
@@ -24,7 +24,7 @@ def _listed(values: Any) -> list[Any]:
 class _Handle:
     """One batched object, or a plain one for each column."""
 
-    def __init__(self, game: Game, player: Player, seeds: Sequence[Seed], arm: int | None = None) -> None:
+    def __init__(self, game: BanditGame, player: PlayerFactory, seeds: Sequence[Seed], arm: int | None = None) -> None:
         self.game, self.player, self.columns, self.batched = game, player, len(seeds), player.batched
         self.round = 0
         runs = self.columns if self.batched else 1
@@ -52,7 +52,7 @@ class _Handle:
 
 
 class MechanismHandle(_Handle):
-    def __init__(self, game: Game, player: Player, seeds: Sequence[Seed]) -> None:
+    def __init__(self, game: BanditGame, player: PlayerFactory, seeds: Sequence[Seed]) -> None:
         super().__init__(game, player, seeds)
         flags = self.attribute("alive")
         self.alive_is_flags = flags is not None and bool(flags.all())

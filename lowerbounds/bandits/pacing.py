@@ -3,7 +3,7 @@
 import time
 from typing import NamedTuple
 
-from lowerbounds.bandits.game import Game
+from lowerbounds.bandits.game import BanditGame
 from lowerbounds.bandits.simulation import batch_width, honesty, simulate
 
 FEWEST_RUNS = 16
@@ -19,7 +19,7 @@ class Pace(NamedTuple):
     """What so many runs of a profile and of each arm's reply to it are expected to take."""
 
 
-def paced(game: Game, runs: int, seconds: float) -> Pace:
+def paced(game: BanditGame, runs: int, seconds: float) -> Pace:
     """As many of the runs as fit into the seconds, judging by the opening of one batch."""
     rounds = min(game.rounds, max(_PROBE_ROUNDS, game.rounds // 100))
     columns = runs * (game.instance.arms + 1)

@@ -5,9 +5,9 @@ from contextlib import suppress
 from itertools import chain
 
 from lowerbounds.bandits.candidates import neighbours, opening, simpler
-from lowerbounds.bandits.game import Game
+from lowerbounds.bandits.game import BanditGame
 from lowerbounds.bandits.instances import Floats
-from lowerbounds.bandits.simulation import Profile, Strategy, batch_width, deviating, simulate
+from lowerbounds.bandits.simulation import ArmStrategy, Profile, batch_width, deviating, simulate
 from lowerbounds.bandits.tactics import HONEST, Tactic
 from lowerbounds.core.budget import Budget, OutOfBudget
 
@@ -22,7 +22,7 @@ _PLAIN_SHARE = 4
 
 
 class Searcher:
-    def __init__(self, game: Game, seed: int, budget: Budget) -> None:
+    def __init__(self, game: BanditGame, seed: int, budget: Budget) -> None:
         self.game, self.seed, self.budget = game, seed, budget
         self.draws = self.played = 0
         self.toll = game.rounds**0.5 / 10
@@ -60,12 +60,12 @@ class Searcher:
         return group
 
     def best_replies(
-        self, profile: Profile, known: Sequence[Sequence[Strategy]] = (), *, quick: bool = False
-    ) -> list[Strategy]:
+        self, profile: Profile, known: Sequence[Sequence[ArmStrategy]] = (), *, quick: bool = False
+    ) -> list[ArmStrategy]:
         """For each arm, the strategy that won it the most selections while the others followed `profile`."""
         arms = range(len(profile))
         pools = [[*opening(self.game, profile, arm), *(known[arm] if known else ())] for arm in arms]
-        best: list[Strategy] = [HONEST for _ in arms]
+        best: list[ArmStrategy] = [HONEST for _ in arms]
         for stage, (runs, step, kept) in enumerate(_QUICK_STAGES if quick else _STAGES):
             ranked = [(rank, arm, each) for arm in arms for rank, each in enumerate(dict.fromkeys(pools[arm]))]
             trials = [(arm, each) for _, arm, each in sorted(ranked, key=lambda trial: trial[:2])]
@@ -82,13 +82,13 @@ class Searcher:
         return best
 
 
-def _shape(strategy: Strategy) -> tuple[str, ...]:
+def _shape(strategy: ArmStrategy) -> tuple[str, ...]:
     return tuple(strategy.changed) if isinstance(strategy, Tactic) else ()
 
 
-def _leaders(scores: Mapping[Strategy, float], kept: int, *, varied: bool) -> list[Strategy]:
+def _leaders(scores: Mapping[ArmStrategy, float], kept: int, *, varied: bool) -> list[ArmStrategy]:
     """The best few, earlier ones first among equals. If `varied`, no two of them set the same parameters."""
-    shapes: dict[object, Strategy] = {}
+    shapes: dict[object, ArmStrategy] = {}
     for each in sorted(scores, key=lambda each: -scores[each]):
         shapes.setdefault((varied and _shape(each)) or each, each)
     return list(shapes.values())[:kept]

@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from lowerbounds.bandits.game import Game, Player
+from lowerbounds.bandits.game import BanditGame, PlayerFactory
 from lowerbounds.bandits.handles import ArmHandle, MechanismHandle, Seed
 from lowerbounds.bandits.instances import Floats, Ints, Linear
 from lowerbounds.bandits.tactics import HONEST, Features, FeaturesArm, Tactic, TacticArm
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import SubmissionError
-from lowerbounds.runtime.ownership import is_ours
+from lowerbounds.submissions.ownership import is_ours
 
-Strategy = Tactic | Features | Player
-Mixture = tuple[tuple[Strategy, float], ...]
+ArmStrategy = Tactic | Features | PlayerFactory
+Mixture = tuple[tuple[ArmStrategy, float], ...]
 """An arm draws one of these strategies, with these chances, before the first round."""
 Profile = tuple[Mixture, ...]
 
@@ -27,20 +27,20 @@ _TALLIED = 100
 """Selections are counted for this many rounds at a time, in bytes."""
 
 
-def pure(*strategies: Strategy) -> Profile:
+def pure(*strategies: ArmStrategy) -> Profile:
     return tuple(((strategy, 1.0),) for strategy in strategies)
 
 
-def honesty(game: Game) -> Profile:
+def honesty(game: BanditGame) -> Profile:
     return pure(*[HONEST] * game.instance.arms)
 
 
-def deviating(profile: Profile, arm: int, strategy: Strategy) -> Profile:
+def deviating(profile: Profile, arm: int, strategy: ArmStrategy) -> Profile:
     return (*profile[:arm], *pure(strategy), *profile[arm + 1 :])
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Totals:
     regret: Floats
     """(profiles, runs)."""
     selections: Floats
@@ -64,7 +64,7 @@ class History:
     eliminated: list[Floats] = field(default_factory=list)
     """The share of the runs."""
 
-    def add(self, game: Game, mechanism: MechanismHandle, means: Floats, reports: Floats) -> None:
+    def add(self, game: BanditGame, mechanism: MechanismHandle, means: Floats, reports: Floats) -> None:
         self.rounds.append(mechanism.round)
         self.means.append(means[self.run :: mechanism.columns][:-1].copy())
         self.reports.append(reports @ game.instance.theta if isinstance(game.instance, Linear) else reports)
@@ -76,14 +76,14 @@ class History:
             self.eliminated.append(eliminated.mean(axis=1))
 
 
-def batch_width(game: Game) -> int:
+def batch_width(game: BanditGame) -> int:
     """How many columns are played side by side."""
     cells = game.instance.arms * game.instance.dimension
     return min(4096 if game.mechanism.batched else 128, max(1, (1 << 15) // cells))
 
 
 def simulate(
-    game: Game,
+    game: BanditGame,
     profiles: Sequence[Profile],
     runs: int,
     seed: Seed,
@@ -94,7 +94,7 @@ def simulate(
     until: int | None = None,
     offset: int = 0,
     apart: bool = False,
-) -> Outcome:
+) -> Totals:
     """Play each profile `runs` times. Run j of every profile meets the same contexts and the same luck.
 
     Runs are independent, unless `stratified` spreads the draws from mixtures evenly, as a search prefers.
@@ -124,13 +124,13 @@ def simulate(
             tells &= out is not None
             if out is not None:
                 eliminated[rows, :, columns] = out.reshape(arms, -1, lanes).swapaxes(0, 1)
-    return Outcome(regret, selections, eliminated, tells)
+    return Totals(regret, selections, eliminated, tells)
 
 
 class _Batch:
     """Column p·lanes + j is run j of profile p."""
 
-    def __init__(self, game: Game, profiles: Sequence[Profile], luck: Floats, seed: Seed, first: int) -> None:
+    def __init__(self, game: BanditGame, profiles: Sequence[Profile], luck: Floats, seed: Seed, first: int) -> None:
         self.game, self.seed, self.runs = game, seed, luck.shape[1]
         self.lanes = np.tile(np.arange(self.runs), len(profiles))
         self.first = first
@@ -140,14 +140,14 @@ class _Batch:
         self.regret = np.zeros(len(self.lanes))
         self.selections = np.zeros((len(luck), len(self.lanes)), dtype=np.intp)
 
-    def _seeds(self, player: Player, *role: int) -> list[Seed]:
+    def _seeds(self, player: PlayerFactory, *role: int) -> list[Seed]:
         """Plain objects are paired through their generators too. A batched one has a single stream of its own."""
         if player.batched:
             return [(*self.seed, *role, self.first)] * len(self.lanes)
         return [(*self.seed, *role, lane) for lane in self.lanes.tolist()]
 
     def _arm(self, arm: int, mixtures: Sequence[Mixture], luck: Floats) -> Any:
-        if isinstance(player := mixtures[0][0][0], Player):
+        if isinstance(player := mixtures[0][0][0], PlayerFactory):
             return ArmHandle(self.game, player, self._seeds(player, _ARMS, arm), arm)
         tactics: list[Any] = []
         choices = []
@@ -211,12 +211,12 @@ def _seeded_globals(seed: Seed) -> Iterator[None]:
         np.random.set_state(numpy_before)
 
 
-def submitted_players(game: Game, profile: Profile) -> list[Player]:
+def submitted_players(game: BanditGame, profile: Profile) -> list[PlayerFactory]:
     players = [game.mechanism, *(strategy for mixture in profile for strategy, _ in mixture)]
-    return [p for p in players if isinstance(p, Player) and not is_ours(getattr(p.factory, "__module__", None))]
+    return [p for p in players if isinstance(p, PlayerFactory) and not is_ours(getattr(p.factory, "__module__", None))]
 
 
-def check_repeatable(game: Game, profile: Profile) -> None:
+def check_repeatable(game: BanditGame, profile: Profile) -> None:
     """Play the opening of a few runs twice, and refuse submitted code that plays differently the second time."""
     if not (players := submitted_players(game, profile)):
         return

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lowerbounds.bandits.game import Game
+from lowerbounds.bandits.game import BanditGame
 from lowerbounds.bandits.instances import Floats, Ints, Linear
 
 MARGIN = 1e-6
@@ -106,7 +106,7 @@ PRESETS: dict[str, tuple[dict[str, float], str]] = {
 class TacticArm:
     """One arm in many runs. In column j it follows `tactics[choice[j]]`."""
 
-    def __init__(self, game: Game, tactics: Sequence[Tactic], choice: Ints) -> None:
+    def __init__(self, game: BanditGame, tactics: Sequence[Tactic], choice: Ints) -> None:
         self.used = {key for tactic in tactics for key in tactic.changed}
         self.values = {key: np.array([getattr(each, key) for each in tactics])[choice] for key in self.used}
         self.rounds, self.played = game.rounds, 0

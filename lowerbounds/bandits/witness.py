@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 import msgspec
 
-from lowerbounds.bandits.game import Game
+from lowerbounds.bandits.game import BanditGame
 from lowerbounds.bandits.instances import Floats
-from lowerbounds.bandits.simulation import Outcome, Profile, honesty, simulate, submitted_players
+from lowerbounds.bandits.simulation import Profile, Totals, honesty, simulate, submitted_players
 from lowerbounds.bandits.statistics import Estimate, estimate, lower_bound
 from lowerbounds.core.claims import Claim, evaluate
 from lowerbounds.core.errors import InputError
@@ -25,11 +25,11 @@ Quantity = Literal["gain", "regret"]
 class Measurement:
     """`profile`, played on independent runs. With a `deviator`, each is paired with a run of honest arms."""
 
-    game: Game
+    game: BanditGame
     profile: Profile
     deviator: int | None
     seed: tuple[int, int, int]
-    outcome: Outcome
+    outcome: Totals
 
     @property
     def runs(self) -> int:
@@ -38,7 +38,7 @@ class Measurement:
     def honest_side(self) -> "Measurement":
         """The honest runs that a deviation is paired with."""
         both = self.outcome
-        outcome = Outcome(both.regret[-1:], both.selections[-1:], both.eliminated[-1:], both.tells_eliminations)
+        outcome = Totals(both.regret[-1:], both.selections[-1:], both.eliminated[-1:], both.tells_eliminations)
         return Measurement(self.game, honesty(self.game), None, self.seed, outcome)
 
     def sample(self, quantity: Quantity) -> Floats:
@@ -52,7 +52,7 @@ class Measurement:
 
 
 def measure(
-    game: Game, profile: Profile, runs: int, seed: tuple[int, int, int], deviator: int | None = None
+    game: BanditGame, profile: Profile, runs: int, seed: tuple[int, int, int], deviator: int | None = None
 ) -> Measurement:
     profiles = [profile] if deviator is None else [profile, honesty(game)]
     apart = bool(submitted_players(game, profile))
@@ -60,7 +60,7 @@ def measure(
 
 
 @dataclass(frozen=True)
-class Witness:
+class BanditWitness:
     """A measurement, and what it shows about a claim, if there is one."""
 
     measurement: Measurement

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from fnmatch import fnmatchcase
 
+from lowerbounds.commands.play.game import Game
 from lowerbounds.core.bits import mask_of
 from lowerbounds.core.errors import InputError, unknown
 from lowerbounds.game.instance import Instance
-from lowerbounds.studies.game import Game
 from lowerbounds.views import narration
-from lowerbounds.views.sketch import described, sketch
 from lowerbounds.views.text import counted, wrapped
+from lowerbounds.views.text_board import described, sketch
 
 HELP = """Type the nodes to label positive, such as `{first}`, and press Enter.
   (empty line)   the last classifier again

@@ -8,10 +8,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TextIO
 
-from lowerbounds.api.play import play
 from lowerbounds.cli.dialogue import converse
-from lowerbounds.results.play import PlayResult
-from lowerbounds.studies.game import Game
+from lowerbounds.commands.play.command import play
+from lowerbounds.commands.play.game import Game
+from lowerbounds.commands.play.result import PlayResult
 
 
 def host(
@@ -43,7 +43,7 @@ def host(
 
 
 def _serve(game: Game, port: int, open_browser: bool, say: Callable[[str], None], save: Callable[[], None]) -> None:
-    from lowerbounds.studies.game_server import GameServer
+    from lowerbounds.commands.play.server import GameServer
 
     with GameServer(game, port, save) as server:
         say(f"Play at {server.url}\nPress Ctrl-C here when you are done.")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import click
 
 if TYPE_CHECKING:
-    from lowerbounds.results.base import Result
+    from lowerbounds.api.result import Result
 
 
 def run(
@@ -25,11 +25,11 @@ def run(
     as_json, full = options.pop("as_json", False), options.pop("full", False)
     trace_file = options.pop("trace_file", None)
 
-    from lowerbounds.api.jobs import Job, report_of
     from lowerbounds.api.outputs import check_outputs
+    from lowerbounds.commands.jobs import Job, report_of
     from lowerbounds.core.errors import LowerboundsError
     from lowerbounds.core.notices import no_effect
-    from lowerbounds.runtime.supervisor import Limits
+    from lowerbounds.submissions.supervisor import Limits
 
     given = {name: value for name, value in options.items() if value is not None}
     _show_warnings_plainly()

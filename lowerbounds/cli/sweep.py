@@ -8,12 +8,12 @@ from lowerbounds.cli import options
 from lowerbounds.cli.running import run
 
 if TYPE_CHECKING:
-    from lowerbounds.results.sweep import SweepResult
+    from lowerbounds.commands.sweep.result import SweepResult
 
 
 def _sweep(**given: Any) -> "SweepResult":
     """After Ctrl-C, the command still prints the rows that it has."""
-    from lowerbounds.api.sweep import SweepInterrupted, sweep
+    from lowerbounds.commands.sweep.command import SweepInterrupted, sweep
 
     try:
         return sweep(**given)
@@ -22,7 +22,7 @@ def _sweep(**given: Any) -> "SweepResult":
 
 
 def _show_progress(finished: int, planned: int, row: dict[str, Any]) -> None:
-    from lowerbounds.results.sweep import outcome_of
+    from lowerbounds.commands.sweep.result import outcome_of
     from lowerbounds.views.text import printable
 
     subject = " on ".join(filter(None, (row["learner"], row["instance"])))

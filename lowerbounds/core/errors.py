@@ -48,11 +48,11 @@ class SubmissionError(LowerboundsError):
         """The (node, label) pairs that the learner had been shown."""
         self.call: str | None = None
         """The learner's method that failed, such as `update()`."""
-        self.player: object = None
-        """The `Player` of the game, if one had begun."""
+        self.handle: object = None
+        """The `LearnerHandle` of the game, if one had begun."""
 
     def __reduce__(self) -> tuple[object, ...]:
-        return type(self), self.args, vars(self) | {"player": None}
+        return type(self), self.args, vars(self) | {"handle": None}
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:

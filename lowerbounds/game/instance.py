@@ -8,6 +8,7 @@ from functools import cached_property
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Self
 
+from lowerbounds.core import display
 from lowerbounds.core.bits import members
 from lowerbounds.core.errors import InputError, unknown
 from lowerbounds.core.limits import check_size
@@ -137,9 +138,7 @@ class Instance:
         return f"<Instance: {self.copies} copies of {counts}>" if self.copies > 1 else f"<Instance: {counts}>"
 
     def _repr_svg_(self) -> str | None:
-        from lowerbounds.views.notebook import instance_svg
-
-        return instance_svg(self)
+        return display.markup(self)
 
 
 class NodeSet(Set[Node]):

@@ -1,4 +1,4 @@
-"""What a learner is told: the read-only problem, and its version space as a value."""
+"""What a learner must answer and what it is told: the read-only problem, and its version space as a value."""
 
 from __future__ import annotations
 
@@ -7,9 +7,10 @@ import math
 import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol, Self, TypeVar, overload
 
 from lowerbounds.core.bits import members
+from lowerbounds.core.immutable import immutable
 from lowerbounds.core.numbers import written
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.classifiers import ClassifierReader
@@ -21,6 +22,14 @@ if TYPE_CHECKING:
 
 Hypothesis = frozenset[Node]
 T = TypeVar("T")
+
+
+class Learner(Protocol):
+    def classifier(self) -> Any:
+        """The nodes labelled positive in this round, as any iterable."""
+
+    def update(self, node: Any, label: int) -> object:
+        """Called after every round with the observed node and the true label."""
 
 
 class _ReadOnly:
@@ -139,6 +148,7 @@ def constants_of(problem: Problem) -> dict[int, object]:
     return problem._handed_out
 
 
+@immutable
 class VersionSpace(_ReadOnly):
     """The hypotheses that fit everything seen so far: an immutable, hashable collection.
 

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 from lowerbounds.core.bits import mask_of
 from lowerbounds.core.errors import InputError, SubmissionError, abridged
+from lowerbounds.core.specs import split_command
+from lowerbounds.formats.node_names import NodeNames
 from lowerbounds.game.instance import Node, NodeSet
 from lowerbounds.game.problem import Problem, constants_of, instance_of
-from lowerbounds.runtime.specs import split_command
-from lowerbounds.traces.roster import Roster
 
 PROTOCOL = "lowerbounds-learner/1"
 
@@ -116,7 +116,7 @@ class _Pool:
         self._program = program
         self.problem = problem
         self._greeting = _line(_described(problem))
-        self._roster = Roster(self.instance.names)
+        self._roster = NodeNames(self.instance.names)
         self._numbers = self.instance.numbers_by_name
         self._running: list[Process] = []
         self._idle: list[Process] = []

@@ -8,8 +8,7 @@ from lowerbounds.core.numbers import rounds_to_fade
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.classifiers import ClassifierReader
 from lowerbounds.game.instance import Node, NodeSet
-from lowerbounds.game.player import Learner
-from lowerbounds.game.problem import Problem, instance_of
+from lowerbounds.game.problem import Learner, Problem, instance_of
 from lowerbounds.learners.experts import Experts
 
 

@@ -20,9 +20,9 @@ from lowerbounds.core.budget import Budget, OutOfBudget
 from lowerbounds.core.errors import IllegalMove, InputError
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.memory import Weights
+from lowerbounds.proofs.position import Standing, Withheld
 from lowerbounds.proofs.report import STATELESS, Attempt, Failure, Script, judged
-from lowerbounds.proofs.standing import Standing, Withheld
-from lowerbounds.runtime.ownership import submitted
+from lowerbounds.submissions.ownership import submitted
 
 Grid = NDArray[Any]
 _MOST_CELLS = 2 * 10**8

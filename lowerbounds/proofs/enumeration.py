@@ -17,8 +17,8 @@ from lowerbounds.core.budget import Budget, OutOfBudget
 from lowerbounds.core.errors import IllegalMove
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.memory import Memory, Order, Weights, blank_memory
+from lowerbounds.proofs.position import Standing, Withheld
 from lowerbounds.proofs.report import STATELESS, Attempt, Failure, Script, effect_of, judged
-from lowerbounds.proofs.standing import Standing, Withheld
 
 MOST_NODES = 14
 _FEW = 4

@@ -7,8 +7,8 @@ from typing import Any
 
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import IllegalMove, InputError, Undecided
-from lowerbounds.game.player import Entrant, Player
-from lowerbounds.learners import LEARNERS
+from lowerbounds.learners.built_in import LEARNERS
+from lowerbounds.learners.handle import LearnerFactory, LearnerHandle
 from lowerbounds.proofs.report import Failure, Script
 from lowerbounds.search.attacking import attack_often, attack_once
 from lowerbounds.search.question import Question, Witness
@@ -29,11 +29,11 @@ class Escape:
     script: Script | None = None
 
 
-def scripted(script: Script) -> Entrant:
+def scripted(script: Script) -> LearnerFactory:
     """The learner is run from the same source that users can save."""
     namespace: dict[str, Any] = {"__name__": "escape"}
     exec(script.source(), namespace)
-    return Entrant("a fixed sequence of classifiers", namespace["Escape"])
+    return LearnerFactory("a fixed sequence of classifiers", namespace["Escape"])
 
 
 def escapes(question: Question, count: float, failure: Failure, budget: Budget) -> list[Escape]:
@@ -44,18 +44,18 @@ def escapes(question: Question, count: float, failure: Failure, budget: Budget) 
     return [escape for escape in found if escape is not None]
 
 
-def _built_in() -> list[Entrant]:
+def _built_in() -> list[LearnerFactory]:
     """All but `optimal`, whose solving could take the whole budget."""
-    return [Entrant(name, factory) for name, factory in LEARNERS.items() if name != "optimal"]
+    return [LearnerFactory(name, factory) for name, factory in LEARNERS.items() if name != "optimal"]
 
 
 def _outright(question: Question, count: float, budget: Budget) -> Iterator[Escape]:
     for learner in _built_in() if question.instance.board.size <= _MOST_NODES else ():
         if budget.spent():
             return
-        with suppress(InputError), Player(learner, question.instance, question.agents) as player:
-            if exceeds(question, player, count - 1, budget.at_most(_SECONDS, _STATES))[0] is False:
-                worst = worst_case(question, player, budget.at_most(_SECONDS))
+        with suppress(InputError), LearnerHandle(learner, question.instance, question.agents) as handle:
+            if exceeds(question, handle, count - 1, budget.at_most(_SECONDS, _STATES))[0] is False:
+                worst = worst_case(question, handle, budget.at_most(_SECONDS))
                 if worst.scope == "exact" and worst.witness.mistakes < count:
                     yield Escape(learner.name, True, worst.witness)
 
@@ -63,16 +63,16 @@ def _outright(question: Question, count: float, budget: Budget) -> Iterator[Esca
 def _slipping(question: Question, count: float, failure: Failure, budget: Budget) -> Iterator[Escape]:
     if failure.script is not None:
         rounds = 2 * len(failure.script.classifiers) - failure.script.repeat + 1
-        with Player(scripted(failure.script), question.instance, question.agents) as player:
-            witness, _ = attack_once(replace(question, rounds=rounds), player, Budget())
+        with LearnerHandle(scripted(failure.script), question.instance, question.agents) as handle:
+            witness, _ = attack_once(replace(question, rounds=rounds), handle, Budget())
         if witness.mistakes < count and failure.obligation != "effect":
-            yield Escape(player.entrant.name, False, witness, failure.script)
+            yield Escape(handle.factory.name, False, witness, failure.script)
     stubborn = [] if failure.classifier is None else [Script((failure.classifier,), 0)]
     for learner, script in [*((scripted(each), each) for each in stubborn), *((each, None) for each in _built_in())]:
         if budget.spent():
             return
-        with suppress(InputError, Undecided), Player(learner, question.instance, question.agents) as player:
-            witness, ending = attack_once(question, player, budget.at_most(_SECONDS))
+        with suppress(InputError, Undecided), LearnerHandle(learner, question.instance, question.agents) as handle:
+            witness, ending = attack_once(question, handle, budget.at_most(_SECONDS))
             if ending.kind in ("finished", "illegal") and witness.mistakes < count:
                 yield Escape(learner.name, False, witness, script)
 
@@ -80,5 +80,5 @@ def _slipping(question: Question, count: float, failure: Failure, budget: Budget
 def _sampled(question: Question, failure: Failure) -> Iterator[Escape]:
     if failure.script is not None:
         learner = scripted(failure.script)
-        with suppress(IllegalMove), Player(learner, question.instance, question.agents) as player:
-            yield Escape(learner.name, False, attack_often(question, player, 1, Budget()).worst, failure.script)
+        with suppress(IllegalMove), LearnerHandle(learner, question.instance, question.agents) as handle:
+            yield Escape(learner.name, False, attack_often(question, handle, 1, Budget()).worst, failure.script)

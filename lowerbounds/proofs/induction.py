@@ -17,12 +17,12 @@ from lowerbounds.adversaries.view import View
 from lowerbounds.core.budget import OutOfBudget
 from lowerbounds.core.errors import IllegalMove, LowerboundsError, Undecided
 from lowerbounds.game.agents import Agents
-from lowerbounds.proofs.oracle import Oracle
 from lowerbounds.proofs.paths import Impossible, Path, every_path
+from lowerbounds.proofs.queries import Oracle
 from lowerbounds.proofs.report import STATELESS, Attempt, Failure, Obligation, effect_of, phase_name
 from lowerbounds.proofs.symbolic import SymbolicView, may_move
 from lowerbounds.proofs.terms import concrete, conjunction, disjunction, negation, number, truth
-from lowerbounds.runtime.ownership import submitted
+from lowerbounds.submissions.ownership import submitted
 
 _INDUCTION = "Induction over rounds and copies turns these obligations into the count."
 _NUMBERS = "The adversary only computes with the numbers that the view gives it, and does not test their type."

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 
-from lowerbounds.proofs.oracle import Oracle
+from lowerbounds.proofs.queries import Oracle
 from lowerbounds.proofs.terms import Unreadable, negation
 
 

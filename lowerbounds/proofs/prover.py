@@ -7,12 +7,12 @@ from fractions import Fraction
 from lowerbounds.adversaries.construction import Construction
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import Undecided
-from lowerbounds.game.player import Entrant, Player
 from lowerbounds.learners.conservative import Conservative
+from lowerbounds.learners.handle import LearnerFactory, LearnerHandle
 from lowerbounds.proofs.enumeration import by_enumeration, reach_failure
 from lowerbounds.proofs.escapes import Escape, escapes, scripted
 from lowerbounds.proofs.induction import by_induction
-from lowerbounds.proofs.oracle import Oracle
+from lowerbounds.proofs.queries import Oracle
 from lowerbounds.proofs.report import Attempt, Failure
 from lowerbounds.search.attacking import attack_often, attack_once
 from lowerbounds.search.question import Question, Witness
@@ -95,8 +95,8 @@ def _find_escapes(proof: Proof, question: Question, count: float, budget: Budget
 
 def _example(question: Question, count: Fraction) -> Witness:
     """A real game, which a sound proof cannot contradict."""
-    with Player(Entrant("conservative", Conservative), question.instance, question.agents) as player:
-        witness, ending = attack_once(question, player, Budget(math.inf))
+    with LearnerHandle(LearnerFactory("conservative", Conservative), question.instance, question.agents) as handle:
+        witness, ending = attack_once(question, handle, Budget(math.inf))
     if witness.mistakes < count and ending.kind in ("finished", "illegal"):
         raise Undecided(
             f"The proof went through, but a real game ends after {witness.mistakes} mistakes. "
@@ -116,6 +116,6 @@ def _expected(question: Question, construction: Construction, count: Fraction, b
     elif attempt.stopped is not None:
         proof.notes.append(f"The proof stopped at {attempt.stopped}.")
     elif best_reply is not None:
-        with Player(scripted(best_reply), question.instance, question.agents) as player:
-            proof.witness = attack_often(question, player, 1, budget).worst
+        with LearnerHandle(scripted(best_reply), question.instance, question.agents) as handle:
+            proof.witness = attack_often(question, handle, 1, budget).worst
     return proof

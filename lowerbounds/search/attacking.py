@@ -11,8 +11,8 @@ from lowerbounds.adversaries.runner import Adversary, ProofAdversary
 from lowerbounds.core.budget import Budget, OutOfBudget
 from lowerbounds.core.errors import IllegalMove
 from lowerbounds.core.limits import LIMITS
-from lowerbounds.game.player import Player
 from lowerbounds.game.referee import Referee
+from lowerbounds.learners.handle import LearnerHandle
 from lowerbounds.search.playing import Ending, play, stall_allowance
 from lowerbounds.search.question import Question, Witness, deterministic, retried
 from lowerbounds.search.solving import Solved
@@ -22,7 +22,7 @@ SIGNIFICANCE = 0.001
 
 def play_proof(
     question: Question,
-    player: Player,
+    handle: LearnerHandle,
     referee: Referee,
     budget: Budget | None,
     random: Random | None = None,
@@ -40,26 +40,26 @@ def play_proof(
     try:
         rounds = question.rounds or LIMITS["rounds"]
         loops = question.rounds is None and spared is None  # closing a loop could rule the target out
-        return play(player, referee, adversary, rounds=rounds, stall=stall, loops=loops, budget=budget)
+        return play(handle, referee, adversary, rounds=rounds, stall=stall, loops=loops, budget=budget)
     finally:
         referee.require(question.targets)
 
 
-def attack_once(question: Question, player: Player, budget: Budget) -> tuple[Witness, Ending]:
+def attack_once(question: Question, handle: LearnerHandle, budget: Budget) -> tuple[Witness, Ending]:
     """Against deterministic agents."""
 
     def attempt() -> tuple[Witness, Ending]:
         referee = Referee(question.instance, question.agents)
         try:
-            ending = play_proof(question, player, referee, budget)
+            ending = play_proof(question, handle, referee, budget)
         except OutOfBudget as limit:
             ending = Ending("cap", str(limit))
         if referee.loop is not None:
-            return question.witness(referee, player), ending
-        with deterministic(player):
-            return question.witness(referee, player), ending
+            return question.witness(referee, handle), ending
+        with deterministic(handle):
+            return question.witness(referee, handle), ending
 
-    return retried(player, budget, attempt)
+    return retried(handle, budget, attempt)
 
 
 @dataclass(frozen=True)
@@ -94,17 +94,17 @@ class Sample:
         return best >= math.log(len(shares) / SIGNIFICANCE)
 
 
-def attack_often(question: Question, player: Player, runs: int, budget: Budget) -> Sample:
+def attack_often(question: Question, handle: LearnerHandle, runs: int, budget: Budget) -> Sample:
     """Against random agents. The budget is looked at between games, so that none is cut short."""
     random, counts = Random(question.seed), list[int]()
     worst: Witness | None = None
     while worst is None or (len(counts) < runs and not budget.spent()):
         referee = Referee(question.instance, question.agents)
-        ending = play_proof(question, player, referee, None, random)
+        ending = play_proof(question, handle, referee, None, random)
         if ending.kind == "illegal":
             raise IllegalMove(f"The adversary broke the rules: {ending.detail}.")
-        with deterministic(player):
-            witness = question.witness(referee, player)
+        with deterministic(handle):
+            witness = question.witness(referee, handle)
         counts.append(witness.mistakes)
         if worst is None or witness.mistakes > worst.mistakes:
             worst = witness

@@ -10,10 +10,10 @@ from typing import Any
 from lowerbounds.core.errors import LowerboundsError
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.instance import Instance
-from lowerbounds.game.player import Diverged, Entrant, Observation, Player
-from lowerbounds.runtime.fresh import NoAnswer, in_fresh_processes, own_hash_seed
-from lowerbounds.runtime.loading import SUBMITTED
-from lowerbounds.state.allowed import is_installed
+from lowerbounds.learners.handle import Diverged, LearnerFactory, LearnerHandle, Observation
+from lowerbounds.submissions.loading import SUBMITTED
+from lowerbounds.submissions.new_processes import NoAnswer, in_fresh_processes, own_hash_seed
+from lowerbounds.submissions.state.allowed import is_installed
 
 Game = Sequence[tuple[int, Observation]]
 """The classifier and the observation of each round."""
@@ -42,18 +42,18 @@ def other_seeds(count: int) -> list[int]:
     return [seed for seed in range(count + 1) if seed != own_hash_seed()][:count]
 
 
-def audit(player: Player, games: Sequence[Game]) -> Audit | None:
+def audit(handle: LearnerHandle, games: Sequence[Game]) -> Audit | None:
     """The first game is the witness. None if no code of the user's runs in this process."""
-    if not player.outside.reach.bodies:
+    if not handle.outside.reach.bodies:
         return None
     own = own_hash_seed()
     seeds = other_seeds(_SEEDS) if own is None else [own, *other_seeds(_SEEDS - 1)]
     games = [*games[:1], *sorted(games[1:], key=len, reverse=True)]  # a slow learner may not get through all
-    work = partial(_play_again, instance=player.instance, agents=player.agents, games=games)
-    answers = dict(zip(seeds, elsewhere(player, work, seeds, _PATIENCE), strict=True))
+    work = partial(_play_again, instance=handle.instance, agents=handle.agents, games=games)
+    answers = dict(zip(seeds, elsewhere(handle, work, seeds, _PATIENCE), strict=True))
     if own is not None and isinstance(answers[own], tuple | LowerboundsError):
-        if str(getattr(player.entrant.factory, "__module__", "")).startswith(SUBMITTED) and type(answers[own]) is tuple:
-            raise player.nondeterminism(Diverged(*answers[own]))
+        if str(getattr(handle.factory.create, "__module__", "")).startswith(SUBMITTED) and type(answers[own]) is tuple:
+            raise handle.nondeterminism(Diverged(*answers[own]))
         return Audit(0, (), (), "it was not the same learner there")  # sending a set can change its order
     same = {seed: rounds for seed, rounds in answers.items() if type(rounds) is int}
     different = [seed for seed, answer in answers.items() if isinstance(answer, tuple | LowerboundsError)]
@@ -62,33 +62,35 @@ def audit(player: Player, games: Sequence[Game]) -> Audit | None:
 
 
 def elsewhere(
-    player: Player, work: Callable[[Entrant], object], seeds: Sequence[int], seconds: float | None
+    handle: LearnerHandle, work: Callable[[LearnerFactory], object], seeds: Sequence[int], seconds: float | None
 ) -> list[Any]:
-    """`work(entrant)` in a new process for each hash seed."""
-    player.reset()
-    outside, entrant = player.outside, player.entrant
+    """`work(factory)` in a new process for each hash seed."""
+    handle.reset()
+    outside, factory = handle.outside, handle.factory
     homes = {body.function.__globals__.get("__name__", "") for body in outside.reach.bodies}
     modules = [sys.modules[name] for name in sorted(homes & sys.modules.keys())]
     by_value = [each for each in modules if not is_installed(getattr(each, "__file__", ""))]
     if any(name.startswith(SUBMITTED) for name in homes):
         by_value = []
     # A learner that cannot be checked may keep its state in a file, which two processes must not share.
-    at_once = len(seeds) if player.is_self_contained else 1
-    sent = partial(work, replace(entrant, generators=outside.seeded_states()))
+    at_once = len(seeds) if handle.is_self_contained else 1
+    sent = partial(work, replace(factory, generators=outside.seeded_states()))
     return in_fresh_processes(sent, seeds, by_value, seconds=seconds, at_once=at_once)
 
 
-def _play_again(entrant: Entrant, instance: Instance, agents: Agents, games: Sequence[Game]) -> int | tuple[Any, ...]:
+def _play_again(
+    factory: LearnerFactory, instance: Instance, agents: Agents, games: Sequence[Game]
+) -> int | tuple[Any, ...]:
     """The rounds that were played alike, or else where play differed."""
     rounds = 0
-    with Player(entrant, instance, agents) as player:
+    with LearnerHandle(factory, instance, agents) as handle:
         deadline = time.monotonic() + _SECONDS
         for game in games:
-            player.start()
+            handle.start()
             for expected, observation in game:
-                if (played := player.classifier()) != expected:
-                    return player.history, expected, played
-                player.update(observation)
+                if (played := handle.classifier()) != expected:
+                    return handle.history, expected, played
+                handle.update(observation)
                 rounds += 1
                 if time.monotonic() > deadline:
                     return rounds

@@ -5,10 +5,10 @@ from typing import Any
 
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import SubmissionError
-from lowerbounds.game.player import Diverged, Observation, Player
 from lowerbounds.game.referee import Played
-from lowerbounds.state.memos import ImpureMemo
-from lowerbounds.state.snapshots import Fingerprint, Snapshot
+from lowerbounds.learners.handle import Diverged, LearnerHandle, Observation
+from lowerbounds.submissions.state.memos import ImpureMemo
+from lowerbounds.submissions.state.snapshots import Fingerprint, Snapshot
 
 START = 0
 
@@ -35,11 +35,11 @@ class Automaton:
     state of its own and is replayed, which assumes determinism alone.
     """
 
-    def __init__(self, player: Player, budget: Budget) -> None:
-        self._player, self._budget = player, budget
-        player.start(replace_memos=True)
+    def __init__(self, handle: LearnerHandle, budget: Budget) -> None:
+        self._handle, self._budget = handle, budget
+        handle.start(replace_memos=True)
         self._states = [_State(None, (0, 0))]
-        fingerprint = player.fingerprint()
+        fingerprint = handle.fingerprint()
         self._numbers: dict[Fingerprint, int] = {} if fingerprint is None else {fingerprint: START}
         self._ready: dict[Fingerprint, _State] = {}
         self._running: _State | None = None
@@ -54,15 +54,15 @@ class Automaton:
             try:
                 self._resume(state)
             except SubmissionError as error:
-                raise self._player.annotate(error, []) from error.__cause__
+                raise self._handle.annotate(error, []) from error.__cause__
         assert state.classifier is not None
         return state.classifier
 
     def after(self, number: int, observations: Iterable[Observation]) -> list[int]:
         """The state that follows each of these. An error that one raises lists only that observation."""
-        state, player, states = self._states[number], self._player, self._states
+        state, handle, states = self._states[number], self._handle, self._states
         known, numbers, found = state.successors, self._numbers, []
-        tick, update, fingerprint_now = self._budget.tick, player.update, player.fingerprint
+        tick, update, fingerprint_now = self._budget.tick, handle.update, handle.fingerprint
         for observation in observations:
             successor = known.get(observation)
             if successor is None:
@@ -74,7 +74,7 @@ class Automaton:
                     update(observation)
                     fingerprint = fingerprint_now()
                 except SubmissionError as error:
-                    raise player.annotate(error, [observation]) from error.__cause__
+                    raise handle.annotate(error, [observation]) from error.__cause__
                 successor = len(states)
                 if fingerprint is not None:
                     successor = numbers.setdefault(fingerprint, successor)
@@ -88,7 +88,7 @@ class Automaton:
 
     def confirm(self, rounds: Iterable[Played]) -> None:
         """Raise `Diverged` if a game that a real learner played contradicts what is known here."""
-        if self._player.has_impure_memo:
+        if self._handle.has_impure_memo:
             raise ImpureMemo
         states = [self._states[START]]
         observations: list[Observation] = []
@@ -102,11 +102,11 @@ class Automaton:
 
     def _resume(self, goal: _State) -> None:
         """Make the running learner one that is in this state and has given its classifier."""
-        player, route = self._player, []
+        handle, route = self._handle, []
         state: _State | None = goal
         while state is not None and state is not self._running:
             self._running = None
-            if state.snapshot is not None and player.restore(state.learner, state.snapshot):
+            if state.snapshot is not None and handle.restore(state.learner, state.snapshot):
                 break
             state.snapshot = None
             route.append(state)
@@ -114,10 +114,10 @@ class Automaton:
         self._running = None
         for state in reversed(route):
             if state.parent is None:
-                player.start(replace_memos=True)
+                handle.start(replace_memos=True)
             else:
-                player.update(state.observation)
-            classifier = player.classifier()
+                handle.update(state.observation)
+            classifier = handle.classifier()
             if state.classifier is None:
                 self._discover(state, classifier)
             elif classifier != state.classifier:
@@ -125,12 +125,12 @@ class Automaton:
         self._running = goal
 
     def _discover(self, state: _State, classifier: int) -> None:
-        player = self._player
+        handle = self._handle
         state.classifier = classifier
-        if (fingerprint := player.model.fingerprint(player.learner)) is None:
+        if (fingerprint := handle.model.fingerprint(handle.learner)) is None:
             return
-        state.learner, state.snapshot = player.learner, player.model.snapshot(player.learner)
-        if not player.keyed:  # states that differ only until `classifier()` has run share their updates
+        state.learner, state.snapshot = handle.learner, handle.model.snapshot(handle.learner)
+        if not handle.keyed:  # states that differ only until `classifier()` has run share their updates
             state.ready = fingerprint
             state.successors = self._ready.setdefault(fingerprint, state).successors
 

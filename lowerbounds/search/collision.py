@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lowerbounds.core.errors import SubmissionError, abridged
-from lowerbounds.game.player import Diverged, Observation, Player
+from lowerbounds.learners.handle import Diverged, LearnerHandle, Observation
 
 Seen = tuple[tuple[str, int], ...]
 
@@ -30,30 +30,30 @@ class Collision:
         return f"The key is the same after {first} and after {second}, but {later}the learner plays {one} and {other}."
 
 
-def collision(player: Player, divergence: Diverged) -> Collision | None:
+def collision(handle: LearnerHandle, divergence: Diverged) -> Collision | None:
     """Replace ever more of the game by the history that was taken to be its equal, until the outcome changes."""
     observations, stand_in = list(divergence.observations), divergence.stand_in
     if stand_in is None:
         return None
 
     def run(history: list[Observation]) -> None:
-        player.start()
+        handle.start()
         for observation in history:
-            player.classifier()
-            player.update(observation)
+            handle.classifier()
+            handle.update(observation)
 
     def outcome(length: int) -> int:
         run(stand_in(length) + observations[length:])
-        return player.classifier()
+        return handle.classifier()
 
     def named(history: list[Observation]) -> Seen:
-        return tuple((player.instance.names[node], label) for node, label in history)
+        return tuple((handle.instance.names[node], label) for node, label in history)
 
     try:
         length = bisect_left(range(len(observations)), True, key=lambda n: outcome(n) != divergence.played)
         histories = stand_in(length - 1) + observations[length - 1 : length], stand_in(length)
-        keys = [(run(history), player.fingerprint()) for history in histories]  # type: ignore[func-returns-value]
-        first, second = (player.instance.named(outcome(n)) for n in (length - 1, length))
+        keys = [(run(history), handle.fingerprint()) for history in histories]  # type: ignore[func-returns-value]
+        first, second = (handle.instance.named(outcome(n)) for n in (length - 1, length))
     except SubmissionError:  # the learner may rightly refuse a history that was pieced together
         return None
     if not length or keys[0] != keys[1] or first == second:

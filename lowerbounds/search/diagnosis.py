@@ -4,19 +4,19 @@ import time
 from collections import defaultdict
 from itertools import takewhile
 
-from lowerbounds.game.player import Player
 from lowerbounds.game.referee import Referee, Step
+from lowerbounds.learners.handle import LearnerHandle
 from lowerbounds.search.guesses import Greedy, Style
-from lowerbounds.search.options import Options
+from lowerbounds.search.observations import Options
 from lowerbounds.search.playing import follow
-from lowerbounds.state.snapshots import Fingerprint
+from lowerbounds.submissions.state.snapshots import Fingerprint
 
 _PROBE = 96
 _SECONDS = 0.5
 
 
 def changing_attributes(
-    player: Player, referee: Referee, best: Referee, options: Options, horizon: int | None
+    handle: LearnerHandle, referee: Referee, best: Referee, options: Options, horizon: int | None
 ) -> list[str]:
     """The attributes that still take new values long after the worst game known has ended.
 
@@ -26,18 +26,18 @@ def changing_attributes(
     opening = best.rounds[: max(0, min(room - _PROBE, 20 * _PROBE))]
     deadline = time.monotonic() + _SECONDS
     in_time = takewhile(lambda _: time.monotonic() < deadline, opening)
-    follow(player, referee, (Step(played.step.node, played.step.label) for played in in_time))
+    follow(handle, referee, (Step(played.step.node, played.step.label) for played in in_time))
     adversary = Greedy(referee, Style(wait=room, seed=0), options, quiet=0)
     seen: dict[str, set[Fingerprint]] = defaultdict(set)
     last_new: dict[str, int] = {}
     deadline, rounds = time.monotonic() + _SECONDS, 0
     while rounds < min(_PROBE, room - len(opening)) and (rounds < 8 or time.monotonic() < deadline):
         rounds += 1
-        classifier = player.classifier()
+        classifier = handle.classifier()
         step = adversary.step(classifier)
         referee.play(classifier, step)
-        player.update((step.node, step.label))
-        for name, value in player.model.parts(player.learner):
+        handle.update((step.node, step.label))
+        for name, value in handle.model.parts(handle.learner):
             if value is not None and value not in seen[name]:
                 seen[name].add(value)
                 last_new[name] = rounds

@@ -17,9 +17,9 @@ from typing import NamedTuple
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import SubmissionError
 from lowerbounds.game.memory import Memory
-from lowerbounds.game.player import Observation, Player
+from lowerbounds.learners.handle import LearnerHandle, Observation
 from lowerbounds.search.automaton import START, Automaton
-from lowerbounds.search.options import Options
+from lowerbounds.search.observations import Options
 
 _Key = tuple[int, int, tuple[int, ...]]
 """The numbers of the learner's state and of the agents' memory, and the later copies' version spaces."""
@@ -61,15 +61,15 @@ class Turn(NamedTuple):
 class Exhaustive:
     def __init__(
         self,
-        player: Player,
+        handle: LearnerHandle,
         automaton: Automaton,
         blank: Memory,
         targets: Sequence[int],
         budget: Budget,
         horizon: int | None,
     ) -> None:
-        self._player = player
-        self._instance = player.instance
+        self._handle = handle
+        self._instance = handle.instance
         self._automaton = automaton
         self._budget = budget
         self._horizon = horizon
@@ -177,7 +177,7 @@ class Exhaustive:
             moves, successors = self._moves(state, targets)
         except SubmissionError as error:
             last = error.observations
-            self._player.annotate(error, [turn.observation for turn in self.turns(path)]).observations += last
+            self._handle.annotate(error, [turn.observation for turn in self.turns(path)]).observations += last
             raise
         edges: dict[tuple[_Key, int], int] = {}
         for (_, mistake, allowed, later), successor in zip(moves, successors, strict=True):

@@ -14,8 +14,8 @@ from lowerbounds.core.budget import Budget, OutOfBudget
 from lowerbounds.core.errors import SubmissionError
 from lowerbounds.game.chance import chances
 from lowerbounds.game.memory import Weights
-from lowerbounds.game.player import Observation, Player
 from lowerbounds.game.referee import Referee, Step
+from lowerbounds.learners.handle import LearnerHandle, Observation
 from lowerbounds.search.audit import Game
 from lowerbounds.search.automaton import START, Automaton
 from lowerbounds.search.question import Question, Witness, retried
@@ -52,14 +52,14 @@ class Expectation:
     """Those in which a real learner played as the search says."""
 
 
-def worst_expectation(question: Question, player: Player, budget: Budget) -> Expectation:
-    return retried(player, budget, lambda: _Induction(question, player, budget).run())
+def worst_expectation(question: Question, handle: LearnerHandle, budget: Budget) -> Expectation:
+    return retried(handle, budget, lambda: _Induction(question, handle, budget).run())
 
 
 class _Induction:
-    def __init__(self, question: Question, player: Player, budget: Budget) -> None:
-        self._question, self._player, self._budget = question, player, budget
-        self._automaton = Automaton(player, budget)
+    def __init__(self, question: Question, handle: LearnerHandle, budget: Budget) -> None:
+        self._question, self._handle, self._budget = question, handle, budget
+        self._automaton = Automaton(handle, budget)
         self._layers: list[list[list[_Action]]] = []
         self._rational = True
         self._any_mistake = False
@@ -81,7 +81,7 @@ class _Induction:
         if self._rational and question.claim and low <= question.claim.value < high:
             low = high = Fraction(self._induce(len(states), Fraction)[0])
         games = self._sample(policy)
-        witness = question.witness(max(games, key=lambda game: game.mistakes), self._player)
+        witness = question.witness(max(games, key=lambda game: game.mistakes), self._handle)
         return Expectation(
             float(value), low, high, len(self._layers), witness, stopped, [each.numbered() for each in games]
         )
@@ -100,7 +100,7 @@ class _Induction:
                 while state.origin is not None:
                     earlier.append(state.origin[1])
                     state = state.origin[0]
-                self._player.annotate(error, earlier[::-1]).observations += last
+                self._handle.annotate(error, earlier[::-1]).observations += last
                 raise
         self._layers.append(layer)
         return [state for _, state in following.values()]
@@ -157,16 +157,16 @@ class _Induction:
 
     def _sample(self, policy: list[list[_Action]]) -> list[Referee]:
         """Play the policy against real learners, which also tests the automaton."""
-        random, player, games = Random(self._question.seed), self._player, []
+        random, handle, games = Random(self._question.seed), self._handle, []
         for _ in range(max(1, min(20, 2000 // (1 + len(policy))))):
             referee, index = self._question.referee(), 0
-            player.start()
+            handle.start()
             for actions in policy:
                 agent, label, outcomes = actions[index]
                 _, node, _, index = random.choices(outcomes, [float(each[0]) for each in outcomes])[0]
-                classifier = player.classifier()
+                classifier = handle.classifier()
                 referee.play(classifier, Step(node, label, agent))
-                player.update((node, label))
+                handle.update((node, label))
             self._automaton.confirm(referee.rounds)
             games.append(referee)
         return games

@@ -6,7 +6,7 @@ from itertools import count
 from random import Random
 
 from lowerbounds.game.referee import Referee, Step
-from lowerbounds.search.options import Options
+from lowerbounds.search.observations import Options
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from lowerbounds.adversaries.runner import Adversary
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import IllegalMove, SubmissionError
 from lowerbounds.game.agents import Agents
-from lowerbounds.game.player import Player
 from lowerbounds.game.referee import Referee, Step
-from lowerbounds.state.snapshots import Fingerprint
+from lowerbounds.learners.handle import LearnerHandle
+from lowerbounds.submissions.state.snapshots import Fingerprint
 
 _COMPARISONS = 128
 """How many states are compared with one mark. Fingerprints of a growing state get dear."""
@@ -24,7 +24,7 @@ class Ending:
 
 
 def play(
-    player: Player,
+    handle: LearnerHandle,
     referee: Referee,
     adversary: Adversary,
     *,
@@ -37,8 +37,8 @@ def play(
 
     With `loops`, stop at the first loop that the referee certifies.
     """
-    player.start()
-    watch = _LoopWatch(player, referee) if loops else None
+    handle.start()
+    watch = _LoopWatch(handle, referee) if loops else None
     played = referee.rounds
     try:
         while not adversary.finished():
@@ -46,18 +46,18 @@ def play(
                 return Ending("cap")
             if budget is not None:
                 budget.tick()
-            classifier = player.classifier()
+            classifier = handle.classifier()
             step = adversary.step(classifier)
             if step is None:
                 break
             referee.play(classifier, step)
-            player.update((step.node, step.label))
+            handle.update((step.node, step.label))
             if watch is not None and watch.closed():
                 return Ending("loop")
     except IllegalMove as error:
         return Ending("illegal", f"in round {len(played) + 1}, {error}")
     except SubmissionError as error:
-        raise player.annotate(error, player.history) from error.__cause__
+        raise handle.annotate(error, handle.history) from error.__cause__
     return Ending("finished")
 
 
@@ -70,8 +70,8 @@ def stall_allowance(agents: Agents, guarantee: float | None) -> int:
 class _LoopWatch:
     """Marks the learner's state after a mistake, ever more rarely, and looks for its return (Brent's method)."""
 
-    def __init__(self, player: Player, referee: Referee) -> None:
-        self._player = player
+    def __init__(self, handle: LearnerHandle, referee: Referee) -> None:
+        self._handle = handle
         self._referee = referee
         self._mark: Fingerprint | None = None
         self._marked = self._span = self._comparisons = 0
@@ -86,27 +86,27 @@ class _LoopWatch:
             return False
         if self._mark is not None and self._comparisons and rounds[self._marked - 1][:2] == last[:2]:
             self._comparisons -= 1
-            if self._player.fingerprint() == self._mark:
+            if self._handle.fingerprint() == self._mark:
                 if self._referee.close_loop(self._marked):
                     return True
                 self._mark = None
         if now - self._marked > self._span:
-            self._mark, self._marked, self._span = self._player.fingerprint(), now, 2 * self._span + 1
+            self._mark, self._marked, self._span = self._handle.fingerprint(), now, 2 * self._span + 1
             self._comparisons = _COMPARISONS if now < 16 * _COMPARISONS else 2
         return False
 
 
-def follow(player: Player, referee: Referee, steps: Iterable[Step], loop: int | None = None) -> None:
+def follow(handle: LearnerHandle, referee: Referee, steps: Iterable[Step], loop: int | None = None) -> None:
     """Show a fresh learner these steps, up to the first illegal one. Close the loop from `loop` if it is one."""
-    player.start()
+    handle.start()
     mark = None
     for index, step in enumerate(steps):
         if index == loop:
-            mark = player.fingerprint()
+            mark = handle.fingerprint()
         try:
-            referee.play(player.classifier(), step)
+            referee.play(handle.classifier(), step)
         except IllegalMove:
             return
-        player.update((step.node, step.label))
-    if loop is not None and mark is not None and mark == player.fingerprint():
+        handle.update((step.node, step.label))
+    if loop is not None and mark is not None and mark == handle.fingerprint():
         referee.close_loop(loop)

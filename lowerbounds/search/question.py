@@ -16,19 +16,19 @@ from lowerbounds.core.claims import Claim
 from lowerbounds.core.collector import rare_collections
 from lowerbounds.core.errors import SubmissionError
 from lowerbounds.core.numbers import is_number
+from lowerbounds.formats.convert import data_of, trace_of
+from lowerbounds.formats.instance_file import InstanceData
+from lowerbounds.formats.trace_file import Annotations, Trace
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.instance import Instance
-from lowerbounds.game.player import Diverged, Player
 from lowerbounds.game.referee import Referee
-from lowerbounds.runtime.calls import Stopped
-from lowerbounds.runtime.ownership import submitted
+from lowerbounds.learners.handle import Diverged, LearnerHandle
 from lowerbounds.search.collision import collision
-from lowerbounds.state.memos import ImpureMemo
-from lowerbounds.state.obstacles import Obstacle
-from lowerbounds.traces.checker import OpenLoop, certify
-from lowerbounds.traces.convert import data_of, trace_of
-from lowerbounds.traces.instance_file import InstanceData
-from lowerbounds.traces.trace_file import Annotations, Trace
+from lowerbounds.search.replay import OpenLoop, certify
+from lowerbounds.submissions.calls import Stopped
+from lowerbounds.submissions.ownership import submitted
+from lowerbounds.submissions.state.memos import ImpureMemo
+from lowerbounds.submissions.state.obstacles import Obstacle
 
 T = TypeVar("T")
 
@@ -106,7 +106,7 @@ class Question:
         """The mistakes that pass the claim and reach the guarantee."""
         return max(math.ceil(self.guarantee or 0), math.floor(self.claim.value) + 1 if self.claim else 0)
 
-    def witness(self, game: Referee, player: Player) -> Witness:
+    def witness(self, game: Referee, handle: LearnerHandle) -> Witness:
         """Check the game. A loop is unrolled until it has `enough` mistakes, or the trace is too long."""
         passes, mistakes = 1, game.mistakes
         if game.loop is not None:
@@ -115,74 +115,74 @@ class Question:
             room = (LONGEST_GAME - len(game.rounds)) // len(cycle)
             passes += max(0, min(-((mistakes - self.enough) // each), room))
             mistakes += (passes - 1) * each
-        trace = self.trace(game, player.entrant.name, passes)
-        return Witness(trace, mistakes, certify(trace, player, mistakes).target)
+        trace = self.trace(game, handle.factory.name, passes)
+        return Witness(trace, mistakes, certify(trace, handle, mistakes).target)
 
 
 @contextmanager
-def deterministic(player: Player) -> Iterator[None]:
+def deterministic(handle: LearnerHandle) -> Iterator[None]:
     """Around games played by fresh learners only, where a divergence can have no other cause."""
     try:
         yield
     except Diverged as divergence:
-        raise player.nondeterminism(divergence) from None
+        raise handle.nondeterminism(divergence) from None
 
 
 @rare_collections()
-def retried(player: Player, budget: Budget, attempt: Callable[[], T]) -> T:
+def retried(handle: LearnerHandle, budget: Budget, attempt: Callable[[], T]) -> T:
     """Make the attempt, and again with less taken for granted each time that a real learner contradicts it."""
     while True:
         try:
             return attempt()
         except (ImpureMemo, Diverged, OpenLoop, SubmissionError) as error:
-            if not (player.has_impure_memo or _distrust(player, error)):
+            if not (handle.has_impure_memo or _distrust(handle, error)):
                 raise
-            if player.has_impure_memo or (player.keyed and player.key_refuted):
-                player.forget_model()
+            if handle.has_impure_memo or (handle.keyed and handle.key_refuted):
+                handle.forget_model()
         budget.renew()
 
 
-def _distrust(player: Player, error: BaseException) -> bool:
+def _distrust(handle: LearnerHandle, error: BaseException) -> bool:
     """Stop relying on the `state_key()`, or else on fingerprints. False if neither can be the cause."""
     if isinstance(error, Diverged):
-        require_determinism(player, error)
-        if player.obstacle is not None:
-            raise player.nondeterminism(error) from None
+        require_determinism(handle, error)
+        if handle.obstacle is not None:
+            raise handle.nondeterminism(error) from None
     elif isinstance(error, SubmissionError):
-        if error.player is not player or not player.restored or isinstance(error.__cause__, Stopped):
+        if error.handle is not handle or not handle.restored or isinstance(error.__cause__, Stopped):
             return False
-        _fail_afresh(player, error)
-    if player.keyed and not isinstance(error, SubmissionError):
-        player.wrong_key = collision(player, error) if isinstance(error, Diverged) else None
-        player.key_refuted = True
+        _fail_afresh(handle, error)
+    if handle.keyed and not isinstance(error, SubmissionError):
+        handle.wrong_key = collision(handle, error) if isinstance(error, Diverged) else None
+        handle.key_refuted = True
         return True
-    known = player.model.obstacle
+    known = handle.model.obstacle
     advice = "It keeps state that cannot be seen, perhaps in a trusted module."
-    player.model.obstacle = known or Obstacle(None, "has played differently in two states that look alike", advice)
+    handle.model.obstacle = known or Obstacle(None, "has played differently in two states that look alike", advice)
     return known is None
 
 
-def _fail_afresh(player: Player, error: SubmissionError) -> None:
+def _fail_afresh(handle: LearnerHandle, error: SubmissionError) -> None:
     """A restored learner has failed. Raise if a fresh one fails too."""
-    numbers = player.instance.numbers_by_name
-    player.start()
+    numbers = handle.instance.numbers_by_name
+    handle.start()
     for name, label in error.observations:
-        player.classifier()
-        player.update((numbers[name], label))
-        player.fingerprint()
-    player.classifier()
+        handle.classifier()
+        handle.update((numbers[name], label))
+        handle.fingerprint()
+    handle.classifier()
 
 
-def require_determinism(player: Player, divergence: Diverged) -> None:
+def require_determinism(handle: LearnerHandle, divergence: Diverged) -> None:
     """Raise if fresh learners, shown the observations that led to a divergence, disagree with each other."""
     first: list[int] = []
     for _ in range(max(2, min(50, 5000 // (1 + len(divergence.observations))))):
-        player.start()
+        handle.start()
         for index, observation in enumerate([*divergence.observations, None]):
-            classifier = player.classifier()
+            classifier = handle.classifier()
             if index == len(first):
                 first.append(classifier)
             if classifier != first[index]:
-                raise player.nondeterminism(Diverged(player.history, first[index], classifier))
+                raise handle.nondeterminism(Diverged(handle.history, first[index], classifier))
             if observation is not None:
-                player.update(observation)
+                handle.update(observation)

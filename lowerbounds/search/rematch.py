@@ -4,11 +4,11 @@ from itertools import chain, cycle
 
 from lowerbounds.core.bits import lowest
 from lowerbounds.core.budget import Budget
-from lowerbounds.game.player import Player
+from lowerbounds.formats.trace_file import Trace
 from lowerbounds.game.referee import Referee, Step
+from lowerbounds.learners.handle import LearnerHandle
 from lowerbounds.search.playing import play, stall_allowance
 from lowerbounds.search.question import LONGEST_GAME, Question, Witness, retried
-from lowerbounds.traces.trace_file import Trace
 
 
 class _SameAgents:
@@ -44,13 +44,13 @@ class _SameAgents:
         return Step(node, each.label, agent)
 
 
-def rematch(question: Question, trace: Trace, player: Player) -> tuple[Witness, bool]:
+def rematch(question: Question, trace: Trace, handle: LearnerHandle) -> tuple[Witness, bool]:
     """Play a legal trace's agents again. The flag is False if the game was stopped while mistakes went on."""
 
     def attempt() -> tuple[Witness, bool]:
         referee = question.referee()
         adversary = _SameAgents(referee, trace, question.enough)
-        ending = play(player, referee, adversary, rounds=len(trace.rounds) + LONGEST_GAME, loops=True)
-        return question.witness(referee, player), ending.kind != "cap"
+        ending = play(handle, referee, adversary, rounds=len(trace.rounds) + LONGEST_GAME, loops=True)
+        return question.witness(referee, handle), ending.kind != "cap"
 
-    return retried(player, Budget(), attempt)
+    return retried(handle, Budget(), attempt)

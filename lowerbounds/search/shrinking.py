@@ -3,8 +3,8 @@
 import time
 from collections.abc import Callable
 
-from lowerbounds.game.player import Player
 from lowerbounds.game.referee import Referee, Step
+from lowerbounds.learners.handle import LearnerHandle
 from lowerbounds.search.playing import follow
 
 _MOST_ROUNDS = 60_000
@@ -18,7 +18,7 @@ def trimmed(game: Referee) -> Referee:
     return game
 
 
-def shrink(game: Referee, player: Player, new_referee: Callable[[], Referee], seconds: float) -> Referee:
+def shrink(game: Referee, handle: LearnerHandle, new_referee: Callable[[], Referee], seconds: float) -> Referee:
     """A game that is no longer, with as many mistakes or with a loop. It is locally minimal if time allows."""
     deadline, allowance = time.monotonic() + seconds, _MOST_ROUNDS
     block, improved = max(1, len(game.rounds) // 2), False
@@ -35,7 +35,7 @@ def shrink(game: Referee, player: Player, new_referee: Callable[[], Referee], se
                     return game
                 shorter = new_referee()
                 steps = [Step(played.step.node, played.step.label) for played in rounds[:start] + rounds[end:]]
-                follow(player, shorter, steps, loop)  # an illegal step cuts the game short
+                follow(handle, shorter, steps, loop)  # an illegal step cuts the game short
                 allowance -= len(shorter.rounds) + 10
                 if shorter.loop is not None if loop is not None else shorter.mistakes >= game.mistakes:
                     game, improved = trimmed(shorter), True

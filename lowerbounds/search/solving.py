@@ -9,11 +9,11 @@ from lowerbounds.adversaries.optimal import OptimalAdversary
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import Undecided
 from lowerbounds.core.limits import LIMITS
-from lowerbounds.game.player import Entrant, Player
 from lowerbounds.learners.conservative import Conservative
+from lowerbounds.learners.handle import LearnerFactory, LearnerHandle
 from lowerbounds.learners.optimal import Strategy
 from lowerbounds.search.guesses import Greedy, Style
-from lowerbounds.search.options import Options
+from lowerbounds.search.observations import Options
 from lowerbounds.search.playing import play
 from lowerbounds.search.question import Question, Witness
 from lowerbounds.solver.base import Solver
@@ -51,15 +51,15 @@ def solved(question: Question, budget: Budget, enough: int | None = None) -> Sol
 def game_value(question: Question, budget: Budget, at_least: Fraction | None = None) -> Value:
     solver = solved(question, budget, None if at_least is None else ceil(at_least)).solver
     low, high = solver.bracket
-    learner = Entrant("conservative", Conservative)
+    learner = LearnerFactory("conservative", Conservative)
     if solver.solved:
         name = "optimal" if question.rounds is None else f"optimal:rounds={question.rounds}"
-        learner = Entrant(name, Strategy, {"solver": solver})
+        learner = LearnerFactory(name, Strategy, {"solver": solver})
     referee = question.referee()
     adversary = OptimalAdversary(solver) if solver.bounds[0] == low else Greedy(referee, Style(), Options(), quiet=4)
-    with Player(learner, question.instance, question.agents) as player:
-        play(player, referee, adversary, rounds=question.rounds or LIMITS["rounds"])
-        witness = question.witness(referee, player)
+    with LearnerHandle(learner, question.instance, question.agents) as handle:
+        play(handle, referee, adversary, rounds=question.rounds or LIMITS["rounds"])
+        witness = question.witness(referee, handle)
     if solver.solved and witness.mistakes != low:
         raise Undecided(f"The best strategies make {witness.mistakes} mistakes, not {low}: a fault in lowerbounds.")
     low = min(low, witness.mistakes)

@@ -11,20 +11,20 @@ from typing import Literal
 from lowerbounds.core.budget import Budget, Interrupted, OutOfBudget
 from lowerbounds.core.errors import IllegalMove, SubmissionError, Undecided
 from lowerbounds.game.memory import Memory, blank_memory
-from lowerbounds.game.player import Player
 from lowerbounds.game.referee import Referee, Step
+from lowerbounds.learners.handle import LearnerHandle
 from lowerbounds.search.attacking import play_proof
 from lowerbounds.search.audit import Game
 from lowerbounds.search.automaton import Automaton
 from lowerbounds.search.diagnosis import changing_attributes
 from lowerbounds.search.exhaustive import Exhaustive, Path
 from lowerbounds.search.guesses import Greedy, Style, styles
-from lowerbounds.search.options import Options
+from lowerbounds.search.observations import Options
 from lowerbounds.search.playing import play
 from lowerbounds.search.question import LONGEST_GAME, Question, Witness, retried
 from lowerbounds.search.relaxation import relaxations
+from lowerbounds.search.replay import unrolled
 from lowerbounds.search.shrinking import shrink, trimmed
-from lowerbounds.traces.checker import unrolled
 
 Scope = Literal["exact", "horizon", "at-least", "unbounded"]
 
@@ -55,23 +55,27 @@ class WorstCase:
     """Parts of the learner's state that keep taking new values."""
 
 
-def worst_case(question: Question, player: Player, budget: Budget) -> WorstCase:
-    return retried(player, budget, lambda: _Search(question, player, budget).run())
+def worst_case(question: Question, handle: LearnerHandle, budget: Budget) -> WorstCase:
+    return retried(handle, budget, lambda: _Search(question, handle, budget).run())
 
 
-def exceeds(question: Question, player: Player, bound: float | Fraction, budget: Budget) -> tuple[bool | None, int]:
+def exceeds(
+    question: Question, handle: LearnerHandle, bound: float | Fraction, budget: Budget
+) -> tuple[bool | None, int]:
     """A quick screening: can the learner be made to pass the bound (None if unsettled), and the most mistakes seen.
 
     Nothing is checked, so an answer that matters must be confirmed with `worst_case`.
     """
-    return retried(player, budget, lambda: _Search(question, player, budget, bound).screen())
+    return retried(handle, budget, lambda: _Search(question, handle, budget, bound).screen())
 
 
 class _Search:
-    def __init__(self, question: Question, player: Player, budget: Budget, enough: float | Fraction = math.inf) -> None:
+    def __init__(
+        self, question: Question, handle: LearnerHandle, budget: Budget, enough: float | Fraction = math.inf
+    ) -> None:
         self._enough = enough
-        self._question, self._player, self._budget = question, player, budget
-        self._automaton = Automaton(player, budget)
+        self._question, self._handle, self._budget = question, handle, budget
+        self._automaton = Automaton(handle, budget)
         self._options = Options()
         self._best = question.referee()
         self._ceiling = question.rounds
@@ -87,7 +91,7 @@ class _Search:
 
     def _engine(self, blank: Memory) -> Exhaustive:
         question = self._question
-        return Exhaustive(self._player, self._automaton, blank, question.targets, self._budget, question.rounds)
+        return Exhaustive(self._handle, self._automaton, blank, question.targets, self._budget, question.rounds)
 
     def _next_relaxation(self) -> Exhaustive | None:
         blank = next(self._grids, None)
@@ -124,7 +128,7 @@ class _Search:
         if question.construction is not None:
             referee = Referee(question.instance, question.agents)
             try:
-                play_proof(question, self._player, referee, self._budget)
+                play_proof(question, self._handle, referee, self._budget)
             finally:
                 self._offer(referee)
         if not self._settled:
@@ -194,7 +198,7 @@ class _Search:
         stall = question.rounds or 64 + 4 * style.wait + min(question.enough, LONGEST_GAME)
         try:
             play(
-                self._player,
+                self._handle,
                 referee,
                 Greedy(referee, style, self._options, quiet=16),
                 rounds=question.rounds or LONGEST_GAME,
@@ -218,32 +222,32 @@ class _Search:
 
         There are no games if time ran out first.
         """
-        question, player, deadline = self._question, self._player, time.monotonic() + seconds
-        plans = _SHORT_AUDITS + _LONG_AUDITS * bool(player.outside.reach.bodies or player.keyed)
+        question, handle, deadline = self._question, self._handle, time.monotonic() + seconds
+        plans = _SHORT_AUDITS + _LONG_AUDITS * bool(handle.outside.reach.bodies or handle.keyed)
         games: list[Game] = []
-        for number, (rounds, wait, noise) in enumerate(plans + _AUDITS_OF_A_KEY * player.keyed):
+        for number, (rounds, wait, noise) in enumerate(plans + _AUDITS_OF_A_KEY * handle.keyed):
             if time.monotonic() > deadline:
                 return games if number >= len(_SHORT_AUDITS) else []
             referee, style = question.referee(), Style(wait, seed=question.seed + number, noise=noise)
             rounds = min(rounds, question.rounds or rounds)
             with suppress(OutOfBudget):
                 adversary = Greedy(referee, style, self._options, quiet=rounds)
-                play(player, referee, adversary, rounds=rounds, budget=Budget(min(seconds, _AUDIT_SECONDS)))
+                play(handle, referee, adversary, rounds=rounds, budget=Budget(min(seconds, _AUDIT_SECONDS)))
             self._automaton.confirm(referee.rounds)
             games.append(referee.numbered())
             self._offer(referee)
         return games
 
     def _conclude(self, stopped: str | None) -> WorstCase:
-        question, player = self._question, self._player
+        question, handle = self._question, self._handle
         games: list[Game] = []
         if self._best.loop is None and (stopped is None or self._is_horizon()):
             games = self._audit(math.inf if stopped is None else max(0.5, self._budget.timeout / 5))
-        self._best = shrink(self._best, player, question.referee, seconds=min(self._budget.timeout / 5, 5))
+        self._best = shrink(self._best, handle, question.referee, seconds=min(self._budget.timeout / 5, 5))
         self._automaton.confirm(self._best.rounds)
-        witness = question.witness(self._best, player)
+        witness = question.witness(self._best, handle)
         if self._best.loop is not None:
-            return WorstCase(witness, "unbounded", None, None, [unrolled(witness.trace, player)])
+            return WorstCase(witness, "unbounded", None, None, [unrolled(witness.trace, handle)])
         if self._ceiling is not None and witness.mistakes > self._ceiling:
             raise Undecided("A real game beats the search's bound, which is a fault in lowerbounds.")
         if stopped is None:
@@ -251,7 +255,7 @@ class _Search:
             return WorstCase(witness, "horizon" if question.rounds else "exact", question.rounds, None, games)
         changing: list[str] = []
         with suppress(Interrupted):
-            changing = changing_attributes(player, question.referee(), self._best, self._options, question.rounds)
+            changing = changing_attributes(handle, question.referee(), self._best, self._options, question.rounds)
         if games and self._is_horizon():
             return WorstCase(witness, "horizon", self._exact.rounds, stopped, games, changing)
         return WorstCase(witness, "at-least", None, stopped, [], changing)

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from lowerbounds.core.errors import abridged
-from lowerbounds.traces.convert import instance_from
-from lowerbounds.traces.trace_file import Trace
+from lowerbounds.formats.convert import instance_from
+from lowerbounds.formats.trace_file import Trace
 from lowerbounds.views import narration, stage
 from lowerbounds.views.drawing import Drawing
 from lowerbounds.views.page import escaped, html_table, page
 from lowerbounds.views.rounds import rounds_table
 from lowerbounds.views.scenes import scenes_of
-from lowerbounds.views.sketch import described, hypothesis_list
 from lowerbounds.views.svg import svg
 from lowerbounds.views.text import counted, wrapped
+from lowerbounds.views.text_board import described, hypothesis_list
 from lowerbounds.views.viewer import SCRIPTS, viewer
 
 _ORDER = "The adversary looks at the learner's classifier, and plays the first case that applies."

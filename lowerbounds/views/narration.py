@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from lowerbounds.core.bits import lowest, members
 from lowerbounds.core.errors import abridged
+from lowerbounds.formats.trace_file import Annotations
 from lowerbounds.game.agents import MODELS, Agents
 from lowerbounds.game.instance import Instance
-from lowerbounds.traces.trace_file import Annotations
 from lowerbounds.views.scenes import Scene
 from lowerbounds.views.text import counted
 

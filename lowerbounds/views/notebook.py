@@ -1,10 +1,13 @@
 """How instances, traces and results display themselves in Jupyter."""
 
 import html
+from functools import singledispatch
 
+from lowerbounds.adversaries.construction import Construction
+from lowerbounds.checker.trace_check import Checked, check_trace
+from lowerbounds.formats.trace_file import Trace
 from lowerbounds.game.instance import Instance
-from lowerbounds.traces.checker import Checked, check_trace
-from lowerbounds.traces.trace_file import Trace
+from lowerbounds.search.question import Question
 from lowerbounds.views.drawing import Drawing
 from lowerbounds.views.layout import Layout
 from lowerbounds.views.page import framed
@@ -16,14 +19,27 @@ _MOST_ROUNDS = 10_000
 """Displaying a value must not stall a notebook. Past these it falls back on text, and `show` draws it."""
 
 
-def instance_svg(instance: Instance, layout: Layout | None = None) -> str | None:
+@singledispatch
+def markup(value: object) -> str | None:
+    raise TypeError(f"A {type(value).__name__} has no picture.")
+
+
+@markup.register
+def _construction_svg(construction: Construction) -> str | None:
+    instance = construction.instance
+    return _instance_svg(instance, Question(instance, construction.agents, construction).annotations.layout)
+
+
+@markup.register
+def _instance_svg(instance: Instance, layout: Layout | None = None) -> str | None:
     if len(instance.names) > _MOST_NODES:
         return None
     drawing = Drawing(instance, layout)
     return svg(drawing, captions=drawing.notes)
 
 
-def trace_html(trace: Trace) -> str | None:
+@markup.register
+def _trace_html(trace: Trace) -> str | None:
     """The viewer, for a trace that the checker accepts."""
     if len(trace.rounds) > _MOST_ROUNDS or len(trace.instance.nodes) * trace.instance.copies > _MOST_NODES:
         return None
@@ -32,4 +48,4 @@ def trace_html(trace: Trace) -> str | None:
 
 
 def result_html(text: str, trace: Trace | None) -> str:
-    return f"<pre>{html.escape(text)}</pre>{(trace and trace_html(trace)) or ''}"
+    return f"<pre>{html.escape(text)}</pre>{(trace and _trace_html(trace)) or ''}"

@@ -1,7 +1,7 @@
 """The page on which a person plays by clicking nodes."""
 
+from lowerbounds.formats.trace_file import Annotations
 from lowerbounds.game.agents import Agents
-from lowerbounds.traces.trace_file import Annotations
 from lowerbounds.views import stage
 from lowerbounds.views.drawing import Drawing
 from lowerbounds.views.page import page

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from lowerbounds.core.errors import abridged
-from lowerbounds.traces.trace_file import Round, Trace
+from lowerbounds.formats.trace_file import Round, Trace
 from lowerbounds.views.text import counted, printable, table
 
 _LISTED = 6

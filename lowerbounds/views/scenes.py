@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lowerbounds.core.bits import mask_of
+from lowerbounds.formats.trace_file import Trace
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.instance import Instance
 from lowerbounds.game.referee import Referee, Step
-from lowerbounds.traces.trace_file import Trace
 
 
 @dataclass(frozen=True)

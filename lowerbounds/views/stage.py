@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from lowerbounds.core.bits import members
+from lowerbounds.formats.trace_file import Annotations
 from lowerbounds.game.agents import Agents
-from lowerbounds.traces.trace_file import Annotations
 from lowerbounds.views import narration
 from lowerbounds.views.drawing import Drawing
 from lowerbounds.views.page import escaped

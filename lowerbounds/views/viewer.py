@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from lowerbounds.core.errors import InputError
-from lowerbounds.traces.convert import instance_from
-from lowerbounds.traces.trace_file import Trace
+from lowerbounds.formats.convert import instance_from
+from lowerbounds.formats.trace_file import Trace
 from lowerbounds.views import narration, stage
 from lowerbounds.views.drawing import Drawing
 from lowerbounds.views.page import escaped, page

@@ -1,0 +1,1 @@
+"""The commands of the bandit game, with their results."""

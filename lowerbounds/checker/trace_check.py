@@ -1,0 +1,26 @@
+"""The check that every witness passes before its count is reported."""
+
+from dataclasses import dataclass
+
+from lowerbounds.checker.legality import Fault, Graph, broken_loop, first_illegal_round
+from lowerbounds.checker.realizability import realize
+from lowerbounds.formats.trace_file import Trace
+
+
+@dataclass(frozen=True)
+class Checked:
+    """What a trace that passed is a witness of."""
+
+    mistakes: int
+    target: tuple[str, ...]
+    """The name of the target hypothesis in each copy."""
+
+
+def check_trace(trace: Trace) -> Checked | Fault:
+    graph = Graph(trace.instance)
+    if fault := first_illegal_round(trace, graph):
+        return fault
+    target = realize(trace, graph)
+    if isinstance(target, Fault):
+        return target
+    return broken_loop(trace, graph) or Checked(sum(trace.mistakes_by_round()), tuple(target))

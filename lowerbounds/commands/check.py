@@ -1,0 +1,164 @@
+"""`check`: is this trace legal and realizable, and is it this learner's?"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from lowerbounds.api.declaration import command
+from lowerbounds.api.result import Judged, Verdict
+from lowerbounds.checker.legality import Fault
+from lowerbounds.checker.trace_check import check_trace
+from lowerbounds.commands.assumptions import state_notes
+from lowerbounds.commands.names import InstanceLike, LearnerLike, Trust, instance_named, learner_factory
+from lowerbounds.commands.setting import bound_for
+from lowerbounds.core.claims import Claim
+from lowerbounds.core.errors import InputError, abridged
+from lowerbounds.core.files import PathLike
+from lowerbounds.core.notices import no_effect
+from lowerbounds.core.numbers import Number
+from lowerbounds.formats.convert import data_of, instance_from
+from lowerbounds.formats.trace_file import Trace, read_trace
+from lowerbounds.game.instance import Instance
+from lowerbounds.learners.handle import Diverged, LearnerHandle
+from lowerbounds.search.question import Question, require_determinism
+from lowerbounds.search.rematch import rematch
+from lowerbounds.search.replay import OpenLoop, replay
+from lowerbounds.views.rounds import rounds_table
+from lowerbounds.views.text import counted, fields
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckResult(Judged):
+    trace: Trace
+    """The trace that was checked or, with a claim, the game that its agents now play against the learner."""
+    mistakes: int | None
+    """None if the trace is not legal and realizable."""
+    fault: Fault | None
+    target: tuple[str, ...] = ()
+    learner: str | None = None
+    claim: Claim | None = None
+    notes: tuple[str, ...] = ()
+    settled: bool = True
+    """False if the learner was within the claim, but still making mistakes, when the trace's loop was stopped."""
+
+    @property
+    def verdict(self) -> Verdict:
+        return "refuted" if self.fault else "holds" if self.settled else "inconclusive"
+
+    def to_dict(self) -> dict[str, Any]:
+        fault = self.fault
+        return {
+            "verdict": self.verdict,
+            "mistakes": self.mistakes,
+            "rounds": len(self.trace.rounds),
+            "loop": self.trace.loop,
+            "agents": self.trace.agents.to_dict(),
+            "target": list(self.target),
+            "learner": self.learner,
+            "claim": None if self.claim is None else self.claim.to_dict(),
+            "fault": fault and {"kind": fault.kind, "rounds": list(fault.rounds), "reason": fault.reason},
+            "notes": list(self.notes),
+        }
+
+    def text(self, *, full: bool = False) -> str:
+        fault, trace = self.fault, self.trace
+        if fault is not None:
+            meaning = fault.reason
+        elif not self.settled:
+            meaning = "the learner is within the claim so far, but the trace's loop still makes it err"
+        elif self.claim is not None:
+            meaning = "on this trace's agents the learner stays within the claim; `verify` covers all others"
+        else:
+            meaning = "every move is legal and the target fits every round"
+            meaning += "" if self.learner is None else ", and the learner plays just these classifiers"
+        count = None if self.mistakes is None else f"{self.mistakes:,} in {counted(len(trace.rounds), 'round')}"
+        summary = [
+            ("agents", trace.agents),
+            ("learner", self.learner),
+            ("mistakes", count),
+            ("claim", self.claim),
+        ]
+        summary += [("verdict", f"{self.verdict}: {meaning}"), *(("note", each) for each in self.notes)]
+        stop = None if fault is None or fault.kind == "claim" else max(fault.rounds, default=len(trace.rounds))
+        return f"{rounds_table(trace, self.target, full=full, stop=stop)}\n\n{fields(summary)}"
+
+
+@command
+def check(
+    trace: Trace | PathLike,
+    *,
+    learner: LearnerLike | None = None,
+    claim: Number | None = None,
+    parameters: Mapping[str, Any] | None = None,
+    trust: Trust = (),
+    ignore_state_key: bool = False,
+    instance: InstanceLike | None = None,
+) -> CheckResult:
+    """Validate a trace with logic that the search does not share.
+
+    With `learner`, a fresh one must play just the trace's classifiers. With a `claim` as well, it may play
+    others: it meets the trace's agents, and the verdict says whether it stays within the claim. A trace
+    holds nodes as strings; pass the `instance` that it came from if the learner needs the original nodes.
+    """
+    if not isinstance(trace, Trace):
+        trace = read_trace(trace)
+    if claim is not None and (learner is None or trace.agents.random):
+        raise InputError("A claim is checked against a --learner, on a trace with deterministic agents.")
+    for option, given in {"--trust": trust, "--ignore-state-key": ignore_state_key, "parameters": parameters}.items():
+        if given and learner is None:
+            no_effect(option, "no --learner is given")
+    who = None if learner is None else learner_factory(learner, parameters, trust, ignore_state_key)
+    checked = check_trace(trace)
+    if isinstance(checked, Fault):
+        return CheckResult(trace=trace, mistakes=None, fault=checked)
+    result = CheckResult(trace=trace, mistakes=checked.mistakes, fault=None, target=checked.target)
+    if who is None:
+        return result
+    question = Question(_instance_of(trace, instance), trace.agents)
+    if claim is not None:
+        named = None if trace.annotations is None else trace.annotations.parameters
+        question = replace(question, claim=bound_for(question, claim, who, named))
+    result = replace(result, learner=who.name, claim=question.claim)
+    with LearnerHandle(who, question.instance, trace.agents) as handle:
+        if question.claim is None:
+            return _replayed(result, handle)
+        game, settled = rematch(question, trace, handle)
+    fault = None
+    if game.trace.loop is not None or game.mistakes > question.claim.value:
+        fault = Fault("claim", (), "On this trace's agents the learner still exceeds the claim.")
+    return replace(result, trace=game.trace, mistakes=game.mistakes, target=game.target, fault=fault, settled=settled)
+
+
+def _instance_of(trace: Trace, source: InstanceLike | None) -> Instance:
+    recorded = instance_from(trace.instance)
+    if source is None:
+        return recorded
+    _, given, _ = instance_named(source)
+    if data_of(given) != data_of(recorded):
+        raise InputError("The instance is not the one that the trace holds.")
+    return given
+
+
+def _replayed(result: CheckResult, handle: LearnerHandle) -> CheckResult:
+    try:
+        replay(result.trace, handle)
+    except Diverged as divergence:
+        require_determinism(handle, divergence)
+        number = len(divergence.observations) + 1
+        extra, missing = divergence.played & ~divergence.expected, divergence.expected & ~divergence.played
+        differences = [
+            f"labels {abridged(handle.instance.named(nodes))} {label}"
+            for nodes, label in ((extra, "positive"), (missing, "negative"))
+            if nodes
+        ]
+        where = " (on a later pass of the loop)" * (number > len(result.trace.rounds))
+        reason = f"In round {number}{where} the learner {' and '.join(differences)}, unlike the trace."
+        return replace(result, fault=Fault("learner", (number,), reason))
+    except OpenLoop:
+        note = "The learner plays the loop again and again, but its state differs each time, so it may yet stop."
+        if handle.obstacle is not None:
+            note = "The learner plays the loop again and again, but it may yet stop."
+        return replace(result, notes=(note, *state_notes(handle)))
+    return result

@@ -1,0 +1,1 @@
+"""`confirm`: which of the sources' claims hold?"""

@@ -1,0 +1,53 @@
+"""`confirm`: which of the sources' claims hold?"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from lowerbounds.api.declaration import command
+from lowerbounds.commands.confirm import lower_bounds, upper_bounds
+from lowerbounds.commands.confirm.result import ConfirmResult, Finding
+from lowerbounds.commands.confirm.settings import DEFAULT_GRID, FULL_GRID, Grid
+from lowerbounds.core.budget import Budget
+from lowerbounds.core.errors import unknown
+from lowerbounds.core.numbers import whole
+
+STUDIES: dict[str, Callable[[Grid], Finding]] = {
+    "3.1": upper_bounds.theorem_3_1,
+    "3.2": upper_bounds.corollary_3_2,
+    "3.3": lower_bounds.theorem_3_3,
+    "4.1": upper_bounds.theorem_4_1,
+    "4.2": upper_bounds.lemma_4_2,
+    "4.3": upper_bounds.lemma_4_3,
+    "4.4a": lower_bounds.theorem_4_4_first,
+    "4.4b": lower_bounds.theorem_4_4_second,
+    "C.1": lower_bounds.observation_c_1,
+    "rook": lower_bounds.rook_repair,
+}
+BANDITS = "bandits"
+
+
+@command
+def confirm(*, full: bool = False, only: Iterable[str] | str = (), seed: int = 0) -> ConfirmResult:
+    """Test every numbered result of the paper, the rook repair, and the claims of the slides on bandits.
+
+    `full` takes larger grids. `only` picks results by their keys in `STUDIES`, or "bandits".
+    """
+    known = [*STUDIES, BANDITS]
+    keys = [key.strip() for each in ([only] if isinstance(only, str) else only) for key in each.split(",")] or known
+    for key in keys:
+        if key not in known:
+            raise unknown("result", key, known)
+    grid = replace(FULL_GRID if full else DEFAULT_GRID, seed=whole(seed, "seed", 0))
+    findings: list[Finding] = []
+    interruption = Budget(float("inf"), memory=10**9)
+    for key in dict.fromkeys(keys):
+        if key == BANDITS:
+            from lowerbounds.commands.confirm.bandit_claims import findings as on_bandits
+
+            found = on_bandits(full, seed)
+        else:
+            found = [STUDIES[key](grid)]
+        if interruption.spent():  # this result was cut short, and those to come would be
+            return ConfirmResult(tuple(findings), complete=False)
+        findings += found
+    return ConfirmResult(tuple(findings))

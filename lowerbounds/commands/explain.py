@@ -1,0 +1,136 @@
+"""`explain`: a construction's statement, picture, cases and invariant, with a worked game."""
+
+import inspect
+import shlex
+import sys
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal, TypedDict, Unpack, overload
+
+from lowerbounds.adversaries.construction import Case, Construction
+from lowerbounds.api.declaration import command
+from lowerbounds.api.result import Result
+from lowerbounds.commands.examples import with_example_parameters
+from lowerbounds.commands.play.game import Game
+from lowerbounds.commands.setting import question_about
+from lowerbounds.commands.worked_game import demonstrate
+from lowerbounds.core.errors import InputError
+from lowerbounds.core.files import PathLike, write_text
+from lowerbounds.core.numbers import Number
+from lowerbounds.formats.trace_file import Trace
+from lowerbounds.game.agents import Agents
+from lowerbounds.views.drawing import check_drawable
+from lowerbounds.views.lesson import CaseRow, Lesson, lesson_page, lesson_text
+from lowerbounds.views.page import framed
+from lowerbounds.views.text import printable
+
+_RANDOM_ROUNDS = 12
+
+
+@dataclass(frozen=True)
+class ExplainResult(Result):
+    lesson: Lesson = field(repr=False)
+    path: str | None
+
+    @property
+    def trace(self) -> Trace:
+        """The worked game."""
+        return self.lesson.trace
+
+    def page(self) -> str:
+        return lesson_page(self.lesson)
+
+    def to_dict(self) -> dict[str, Any]:
+        lesson = self.lesson
+        told = {name: getattr(lesson, name) for name in ("name", "source", "statement", "promise", "invariant")}
+        cases = [case._asdict() for case in lesson.cases]
+        game = {"guarantee": lesson.trace.annotations.guarantee, "game": lesson.trace.to_dict(), "path": self.path}
+        return told | {"cases": cases} | game
+
+    def text(self, *, full: bool = False) -> str:
+        return lesson_text(self.lesson) if self.path is None else printable(f"Wrote {self.path}.")
+
+    def _repr_html_(self) -> str:
+        return framed(self.page(), 900)
+
+
+class LessonOptions(TypedDict, total=False):
+    """The agents, and the length of the worked game where that is part of the theorem."""
+
+    agents: str | Agents | None
+    gamma: Number | None
+    ties: str | None
+    rate: Number | None
+    rounds: int | None
+
+
+@overload
+def explain(construction: Literal["grim-trigger"], path: PathLike | None = None) -> Result: ...  # type: ignore[overload-overlap]
+@overload
+def explain(
+    construction: PathLike | Construction, path: PathLike | None = None, **options: Unpack[LessonOptions]
+) -> ExplainResult: ...
+@command
+def explain(
+    construction: PathLike | Construction, path: PathLike | None = None, **options: Unpack[LessonOptions]
+) -> Result:
+    """Explain a construction, or the bandit mechanism `grim-trigger`. With `path`, a page is written.
+
+    A built-in construction needs no parameters here.
+    """
+    typed = [word for option, value in options.items() if value is not None for word in (f"--{option}", str(value))]
+    if construction == "grim-trigger":
+        from lowerbounds.bandits.commands.explain import explain_trigger
+
+        if typed:
+            raise InputError(f"{typed[0]} does not apply to grim-trigger.")
+        return explain_trigger(path)
+    if path is not None and Path(path).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"explain writes a page, so end the name {path} in .html. For a figure, use show.")
+    source = with_example_parameters(construction)
+    name, question = question_about(source, **options)
+    proof = question.construction
+    if proof is None:
+        raise InputError(f"explain needs a construction, and {name} is a bare instance. Use show or play.")
+    if question.agents.random and question.rounds is None:
+        question = replace(question, rounds=_RANDOM_ROUNDS)
+    if question.agents != proof.agents and question.guarantee is None:
+        raise InputError(f"{name} promises nothing against {question.agents} agents. It is meant for {proof.agents}.")
+    check_drawable(len(question.instance.names))
+    game = Game(name, question, "a curious learner")
+    demonstrate(game)
+    played = game.result()
+    lesson = Lesson(
+        name=name,
+        source=proof.source,
+        statement=_statement(type(proof)),
+        promise=proof.promise,
+        invariant=proof.invariant,
+        cases=[_row(case) for case in proof.table],
+        trace=played.trace,
+        target=played.target,
+        finished=played.finished,
+        rounds=question.rounds,
+        command=shlex.join(["lowerbounds", "play", name, *typed]) if isinstance(source, str) else None,
+    )
+    result = ExplainResult(lesson, None if path is None else str(path))
+    if path is not None:
+        write_text(path, result.page())
+    return result
+
+
+def _statement(kind: type[Construction]) -> list[str]:
+    """The docstring of the construction's file if that holds no other, else its own. Indented examples are left out."""
+    module = sys.modules.get(kind.__module__)
+    defined = [each for _, each in inspect.getmembers(module, inspect.isclass) if each.__module__ == kind.__module__]
+    alone = kind.__module__ != "__main__" and [each for each in defined if issubclass(each, Construction)] == [kind]
+    own = "" if (kind.__doc__ or "").startswith(f"{kind.__name__}(") else kind.__doc__  # dataclasses make one up
+    paragraphs = inspect.cleandoc((alone and module and module.__doc__) or own or "").split("\n\n")
+    return [" ".join(text.split()) for text in paragraphs if text and not text.startswith(" ")]
+
+
+def _row(case: Case) -> CaseRow:
+    drops = {None: "may rule out many hypotheses", 0: "rules out nothing", 1: "rules out one hypothesis at most"}
+    lost = drops.get(case.drops, f"rules out {case.drops} hypotheses at most")
+    effect = f"{'a mistake' if case.mistake else 'not always a mistake'}; {lost}"
+    return CaseRow(case.name, None if case.phase is None else str(case.phase), case.says, effect)

@@ -1,0 +1,1 @@
+"""`hunt`: is there any small instance on which a claim fails?"""

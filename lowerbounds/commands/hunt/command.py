@@ -1,0 +1,89 @@
+"""`hunt`: is there any small instance on which the claim fails?"""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from lowerbounds.api.declaration import command
+from lowerbounds.commands.hunt.result import HuntResult
+from lowerbounds.commands.hunt.search import Hunt
+from lowerbounds.commands.hunt.small_instances import SmallInstance, every_small_instance
+from lowerbounds.commands.names import LearnerLike, Trust, learner_factory
+from lowerbounds.commands.setting import question_about, with_claim
+from lowerbounds.commands.solve import timed
+from lowerbounds.commands.verify import verified
+from lowerbounds.core.budget import Budget
+from lowerbounds.core.errors import InputError, Undecided
+from lowerbounds.core.files import PathLike
+from lowerbounds.core.numbers import Number, whole
+from lowerbounds.formats.convert import data_of
+from lowerbounds.game.agents import Agents
+from lowerbounds.search.question import Question
+
+MOST_NODES = 30
+
+
+@command
+def hunt(
+    learner: LearnerLike,
+    *,
+    claim: Number,
+    parameters: Mapping[str, Any] | None = None,
+    trust: Trust = (),
+    ignore_state_key: bool = False,
+    path: PathLike | None = None,
+    max_nodes: int = 7,
+    instances: int | None = None,
+    timeout: float | None = None,
+    agents: str | Agents | None = None,
+    gamma: Number | None = None,
+    ties: str | None = None,
+    rounds: int | None = None,
+    seed: int = 0,
+) -> HuntResult:
+    """Search every tiny instance, then random and mutated ones, for one on which the learner exceeds the claim.
+
+    The one found is shrunk, verified, and written to `path`. A limit on `instances` alone makes the hunt
+    repeatable. Finding none is inconclusive.
+    """
+    if whole(max_nodes, "max-nodes", 1) > MOST_NODES:
+        raise InputError(f"max-nodes may be at most {MOST_NODES}.")
+    most = math.inf if instances is None else whole(instances, "instances", 1)
+    _, game = question_about(
+        next(every_small_instance(1)).instance(), agents=agents, gamma=gamma, ties=ties, rounds=rounds, seed=seed
+    )
+    if game.agents.random:
+        raise InputError(f"hunt needs deterministic agents, not {game.agents.model}.")
+    who = timed(learner_factory(learner, parameters, trust, ignore_state_key), game)
+
+    def ask(sketch: SmallInstance) -> Question:
+        return with_claim(Question(sketch.instance(), game.agents, rounds=game.rounds, seed=seed), claim, who)
+
+    # A claim that has no value on three nodes in a row with four hypotheses is mistyped, not unlucky.
+    ask(SmallInstance(3, frozenset({(0, 1), (1, 2)}), frozenset(range(4))))
+    search = Hunt(who, ask, max_nodes, seed)
+    found = search.run(Budget(math.inf if timeout is None and instances else timeout), most)
+    coverage, notes, instance, refutation = search.coverage, [], None, None
+    if found is not None:
+        question = ask(found)
+        refutation = verified("the one found", question, who, Budget(max_states=20_000))
+        if refutation.verdict != "refuted":
+            raise Undecided("A counterexample did not survive its check. Is the learner deterministic?")
+        instance = data_of(question.instance, game.agents)
+        if path is not None:
+            instance.save(path)
+            notes.append(f"Wrote the instance to {path}.")
+    elif coverage.refusal is not None:
+        if coverage.skipped == coverage.tried:
+            raise coverage.refusal
+        notes.append(f"Skipped {coverage.skipped:,} instances. The last: {coverage.refusal}")
+    counts = ("settled", "unsettled", "skipped", "every_up_to", "largest")
+    return HuntResult(
+        learner=who.name,
+        agents=game.agents,
+        claim=str(claim),
+        instance=instance,
+        refutation=refutation,
+        covered={name: getattr(coverage, name) for name in counts},
+        notes=tuple(notes),
+    )

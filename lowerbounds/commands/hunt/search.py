@@ -1,0 +1,116 @@
+"""Searching over instances for one on which a learner exceeds a claim."""
+
+import heapq
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from random import Random
+
+from lowerbounds.commands.hunt.small_instances import (
+    TINY,
+    SmallInstance,
+    every_small_instance,
+    mutated,
+    random_small_instance,
+    smaller,
+)
+from lowerbounds.core.budget import Budget
+from lowerbounds.core.errors import InputError, SubmissionError, Undecided
+from lowerbounds.formats.convert import data_of
+from lowerbounds.learners.handle import LearnerFactory, LearnerHandle
+from lowerbounds.search.question import Question
+from lowerbounds.search.worst_case import exceeds
+
+_STATES_EACH = 600
+_PROMISING = 20
+"""How many of the instances that came closest to the claim are kept, to be mutated."""
+
+
+@dataclass
+class Coverage:
+    """What a hunt looked at."""
+
+    settled: int = 0
+    """Instances on which the search showed that the claim holds."""
+    unsettled: int = 0
+    """Instances on which no violation was found, but the search did not finish."""
+    skipped: int = 0
+    """Instances that the learner refused, or on which the claim has no value."""
+    every_up_to: int = 0
+    """Every instance with at most this many nodes was tried, up to isomorphism."""
+    largest: int = 0
+    refusal: InputError | None = field(default=None, repr=False)
+
+    @property
+    def tried(self) -> int:
+        return self.settled + self.unsettled + self.skipped
+
+
+class Hunt:
+    def __init__(
+        self, learner: LearnerFactory, ask: Callable[[SmallInstance], Question], most_nodes: int, seed: int
+    ) -> None:
+        """`ask` poses the question, with its claim, on an instance."""
+        self.coverage = Coverage()
+        self._learner, self._ask, self._most_nodes = learner, ask, most_nodes
+        self._random = Random(seed)
+        self._promising: list[tuple[float, int, SmallInstance]] = []
+
+    def run(self, budget: Budget, instances: float) -> SmallInstance | None:
+        """An instance on which the claim fails, shrunk for as long as the budget lasts; None if none was found."""
+        for sketch in self._candidates():
+            if self.coverage.tried >= instances or budget.spent():
+                break
+            if self._violates(sketch, self.coverage, budget):
+                return self._shrunk(sketch, budget)
+        return None
+
+    def _shrunk(self, sketch: SmallInstance, budget: Budget) -> SmallInstance:
+        def violates(each: SmallInstance) -> bool:
+            return budget.left > 0 and self._violates(each, Coverage(), budget)
+
+        while less := next(filter(violates, smaller(sketch)), None):
+            sketch = less
+        return sketch
+
+    def _candidates(self) -> Iterator[SmallInstance]:
+        for size in range(1, min(TINY, self._most_nodes) + 1):
+            yield from every_small_instance(size)
+            self.coverage.every_up_to = size
+        seen: set[SmallInstance] = set()
+        while self._most_nodes > TINY:
+            random = self._random
+            if self._promising and random.random() < 0.6:
+                sketch = random.choice(self._promising)[2]
+                for _ in range(random.randint(1, 3)):
+                    sketch = mutated(random, sketch, self._most_nodes)
+            else:
+                sketch = random_small_instance(random, random.randint(TINY + 1, self._most_nodes))
+            if sketch not in seen and sketch.size > TINY:
+                seen.add(sketch)
+                yield sketch
+
+    def _violates(self, sketch: SmallInstance, coverage: Coverage, budget: Budget) -> bool:
+        try:
+            question = self._ask(sketch)
+            assert question.claim is not None
+            each = budget.at_most(math.inf, _STATES_EACH)
+            with each.shared(), LearnerHandle(self._learner, question.instance, question.agents) as handle:
+                passed, mistakes = exceeds(question, handle, question.claim.value, each)
+        except InputError as refusal:
+            coverage.skipped, coverage.refusal = coverage.skipped + 1, refusal
+            return False
+        except Undecided:
+            coverage.unsettled += 1
+            return False
+        except SubmissionError as error:
+            data = data_of(sketch.instance())
+            error.args = (f"{error} This was on the nodes {data.nodes}, edges {data.edges}, class {data.hypotheses}.",)
+            raise
+        coverage.settled += passed is False
+        coverage.unsettled += passed is None
+        coverage.largest = max(coverage.largest, sketch.size)
+        closeness = float((mistakes + 1) / (question.claim.value + 1)) if not passed else 0.0
+        keep = heapq.heappush if len(self._promising) < _PROMISING else heapq.heappushpop
+        keep(self._promising, (closeness, coverage.tried, sketch))
+        return bool(passed)

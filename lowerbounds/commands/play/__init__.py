@@ -1,0 +1,1 @@
+"""`play`: be the learner yourself."""

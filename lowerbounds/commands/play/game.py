@@ -1,0 +1,181 @@
+"""A game in which a person is the learner, one round at a time."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from random import Random
+
+from msgspec import structs
+
+from lowerbounds.adversaries.optimal import OptimalAdversary
+from lowerbounds.adversaries.runner import Adversary, ProofAdversary
+from lowerbounds.checker.legality import Fault
+from lowerbounds.checker.trace_check import check_trace
+from lowerbounds.commands.play.result import PlayResult
+from lowerbounds.core.bits import mask_of
+from lowerbounds.core.budget import Budget
+from lowerbounds.core.errors import InputError, Undecided, unknown
+from lowerbounds.core.exclusive import exclusive
+from lowerbounds.game.instance import Node, NodeSet
+from lowerbounds.game.referee import Referee, Step
+from lowerbounds.search.guesses import Greedy, Style
+from lowerbounds.search.observations import Options
+from lowerbounds.search.question import Question
+from lowerbounds.search.solving import solved
+from lowerbounds.solver.strategy import best_classifier, solvable
+from lowerbounds.views import narration
+from lowerbounds.views.scenes import Scene, Spectator
+from lowerbounds.views.text import counted
+
+RANDOM_ROUNDS = 20
+"""The length of a game against random agents, unless the user sets one."""
+_SECONDS_TO_SOLVE, _SECONDS_FOR_A_HINT = 5, 1
+_GREEDY_PATIENCE = 3
+
+_CASES = {
+    "best play": "The game is solved, and this answer keeps all the mistakes that can be forced within reach.",
+    "greedy": "Of all the mistakes on offer, this one leaves the most hypotheses possible.",
+    "no mistake on offer": "No agent can make this classifier err, so the adversary gives away as little as it can.",
+}
+
+
+@dataclass(frozen=True)
+class Hint:
+    nodes: frozenset[Node]
+    """The classifier to play."""
+    optimal: bool
+    """True if it comes from solving the game, and False for a rule of thumb."""
+    why: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What the learner is told after a round."""
+
+    node: Node
+    label: int
+    mistake: bool
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+class Game:
+    """Call `move` with the nodes to label positive until the game is `over`, then take the `result`."""
+
+    def __init__(self, name: str, question: Question, learner: str = "you") -> None:
+        if question.agents.random:
+            question = replace(question, rounds=question.rounds or RANDOM_ROUNDS)
+        self.name, self.learner = name, learner
+        self.question, self.opponent, self._adversary_for = _opponent(question)
+        self.instance = question.instance
+        self.told = self.question.annotations
+        if self.opponent != "proof":
+            self.told = structs.replace(self.told, cases=_CASES, guarantee=self.question.guarantee)
+        self._replay([])
+
+    def _replay(self, classifiers: Iterable[int]) -> None:
+        """Every adversary here answers the same classifiers in the same way."""
+        question = self.question
+        self._referee = Referee(question.instance, question.agents)
+        self._adversary = self._adversary_for(self._referee)
+        self.spectator = Spectator(question.instance, question.agents)
+        self.scenes: list[Scene] = []
+        """The rounds so far, with their agents still secret."""
+        self.over = self._adversary.finished()
+        for classifier in classifiers:
+            self.play(classifier)
+
+    @property
+    def mistakes(self) -> int:
+        return self._referee.mistakes
+
+    def move(self, positives: Iterable[Node]) -> Answer:
+        """Play one round with these nodes labelled positive."""
+        if isinstance(positives, str):
+            raise InputError(f"Give the positive nodes as a list or a set, such as [{positives!r}].")
+        numbers, nodes = self.instance.numbers, list(positives)
+        for node in nodes:
+            if node not in numbers:
+                raise unknown("node", str(node), self.instance.names)
+        scene = self.play(mask_of(numbers[node] for node in nodes))
+        text = " ".join(narration.answer(scene, self.instance, self.told.cases))
+        return Answer(self.instance.nodes[scene.step.node], scene.step.label, scene.mistake, text)
+
+    @exclusive()
+    def play(self, classifier: int) -> Scene:
+        """`move`, for a bitmask."""
+        if self.over:
+            raise InputError("The game is over. Undo a round to play on.")
+        step = self._adversary.step(classifier)
+        assert step is not None  # only an adversary that must spare a target stops in mid-round
+        if self.opponent != "proof":
+            greedy = "greedy" if classifier >> step.node & 1 != step.label else "no mistake on offer"
+            step = step._replace(case="best play" if self.opponent == "optimal" else greedy)
+        self._referee.play(classifier, step)
+        self.scenes.append(self.spectator.watch(classifier, Step(step.node, step.label, case=step.case)))
+        self.over = len(self.scenes) == self.question.rounds or self._adversary.finished()
+        return self.scenes[-1]
+
+    @exclusive()
+    def undo(self) -> None:
+        """Take back the last round."""
+        if not self.scenes:
+            raise InputError("There is no round to undo.")
+        self._replay([scene.classifier for scene in self.scenes[:-1]])
+
+    @exclusive()
+    def restart(self) -> None:
+        self._replay([])
+
+    def cautious(self) -> int:
+        """The nodes that some hypothesis labels positive, of those that fit what the learner has seen."""
+        return self.instance.joined(self.instance.board.union(alive) for alive in self.spectator.referee.alive)
+
+    @exclusive()
+    def hint(self) -> Hint:
+        """A classifier for the next round, from what the learner has seen and nothing else."""
+        best = best_classifier(self.spectator.referee, Budget(_SECONDS_FOR_A_HINT))
+        if best is None:
+            why = "This is only a rule of thumb, as the game was not solved: accept what any hypothesis left accepts."
+            return Hint(frozenset(NodeSet(self.instance, self.cautious())), False, why)
+        move = "This is a best move" + " for a game with no last round" * (self.question.rounds is not None)
+        why = f"{move}: with best play from here you make at most {counted(best[1], 'more mistake')}."
+        return Hint(frozenset(NodeSet(self.instance, best[0])), True, why)
+
+    @exclusive()
+    def result(self) -> PlayResult:
+        """The game so far as a checked trace, with the target and the true agents chosen."""
+        trace = structs.replace(self.question.trace(self._referee, self.learner), annotations=self.told)
+        checked = check_trace(trace)
+        if isinstance(checked, Fault):
+            raise Undecided(f"The checker rejected the game, which is a fault in lowerbounds. {checked.reason}")
+        return PlayResult(
+            instance=self.name,
+            opponent=self.opponent,
+            trace=trace,
+            mistakes=checked.mistakes,
+            target=checked.target,
+            guarantee=self.question.guarantee,
+            finished=self.over,
+        )
+
+    def __repr__(self) -> str:
+        score = f"{counted(self.mistakes, 'mistake')} in {counted(len(self.scenes), 'round')}"
+        return f"<Game on {self.name}: {score}{', over' * self.over}>"
+
+
+def _opponent(question: Question) -> tuple[Question, str, Callable[[Referee], Adversary]]:
+    """The proof's adversary where it is meant for these agents, else the best one, else a greedy one."""
+    construction, agents, rounds = question.construction, question.agents, question.rounds
+    if construction is not None and (agents == construction.agents or question.guarantee is not None):
+        return (
+            question,
+            "proof",
+            lambda referee: ProofAdversary(construction, referee, rounds=rounds, random=Random(question.seed)),
+        )
+    if agents.random:
+        raise InputError("Against random agents, play needs a construction that is meant for them, such as mean-based.")
+    if solvable(agents, rounds) and (known := solved(question, Budget(_SECONDS_TO_SOLVE))).solver.solved:
+        return known, "optimal", lambda referee: OptimalAdversary(known.solver)
+    return question, "greedy", lambda referee: Greedy(referee, Style(), Options(), quiet=_GREEDY_PATIENCE)

@@ -1,0 +1,41 @@
+"""The result of `play`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from lowerbounds.api.result import Traced, shown
+from lowerbounds.formats.trace_file import Trace
+from lowerbounds.views.narration import OPPONENTS
+from lowerbounds.views.rounds import rounds_table
+from lowerbounds.views.text import counted, fields
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlayResult(Traced):
+    instance: str
+    opponent: str
+    """One of proof, optimal and greedy."""
+    trace: Trace
+    mistakes: int
+    target: tuple[str, ...]
+    guarantee: int | float | None
+    finished: bool
+    """False if the learner stopped before the game was over."""
+
+    def to_dict(self) -> dict[str, Any]:
+        own = {name: getattr(self, name) for name in ("instance", "opponent", "mistakes", "guarantee", "finished")}
+        game = {"agents": self.trace.agents.to_dict(), "rounds": len(self.trace.rounds), "target": list(self.target)}
+        return own | game
+
+    @property
+    def score(self) -> str:
+        return f"{counted(self.mistakes, 'mistake')} in {counted(len(self.trace.rounds), 'round')}"
+
+    def text(self, *, full: bool = False) -> str:
+        summary = [
+            ("against", OPPONENTS[self.opponent]),
+            ("result", self.score + ", stopped before the end" * (not self.finished)),
+            ("guarantee", None if self.guarantee is None else shown(self.guarantee)),
+            ("checked", "every move is legal, and z3 finds the target fits"),
+        ]
+        return f"{rounds_table(self.trace, self.target, full=full)}\n\n{fields(summary)}"

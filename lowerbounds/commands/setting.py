@@ -1,0 +1,87 @@
+"""The options that commands share, turned into a question for the engines."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from typing import Any, TypedDict
+
+from lowerbounds.commands.names import ClassLike, InstanceLike, instance_named
+from lowerbounds.core.claims import Claim, evaluate
+from lowerbounds.core.limits import within_limit
+from lowerbounds.core.notices import no_effect
+from lowerbounds.core.numbers import Number, exact, is_number, whole
+from lowerbounds.game.agents import Agents
+from lowerbounds.learners.handle import LearnerFactory
+from lowerbounds.search.question import Question
+
+
+class GameOptions(TypedDict, total=False):
+    """Which game is meant. Each has the meaning of the command line's option of that name."""
+
+    hypotheses: ClassLike | None
+    """The class for a networkx graph or a data file: the hypotheses, a JSON file, or a name such as `singletons`."""
+    agents: str | Agents | None
+    gamma: Number | None
+    ties: str | None
+    rate: Number | None
+    rounds: int | None
+    target: str | None
+    seed: int
+
+
+def question_about(
+    source: InstanceLike,
+    *,
+    hypotheses: ClassLike | None = None,
+    agents: str | Agents | None = None,
+    gamma: Number | None = None,
+    ties: str | None = None,
+    rate: Number | None = None,
+    rounds: int | None = None,
+    target: str | None = None,
+    seed: int = 0,
+) -> tuple[str, Question]:
+    """A name for the instance, and the question."""
+    if rounds is not None:
+        rounds = whole(rounds, "rounds", 1)
+        within_limit("rounds", rounds)
+    name, instance, construction = instance_named(source, hypotheses)
+    model = (instance.agents or Agents("revealed-arb")).overridden(agents, gamma=gamma, ties=ties, rate=rate)
+    if ties is not None and model.ties is None:
+        no_effect("--ties", f"it is for weighted agents, and these are {model.model}")
+    instance.targets(target)
+    return name, Question(instance, model, construction, rounds, target, seed=whole(seed, "seed", 0))
+
+
+def bound_for(
+    question: Question,
+    expression: Number,
+    learner: LearnerFactory | None = None,
+    named: Mapping[str, str] | None = None,
+) -> Claim:
+    """The value of a claim in this game. The instance's names hide the learner's parameters."""
+    instance, construction = question.instance, question.construction
+    known: dict[str, Any] = {} if learner is None else _parameters(learner)
+    known |= named or {}
+    known |= {"d": instance.copies, **({} if construction is None else construction.parameters)}
+    known |= {"gamma": question.agents.gamma, "T": question.rounds}
+    variables: dict[str, Callable[[], int | Fraction]] = {
+        name: partial(exact, value, name) for name, value in known.items() if is_number(str(value))
+    }
+    for name, field in {"k_in": "k_in", "k_out": "k_out", "ldim": "ldim", "H": "size"}.items():
+        variables[name] = partial(getattr, instance, field)
+    return evaluate(expression, variables, question.rounds)
+
+
+def with_claim(question: Question, expression: Number | None, learner: LearnerFactory | None) -> Question:
+    return question if expression is None else replace(question, claim=bound_for(question, expression, learner))
+
+
+def _parameters(learner: LearnerFactory) -> dict[str, Any]:
+    call = inspect.signature(learner.create).bind(None, **learner.parameters)
+    call.apply_defaults()
+    return {**call.arguments, **learner.parameters}

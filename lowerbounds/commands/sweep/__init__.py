@@ -1,0 +1,1 @@
+"""`sweep`: one job for each learner, instance and value of their parameters."""

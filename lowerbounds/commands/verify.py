@@ -1,0 +1,233 @@
+"""`verify`: what is this learner's worst case, and does its claimed bound hold?"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+from typing import Any, Unpack
+
+from lowerbounds.api.declaration import command
+from lowerbounds.api.result import GameResult, Verdict, shown
+from lowerbounds.commands.assumptions import grounds, obstacles, state_notes
+from lowerbounds.commands.names import InstanceLike, LearnerLike, Trust, learner_factory
+from lowerbounds.commands.setting import GameOptions, question_about, with_claim
+from lowerbounds.commands.solve import timed
+from lowerbounds.core.budget import DEFAULT_MEMORY, Budget
+from lowerbounds.core.errors import InputError, LowerboundsError, Undecided
+from lowerbounds.core.numbers import Number, whole
+from lowerbounds.learners.handle import LearnerFactory, LearnerHandle
+from lowerbounds.search.audit import audit, elsewhere, other_seeds
+from lowerbounds.search.expectation import worst_expectation
+from lowerbounds.search.question import Question
+from lowerbounds.search.solving import game_value
+from lowerbounds.search.worst_case import Scope, worst_case
+from lowerbounds.submissions.new_processes import MOST_HASH_SEED, NoAnswer, own_hash_seed
+from lowerbounds.views.text import counted
+
+_MORE_SEEDS = 4
+"""If play depends on the hash seed, the search is run again under so many others."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class VerifyResult(GameResult):
+    """`rounds` is the horizon if the scope is `horizon`, and otherwise the rounds that the user asked about."""
+
+    scope: Scope
+    states: int
+    changing: tuple[str, ...] = ()
+    """The learner's attributes that keep a search from closing."""
+    best: tuple[int, int] | None = None
+    """If asked for: the best learner's worst case lies between these."""
+
+    def to_dict(self) -> dict[str, Any]:
+        best = self.best and {"lower": self.best[0], "upper": self.best[1]}
+        own = {"scope": self.scope, "states": self.states, "changing": list(self.changing), "best": best}
+        return super().to_dict() | own
+
+    def _distance(self) -> str | None:
+        if self.best is None:
+            return None
+        low, high = self.best
+        if low < high:
+            return f"between {low:,} and {high:,}; the solver did not finish"
+        extra, finished = self.mistakes - low, self.scope == "exact"
+        if finished and not extra:
+            return f"{low:,}, which this learner matches"
+        if self.scope == "unbounded" or extra <= 0:
+            return f"{low:,}"
+        return f"{low:,}; this learner makes {'' if finished else 'at least '}{extra:,} more"
+
+    def _findings(self) -> list[tuple[str, object]]:
+        meaning = {
+            "exact": "the true worst case, over sequences of every length",
+            "horizon": f"the true worst case over sequences of at most {counted(self.rounds or 0, 'round')}",
+            "at-least": "a lower bound on the worst case; the search did not finish",
+            "unbounded": "the loop adds mistakes for ever, so no bound holds",
+        }[self.scope]
+        count = shown(self.mistakes)
+        if self.agents.random:
+            count += f" in expectation; one game of the best adversary is shown, with {self.witness.mistakes:,}"
+        forced = None if self.guarantee is None else f"{shown(self.guarantee)}, forced from every learner"
+        return [
+            ("mistakes", count),
+            ("scope", f"{self.scope}: {meaning}"),
+            ("guarantee", forced),
+            ("best", self._distance()),
+        ]
+
+
+@command
+def verify(
+    learner: LearnerLike,
+    instance: InstanceLike,
+    *,
+    claim: Number | None = None,
+    parameters: Mapping[str, Any] | None = None,
+    trust: Trust = (),
+    ignore_state_key: bool = False,
+    hash_seed: int | None = None,
+    best: bool = False,
+    timeout: float | None = None,
+    max_states: int | None = None,
+    memory: int = DEFAULT_MEMORY,
+    **game: Unpack[GameOptions],
+) -> VerifyResult:
+    """Search over all agents and tie-breaks for the most mistakes, and check the worst game.
+
+    `scope` says what was established. A claim holds only if the search covered every game, or every game
+    within `rounds`. `parameters` are keyword arguments for the learner, and `memory` is in megabytes.
+    `trust` names modules that keep no state. With a `hash_seed` other than this process's, another one searches.
+    With `best`, the game is also solved, in at most half of the time, to show how far the learner is from the best.
+    """
+    name, question = question_about(instance, **game)
+    if question.agents.random and question.rounds is None:
+        raise InputError(
+            "With random agents, verify needs --rounds T, and maximises the expected mistakes within T rounds. "
+            "For long games use attack."
+        )
+    who = timed(learner_factory(learner, parameters, trust, ignore_state_key), question)
+    question = with_claim(question, claim, who)
+    budget = Budget(timeout, max_states, memory)
+    value = game_value(question, budget.part(1 / 2)) if best else None
+    if hash_seed is None or _checked_seed(hash_seed) == own_hash_seed():
+        result = verified(name, question, who, budget)
+    else:
+        with LearnerHandle(who, question.instance, question.agents) as handle:
+            (result,) = elsewhere(handle, partial(verified, name, question, budget=budget), [int(hash_seed)], None)
+        if isinstance(result, NoAnswer):
+            raise InputError(f"hash_seed needs a new process, and {result}. Set PYTHONHASHSEED before Python starts.")
+        if isinstance(result, LowerboundsError):
+            raise result
+    return result if value is None else replace(result, best=(value.low, value.high))
+
+
+def _checked_seed(seed: int) -> int:
+    if whole(seed, "hash-seed", 0) > MOST_HASH_SEED:
+        raise InputError(f"hash-seed may be at most {MOST_HASH_SEED}.")
+    return int(seed)
+
+
+def verified(
+    name: str, question: Question, who: LearnerFactory, budget: Budget, *, alone: bool = False
+) -> VerifyResult:
+    """`verify`, once the names are resolved. `alone` starts no other process."""
+    guarantee = question.guarantee
+    with budget.shared(), LearnerHandle(who, question.instance, question.agents) as handle:
+        found = (_expected if question.agents.random else _worst)(question, handle, budget)
+        games, notes = found.pop("games"), found.pop("notes")
+        with budget.paused():
+            audited = None if games is None or alone else audit(handle, games)
+        result = VerifyResult(
+            learner=who.name,
+            instance=name,
+            agents=question.agents,
+            guarantee=guarantee,
+            claim=question.claim,
+            states=budget.states,
+            notes=(*notes[:1], *state_notes(handle), *notes[1:]),
+            **grounds(handle, audited, covers=found["scope"] != "at-least"),
+            **found,
+        )
+        if audited is None or not audited.different or result.verdict == "refuted" or result.scope == "unbounded":
+            return result
+        seeds = sorted({*audited.different, *other_seeds(_MORE_SEEDS)})
+        others = elsewhere(handle, partial(_verified_in_time, name, question, budget=budget.part()), seeds, None)
+    return _beside_other_seeds(result, dict(zip(seeds, others, strict=True)))
+
+
+def _verified_in_time(name: str, question: Question, who: LearnerFactory, budget: Budget) -> VerifyResult:
+    """For another process. The monotonic clock is the machine's, so the budget ends there when it does here."""
+    if not budget.left:
+        raise Undecided("no time was left; raise --timeout")
+    return verified(name, question, who, budget, alone=True)
+
+
+def _beside_other_seeds(result: VerifyResult, others: Mapping[int, VerifyResult | Exception]) -> VerifyResult:
+    """A claim holds only if it does under every hash seed that was tried."""
+
+    def count(other: VerifyResult | Exception) -> str:
+        if isinstance(other, Exception):
+            return f"unknown ({other})"
+        finished = other.scope == result.scope and other.rounds == result.rounds
+        return (
+            "unbounded" if other.scope == "unbounded" else f"{'' if finished else 'at least '}{shown(other.mistakes)}"
+        )
+
+    counts = ", ".join(f"{count(other)} under seed {seed}" for seed, other in others.items())
+    notes = [
+        f"Play depends on Python's hash seed, which orders sets of strings. The worst case is {counts}. "
+        "Sort a set before you take an item from it."
+    ]
+    verdicts = {seed: getattr(other, "verdict", "inconclusive") for seed, other in others.items()}
+    if refuting := [seed for seed, verdict in verdicts.items() if verdict == "refuted"]:
+        notes.append(f"The claim fails under hash seed {refuting[0]}: --hash-seed {refuting[0]} shows the game.")
+    verdict = result.verdict if set(verdicts.values()) == {result.verdict} else "inconclusive"
+    return replace(result, verdict=result.verdict and verdict, notes=(*result.notes, *notes))
+
+
+def _verdict(question: Question, low: Fraction | float, high: Fraction | int | None) -> Verdict | None:
+    """On the claim, given proved bounds on the worst case."""
+    if question.claim is None:
+        return None
+    if low > question.claim.value:
+        return "refuted"
+    return "holds" if high is not None and high <= question.claim.value else "inconclusive"
+
+
+def _worst(question: Question, handle: LearnerHandle, budget: Budget) -> dict[str, Any]:
+    worst = worst_case(question, handle, budget)
+    mistakes, unbounded = worst.witness.mistakes, worst.scope == "unbounded"
+    high = None if worst.stopped or unbounded else mistakes
+    return {
+        "mistakes": mistakes,
+        "scope": worst.scope,
+        "rounds": worst.rounds or question.rounds,
+        "verdict": _verdict(question, float("inf") if unbounded else mistakes, high),
+        "witness": worst.witness,
+        "changing": tuple(worst.changing),
+        "notes": list(obstacles(question, handle, worst.stopped, worst.changing)) if worst.stopped else [],
+        "games": None if worst.stopped else worst.games,
+    }
+
+
+def _expected(question: Question, handle: LearnerHandle, budget: Budget) -> dict[str, Any]:
+    best = worst_expectation(question, handle, budget)
+    verdict = _verdict(question, best.low, None if best.stopped else best.high)
+    notes = []
+    if best.stopped:
+        notes = [
+            *obstacles(question, handle, best.stopped, ()),
+            f"The value covers the first {best.rounds:,} rounds.",
+        ]
+    elif verdict == "inconclusive":
+        notes = ["The claim and the value are too close to tell apart in floating point."]
+    return {
+        "mistakes": best.value,
+        "stderr": 0.0,
+        "scope": "at-least" if best.stopped else "horizon",
+        "rounds": question.rounds,
+        "verdict": verdict,
+        "witness": best.witness,
+        "notes": notes,
+        "games": None if best.stopped else best.games,
+    }

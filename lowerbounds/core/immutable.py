@@ -1,0 +1,16 @@
+"""The types whose objects never change, and behave alike whenever they are equal.
+
+A snapshot of a learner's state need not copy such an object, and a fingerprint need not look inside it.
+"""
+
+from typing import TypeVar
+
+T = TypeVar("T")
+
+IMMUTABLE: set[type] = {int, str, float, bytes, bool, type(None)}
+"""Subclasses are not included."""
+
+
+def immutable(kind: type[T]) -> type[T]:
+    IMMUTABLE.add(kind)
+    return kind

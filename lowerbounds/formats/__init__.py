@@ -1,0 +1,1 @@
+"""The files that we read and write: instances, traces, and the graphs of other tools."""

@@ -1,0 +1,55 @@
+"""Between the numbers that engines use and the names that files hold."""
+
+from lowerbounds.core.bits import members
+from lowerbounds.formats.instance_file import InstanceData
+from lowerbounds.formats.trace_file import Annotations, Round, Trace
+from lowerbounds.game.agents import Agents
+from lowerbounds.game.instance import Instance
+from lowerbounds.game.referee import Referee
+
+
+def data_of(instance: Instance, agents: Agents | None = None) -> InstanceData:
+    board = instance.board
+    names = board.names if instance.copies > 1 else instance.names
+    edges = [(names[x], names[v]) for x, nodes in enumerate(board.successors) for v in nodes if v != x]
+    positives = [list(map(names.__getitem__, members(nodes))) for nodes in board.hypotheses]
+    hypotheses = {name: positives[number] for name, number in board.hypothesis_numbers.items()}
+    return InstanceData(list(names), edges, hypotheses, instance.copies, agents)
+
+
+def instance_from(data: InstanceData) -> Instance:
+    import networkx as nx
+
+    graph: nx.DiGraph[str] = nx.DiGraph()
+    graph.add_nodes_from(data.nodes)
+    graph.add_edges_from(data.edges)
+    return Instance(graph, data.hypotheses, copies=data.copies, agents=data.agents)
+
+
+def trace_of(
+    referee: Referee,
+    learner: str | None = None,
+    *,
+    passes: int = 1,
+    data: InstanceData | None = None,
+    annotations: Annotations | None = None,
+) -> Trace:
+    """The game as a trace, with its target and true agents chosen.
+
+    A loop is written out `passes` times, and the last pass is the one marked.
+    """
+    instance = referee.instance
+    played = list(zip(referee.rounds, referee.true_agents(), strict=True))
+    loop = referee.loop
+    if loop is not None:
+        cycle = played[loop:]
+        played += cycle * (passes - 1)
+        loop = len(played) - len(cycle)
+    rounds, before = [], 0
+    for (classifier, step, _), agent in played:
+        added, removed = instance.named(classifier & ~before), instance.named(before & ~classifier)
+        rounds.append(Round(added, removed, instance.names[agent], instance.names[step.node], step.label, step.case))
+        before = classifier
+    target = instance.joined(instance.board.hypotheses[number] for number in referee.target())
+    data = data or data_of(instance)
+    return Trace(data, referee.agents, rounds, instance.named(target), loop, learner, annotations or Annotations())

@@ -1,0 +1,1 @@
+"""Readers for the graph files that other tools save."""

@@ -1,0 +1,237 @@
+"""The one handle through which engines reach a learner."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from lowerbounds.core.errors import LowerboundsError, SubmissionError, abridged
+from lowerbounds.game.agents import Agents
+from lowerbounds.game.classifiers import ClassifierReader
+from lowerbounds.game.instance import Instance, NodeSet
+from lowerbounds.game.problem import Learner, Problem, constants_of
+from lowerbounds.submissions import calls
+from lowerbounds.submissions.ownership import failure, is_ours
+from lowerbounds.submissions.state.model import StateModel
+from lowerbounds.submissions.state.obstacles import Obstacle
+from lowerbounds.submissions.state.outside import Outside
+from lowerbounds.submissions.state.snapshots import Fingerprint, Fingerprinter, Snapshot, Unreadable
+
+Observation = tuple[int, int]
+"""A node's number and a label."""
+
+
+@dataclass(frozen=True)
+class LearnerFactory:
+    """How to make a learner: `create(problem, **parameters)`."""
+
+    name: str
+    create: Callable[..., Learner]
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    trusted: tuple[str, ...] = ()
+    """The modules that the user vouches for."""
+    use_state_key: bool = True
+    generators: Mapping[str, bytes] = field(default_factory=dict)
+    """For code that was sent from another process: the states of the global generators that its module seeded."""
+
+    def __call__(self, problem: Problem) -> Learner:
+        return self.create(problem, **self.parameters)
+
+    def parts(self) -> Iterator[object]:
+        """The code and the objects that the learner starts from."""
+        yield self.create
+        for value in self.parameters.values():
+            yield from value.parts() if isinstance(value, LearnerFactory) else [value]
+
+
+class Diverged(Exception):
+    """A learner played another classifier than was recorded for the same observations."""
+
+    def __init__(
+        self,
+        observations: list[Observation],
+        expected: int,
+        played: int,
+        stand_in: Callable[[int], list[Observation]] | None = None,
+    ) -> None:
+        self.observations = observations
+        self.expected = expected
+        self.played = played
+        self.stand_in = stand_in
+        """For a number of rounds, the history whose state was taken to be the same as after that many."""
+
+
+class LearnerHandle:
+    """Holds one running learner at a time. Classifiers are bitmasks and nodes are numbers."""
+
+    def __init__(self, factory: LearnerFactory, instance: Instance, agents: Agents) -> None:
+        self.factory = factory
+        self.instance = instance
+        self.agents = agents
+        self.problem = Problem(instance, agents)
+        self.history: list[Observation] = []
+        """What the running learner has been shown since it was started or restored."""
+        self.learner: Any = None
+        self.keyed = False
+        """True while fingerprints come from the learner's own `state_key()`."""
+        self.key_refuted = False
+        self.wrong_key: Any = None
+        """The two histories that refuted it, if they were found."""
+        self.restored = False
+        """True while the running learner may differ from a real one: it was restored, or its memos are replaced."""
+        self._reader = ClassifierReader(instance)
+        self.impure: set[str] = set()
+        """The functions whose memos have failed their check."""
+        self._model: StateModel | None = None
+        parts = [*factory.parts(), *instance.nodes]
+        self.outside = Outside(parts, constants_of(self.problem), factory.trusted, factory.generators)
+
+    def __enter__(self) -> "LearnerHandle":
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, frames: object) -> None:
+        """Leave the learner's module as it was found."""
+        try:
+            self.reset()
+        except SubmissionError:
+            if error is None:  # else the error under way is the one to report
+                raise
+        finally:
+            for part in self.factory.parts():
+                if is_ours(type(part).__module__) and hasattr(part, "end_processes"):
+                    part.end_processes(self.problem)
+
+    @property
+    def model(self) -> StateModel:
+        assert self._model is not None, "no learner has been started"
+        return self._model
+
+    @property
+    def obstacle(self) -> Obstacle | None:
+        """Why the learner's states cannot be compared, if they cannot."""
+        return None if self.keyed else self.model.obstacle
+
+    @property
+    def is_self_contained(self) -> bool:
+        """True once it is known that the learner's code reaches nothing but its state."""
+        return self._model is not None and self._model.obstacle is None and not self.factory.trusted
+
+    def start(self, *, replace_memos: bool = False) -> None:
+        """Replace the running learner by a new one."""
+        self._make()
+        if self._model is None:
+            self._analyse()
+        if replace_memos and self.model.memos.all:
+            self.model.memos.replace(self.learner)
+            self.restored = True
+
+    def reset(self) -> None:
+        """Put back all that games have changed outside the learner."""
+        if self._model is not None:
+            self._model.memos.put_back()
+        self.outside.reset()
+
+    def _make(self) -> None:
+        self.reset()
+        self.history, self.restored = [], False
+        try:
+            self.learner = calls.call(self.factory, self.problem)
+        except (Exception, SystemExit) as error:
+            raise self._failure("__init__", error) from None
+
+    def _analyse(self) -> None:
+        """Work out what the state consists of, and check that a second learner starts in the same one."""
+        self.keyed = self.factory.use_state_key and not self.key_refuted and hasattr(type(self.learner), "state_key")
+        methods = ["classifier", "update", *["state_key"] * self.keyed]
+        self._model = model = StateModel(self.learner, methods, self.instance.nodes, self.outside.reach, self.impure)
+        self._keys = Fingerprinter(model.reach, None)
+        if model.obstacle is None and self.outside.reach.bodies:
+            _, first = self.learner, model.start_of(self.learner, self.outside)  # kept alive, for its addresses
+            self.outside.disturb_generators()
+            self._make()
+            model.require_same(first, model.start_of(self.learner, self.outside))
+
+    def classifier(self) -> int:
+        try:
+            outer = calls.enter()
+            try:
+                return self._reader.read(self.learner.classifier())
+            finally:
+                calls.leave(outer)
+        except (Exception, SystemExit) as error:
+            raise self._failure("classifier()", error) from None
+
+    def update(self, observation: Observation) -> None:
+        self.history.append(observation)
+        node, label = observation
+        try:
+            outer = calls.enter(2 * node + label)
+            try:
+                self.learner.update(self.instance.nodes[node], label)
+            finally:
+                calls.leave(outer)
+        except (Exception, SystemExit) as error:
+            raise self._failure("update()", error) from None
+
+    def _failure(self, call: str, error: BaseException) -> LowerboundsError:
+        if not isinstance(error, LowerboundsError):
+            cause, error = error, failure(f"{self.factory.name}: {call}", error)
+            error.__cause__ = cause
+        if isinstance(error, SubmissionError):
+            self.annotate(error, self.history).call = call
+        return error
+
+    def annotate(self, error: SubmissionError, observations: list[Observation]) -> SubmissionError:
+        error.handle = self
+        error.observations = [(self.instance.names[node], label) for node, label in observations]
+        return error
+
+    def nondeterminism(self, divergence: Diverged) -> SubmissionError:
+        first, second = (
+            "{" + abridged(self.instance.named(nodes), 12) + "}" for nodes in (divergence.expected, divergence.played)
+        )
+        message = (
+            f"{self.factory.name} is not deterministic: in round {len(divergence.observations) + 1}, after the "
+            f"same observations, it played {first} once and {second} another time. Seed any random generator in "
+            "__init__, and do not read the clock or files."
+        )
+        return self.annotate(SubmissionError(message), divergence.observations)
+
+    @property
+    def has_impure_memo(self) -> bool:
+        """True if a memo has failed its check, even if the learner swallowed the exception that said so."""
+        return self._model is not None and any(memo.failed for memo in self._model.memos.all)
+
+    def forget_model(self) -> None:
+        """Have the next start work out the state anew, with each memo that has failed its check as part of it."""
+        self.impure.update(each.name for memo in self.model.memos.all if memo.failed for each in memo.holders)
+        self.reset()
+        self._model = None
+
+    def fingerprint(self) -> Fingerprint | None:
+        """Equal for states that behave alike from here on. None if there is an `obstacle`."""
+        if not self.keyed:
+            return self.model.fingerprint(self.learner)
+        try:
+            key = calls.call(self.learner.state_key)
+        except (Exception, SystemExit) as error:
+            raise self._failure("state_key()", error) from None
+        try:
+            return self._keys(_unordered(key))
+        except Unreadable as unreadable:
+            what = f"has a state_key() that holds a {type(unreadable.value).__name__} object"
+            self.model.obstacle, self.keyed = Obstacle(None, what, "Return numbers, text, tuples and sets."), False
+            return None
+
+    def restore(self, learner: object, snapshot: Snapshot) -> bool:
+        """Put a learner back as it was. If that fails, another must be started or restored."""
+        self.learner, self.history, self.restored = learner, [], True
+        return not snapshot.restore()
+
+
+def _unordered(key: object) -> object:
+    """A `state_key()` means equality, so the order inside its sets must not count."""
+    if isinstance(key, set | frozenset | NodeSet):
+        return "set", *sorted(map(_unordered, key), key=repr)
+    if type(key) in (tuple, list):
+        return type(key).__name__, *map(_unordered, key)  # type: ignore[call-overload]
+    return key

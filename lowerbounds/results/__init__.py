@@ -1,1 +1,0 @@
-"""What each command answers: typed fields, their JSON form, their text and their exit code."""

@@ -1,1 +1,0 @@
-"""Loading and supervising submitted code."""

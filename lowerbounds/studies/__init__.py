@@ -1,1 +1,0 @@
-"""Many runs in answer to one question: confirm, hunt and sweep."""

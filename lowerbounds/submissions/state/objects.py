@@ -1,0 +1,421 @@
+"""The objects, classes and functions that a learner's code can reach. `reach.py` reads the code that is found.
+
+Python does not say of what class `x` is in `x.name`. So the analysis goes by name: once some code mentions an
+attribute, that attribute of every object, class and function met so far is reached.
+"""
+
+from __future__ import annotations
+
+import enum
+import functools
+import inspect
+import logging
+import operator
+import sys
+import types
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from lowerbounds.submissions.ownership import is_ours, package_of
+from lowerbounds.submissions.state import allowed
+from lowerbounds.submissions.state.allowed import full_name, is_among, is_library_code, is_pure, is_users
+from lowerbounds.submissions.state.bytecode import Node
+from lowerbounds.submissions.state.contents import ATTRIBUTES, UNSET, CachedFunction, accesses, attributes, is_value
+from lowerbounds.submissions.state.obstacles import Line, Obstacle, off_the_list
+from lowerbounds.submissions.state.references import Body, Variable
+from lowerbounds.submissions.state.seeding import generator_behind
+
+_MOST_INSTALLED = 300
+"""The functions, classes and objects of installed packages that are read before the analysis gives up."""
+HOOKS = frozenset({"__getattr__", "__getattribute__", "__setattr__", "__delattr__"})
+_CALLED_BY_NAME = frozenset({"keys", "write", "flush"})
+"""The methods that `dict` and `print` call on their arguments."""
+_NEVER_RUN = ("__dict__", "__weakref__", "__init_subclass__", "__subclasshook__", "__annotate_func__", "__replace__")
+_PLAIN_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol", "lowerbounds.game.problem.Learner")
+_LOGGERS_OWN = frozenset(vars(logging.Logger("")))
+
+
+class _TooLarge(Exception):
+    pass
+
+
+class ReachedObjects(ABC):
+    """Follows the attributes `names` of the objects `called`, and all that may be done with the `values`.
+
+    Without `before`, no learner has been made yet, and the code may do what is allowed only in `__init__`.
+    """
+
+    def __init__(
+        self,
+        called: Iterable[object],
+        names: Iterable[str],
+        values: Iterable[object],
+        constants: dict[int, object],
+        trusted: Collection[str],
+        before: ReachedObjects | None = None,
+        exposed: Iterable[type] = (),
+    ) -> None:
+        self.constants, self.trusted, self.before = constants, trusted, before
+        self.reads_installed: bool = before is None or before.reads_installed
+        """False once installed packages have proved too large to read. Each use of one is then an obstacle."""
+        roots = list(called), list(names), list(values), list(exposed)
+        try:
+            self._start(*roots)
+        except _TooLarge:
+            self.reads_installed = False
+            self._start(*roots)
+
+    def _start(self, called: list[object], names: list[str], values: list[object], exposed: list[type]) -> None:
+        self._installed = 0
+        self.bodies: list[Body] = []
+        self.names: dict[str, Line | None] = dict.fromkeys(names)
+        """The attributes and globals that the code mentions, each with a line that does."""
+        self.obstacles: list[Obstacle] = []
+        self.if_read: dict[Node, Obstacle] = {}
+        """Expressions that are obstacles only if their value matters, such as a call of the clock."""
+        self.resolved: dict[Node, Any] = {}
+        """What a global, or an attribute of a module, stands for."""
+        self.variables: dict[str, list[Variable]] = defaultdict(list)
+        """By name, every variable that is mentioned, the learner's own included."""
+        self.outside: list[Variable] = []
+        """Those of the variables that outlive a game."""
+        self.enclosed: list[tuple[str, object]] = []
+        """What else outlives a game, with a name for it: cells, default arguments and the global generators."""
+        self.definitions: dict[int, Any] = {}
+        """The modules, classes, functions and loggers. They outlive a game, and count by identity."""
+        self.assigned: set[str] = set()
+        """The names that the code may rebind, other than on `self` and among a function's own variables."""
+        self.assigned_on_self: set[str] = set()
+        self.used_by_libraries = set(self.names)
+        """The attributes of the user's objects that code which is not read may use."""
+        self.compares_identity = False
+        self.generator_line: Line | None = None
+        """A line that uses a global generator."""
+        self._plain: dict[type, bool] = {}
+        self._owners: list[tuple[Any, Line | None]] = []
+        self._passed: set[int] = set()
+        """The ids of what is used as a value, and not only to get at an attribute. For a class: it may be called."""
+        self._passed_names: set[str] = set()
+        self._exposed = set(exposed)
+        """The classes whose instances are used as values, so that Python may call their special methods."""
+        self._private: dict[Node, Line] = {}
+        self._done: dict[tuple[int, object], object] = {}
+        self._pending: list[tuple[Any, Line | None]] = [(each, None) for each in called]
+        for value in values:
+            self._pass(value, None)
+        self._close()
+
+    def is_plain(self, kind: type) -> bool:
+        """True if only code that is read uses the attributes of such an object."""
+        if kind is types.SimpleNamespace:
+            return kind not in self._exposed and id(kind) not in self._passed
+        if kind not in self._plain:
+            bases = kind.__mro__
+            read = [each for each in bases if full_name(each) in _PLAIN_BASES or is_users(each, self.trusted)]
+            self._plain[kind] = len(read) + len(self._built_in_bases(kind)) == len(bases)
+        return self._plain[kind]
+
+    def _built_in_bases(self, kind: type) -> list[type]:
+        """Those of our learners that the user's class extends. They use only the attributes that their code names."""
+        ours = [each for each in kind.__mro__ if each.__module__.startswith("lowerbounds.learners.")]
+        return ours if is_users(kind, self.trusted) else []
+
+    def admits(self, kind: type) -> bool:
+        """True for the types of object that may be part of a state."""
+        if is_users(kind, self.trusted):
+            return id(kind) in self.definitions
+        return kind.__module__ == "builtins" or is_pure(kind, self.trusted)
+
+    def _close(self) -> None:
+        size = None
+        while size != (size := (len(self._done), len(self._passed), len(self._exposed))) or self._pending:
+            while self._pending:
+                self._visit(*self._pending.pop())
+            for owner, line in self._owners:
+                namespace = attributes(owner)
+                for name in self._members(owner, namespace):
+                    if self._once(owner, ("member", name)):
+                        self._member(owner, namespace, name, self.names.get(name) or line)
+            for name in sorted(self._passed_names & self.variables.keys()):
+                for variable in self.variables[name]:
+                    if not variable.is_global:  # a global is passed only where an expression stands for it
+                        self._pass(variable.value, self.names.get(name))
+        for node, line in self._private.items():
+            if not (node.name in self.assigned_on_self or self.variables.get(node.name)):
+                what = f"uses the attribute `{node.name}`, which can lead to state that no fingerprint holds"
+                self.if_read[node] = Obstacle(line, what, "Do without it.")
+
+    def _once(self, thing: object, what: object) -> bool:
+        known = len(self._done)
+        self._done[id(thing), what] = thing
+        return len(self._done) > known
+
+    def _pass(self, value: Any, line: Line | None) -> None:
+        if not is_value(value) and id(value) not in self._passed:
+            self._passed.add(id(value))
+            self._exposed.add(value if isinstance(value, type) else type(value))
+            self._pending.append((value, line))
+
+    def _visit(self, value: Any, line: Line | None) -> None:
+        if is_value(value) or id(value) in self.constants or not self._once(value, "visit"):
+            return
+        if value is sys.stdout or value is sys.stderr:  # a notebook or a test runner may have replaced them
+            return
+        if not self.reads_installed and line is not None and (package := self._package_of(value)):
+            self.obstacles.append(off_the_list(f"{package}.{getattr(value, '__name__', type(value).__name__)}", line))
+            return
+        self._count(value, line)
+        kind = type(value)
+        if (generator := generator_behind(value)) is not None:
+            self.generator_line = self.generator_line or line
+            self.enclosed.append((f"the global generator of {package_of(type(generator).__module__)}", generator))
+        if kind is types.FunctionType and is_users(value, self.trusted):
+            self._function(value, None, line)
+        elif isinstance(value, type) and is_users(value, self.trusted):
+            self._class(value, line)
+        elif isinstance(value, types.ModuleType | logging.Logger | enum.Enum):
+            self._define(value, line)
+            self._pending += [(kind, line)] * isinstance(value, enum.Enum)
+        elif is_library_code(value, self.trusted):
+            self._define(value, line)
+            if generator is None and (obstacle := self._refusal(value, line)):
+                self.obstacles.append(obstacle)
+        else:
+            self._data(value, line)
+
+    def _package_of(self, value: Any) -> str | None:
+        """The installed package, whose code is read, that defines this value or its class."""
+        code = value if isinstance(value, types.FunctionType | types.ModuleType | type) else type(value)
+        module = code if isinstance(code, types.ModuleType) else sys.modules.get(code.__module__)
+        installed = allowed.is_installed(str(vars(module).get("__file__"))) if module else False
+        return package_of(module.__name__) if module and installed and is_users(code, self.trusted) else None
+
+    def _count(self, value: Any, line: Line | None) -> None:
+        self._installed += line is not None and self._package_of(value) is not None
+        if self._installed > _MOST_INSTALLED and self.reads_installed:
+            raise _TooLarge
+
+    def _define(self, value: Any, line: Line | None) -> None:
+        if id(value) not in self.definitions:
+            self.definitions[id(value)] = value
+            if allowed.written_in_python(value) if isinstance(value, type) else type(value).__dictoffset__:
+                self._owners.append((value, line))
+
+    def _refusal(self, value: Any, line: Line | None) -> Obstacle | None:
+        """Why a library's function or class may not be used, if it may not."""
+        name = full_name(value)
+        if self.before is None and is_among(name, allowed.SETUP | allowed.SEEDED):
+            return None
+        special = name in allowed.CONSTANT_NAME | allowed.SEEDED or name.startswith("builtins.str.format")
+        return None if is_pure(value, self.trusted) and not special else off_the_list(name, line)
+
+    def _data(self, value: Any, line: Line | None) -> None:
+        kind = type(value)
+        if is_users(kind, self.trusted):
+            self._pending.append((kind, line))
+        elif not self.admits(kind):
+            return  # if it is read, it has no fingerprint
+        elif kind is types.FunctionType and (obstacle := self._refusal(value, line)):
+            self.obstacles.append(obstacle)
+        if kind is types.FunctionType and "recursive_repr" in full_name(value):  # a dataclass's `__repr__`
+            self._define(value, line)
+            return self._pass(value.__wrapped__, line)
+        if kind is CachedFunction:
+            self._pass(value.__wrapped__, line)
+        elif kind is operator.attrgetter:
+            self._read_by_library(".".join(value.__reduce__()[1]).split("."), line)
+        elif kind is types.BuiltinMethodType and value.__name__ in allowed.HIDDEN_ATTRIBUTES | allowed.FORMATTERS:
+            self.obstacles.append(off_the_list(value.__qualname__, line))
+        for access, slot in (accesses(kind) or {}).items():
+            if access is ATTRIBUTES:
+                self._owners.append((value, line))
+                continue
+            for item in access.read(value):
+                if slot is not None:
+                    self.variables[slot].append(Variable(value, {slot: item}, slot))
+                if slot is not None and self.is_plain(kind):
+                    self._pending.append((item, line))
+                else:
+                    self._pass(item, line)
+
+    def _read_by_library(self, names: Iterable[str], line: Line | None) -> None:
+        """Attributes that are named as text, and not in any code."""
+        for name in names:
+            if name.startswith("__") or name in allowed.HIDDEN_ATTRIBUTES:
+                self.obstacles.append(off_the_list(name, line))
+            self._mention(name, line)
+            self._passed_names.add(name)
+            self.used_by_libraries.add(name)
+
+    def _class(self, kind: type, line: Line | None) -> None:
+        self._define(kind, line)
+        self._pending += [(base, line) for base in kind.__bases__]
+        self._pass(type(kind), line)
+        self._pending += [(member, line) for member in (kind if issubclass(kind, enum.Enum) else ())]
+        for base in self._built_in_bases(kind):
+            methods = [each.__code__ for each in vars(base).values() if type(each) is types.FunctionType]
+            self._read_by_library([name for code in methods for name in _names_in(code) if name[:2] != "__"], line)
+        if vars(kind).get("_is_protocol"):  # `isinstance` looks for these
+            self._read_by_library(inspect.get_annotations(kind), line)
+        if "__del__" in vars(kind):
+            where = Line.of(vars(kind)["__del__"]) or line
+            self.obstacles.append(Obstacle(where, "defines `__del__`, which runs at no set time", "Remove it."))
+        if not self.is_plain(kind):
+            self.used_by_libraries.update(*(dir(base) for base in kind.__mro__ if not is_users(base, self.trusted)))
+
+    def _members(self, owner: Any, namespace: Mapping[str, Any]) -> list[str]:
+        """The attributes of an object that may be used."""
+        kind, mentioned = type(owner), [name for name in namespace if name in self.names]
+        if id(owner) not in self.definitions:
+            if self.is_plain(kind):
+                return mentioned
+            if is_users(kind, self.trusted) or kind is types.SimpleNamespace:
+                self.used_by_libraries.update(namespace)
+            return list(namespace)
+        if isinstance(owner, type) and is_users(owner, self.trusted):
+            mentioned += (unnamed := self._called_by_python(owner))
+            self.used_by_libraries.update(unnamed)
+            if getattr(namespace.get("__dataclass_params__"), "frozen", False):  # its hooks only raise
+                mentioned = [name for name in mentioned if name not in ("__setattr__", "__delattr__")]
+            if "__match_args__" in self.names:
+                self._read_by_library(namespace.get("__match_args__", ()), None)
+        elif isinstance(owner, enum.Enum):
+            mentioned.append("_value_")
+            self.used_by_libraries.add("_value_")
+        elif isinstance(owner, logging.Logger):
+            mentioned = [name for name in mentioned if name not in _LOGGERS_OWN]
+        elif isinstance(owner, type):  # a library's class, on which the user may have put a container
+            mentioned = [name for name in mentioned if type(namespace[name]) in (list, dict, set)]
+        elif kind is types.ModuleType and id(owner) not in self._passed:
+            mentioned = []
+        elif kind is types.ModuleType:
+            mentioned += [name for name in self.names if name not in namespace and _member_of(owner, name) is not UNSET]
+        return mentioned + sorted(self.assigned - HOOKS)
+
+    def _called_by_python(self, kind: type) -> list[str]:
+        """The methods that may run although no code names them."""
+        if self._exposed.intersection(kind.__mro__) - {object}:
+            self._exposed.update(base for base in kind.__mro__ if is_users(base, self.trusted))
+        exposed, plain = kind in self._exposed, self.is_plain(kind)
+        fields = getattr(kind, "__dataclass_fields__", ())
+        self.used_by_libraries.update(fields if exposed else ())
+        subclasses = [each for each in self.definitions.values() if kind in getattr(each, "__mro__", ())]
+        copied = "__class__" in self.names or "type" in self.names or (fields and "replace" in self.names)
+        made = not plain or (exposed and copied) or any(id(each) in self._passed for each in subclasses)
+        inherited = not all(map(self.is_plain, subclasses))
+
+        def may_run(name: str, member: object) -> bool:
+            if not hasattr(type(member), "__get__") or type(member).__name__ == "_tuplegetter":
+                return False
+            if name in ("__init__", "__post_init__"):
+                return bool(made)
+            return inherited or name in HOOKS or (exposed and (name.startswith("__") or name in _CALLED_BY_NAME))
+
+        return [name for name, member in vars(kind).items() if name not in _NEVER_RUN and may_run(name, member)]
+
+    def _member(self, owner: Any, namespace: Mapping[str, Any], name: str, line: Line | None) -> None:
+        variable = self._variable(owner, namespace, name)
+        if isinstance(owner, type) and is_users(owner, self.trusted):
+            self._method(variable.value, owner, line)
+        elif isinstance(owner, types.ModuleType) and id(owner) in self._passed:
+            self._from_module(owner, name, line, None)
+            self._pass(variable.value, line)
+        elif isinstance(variable.value, types.ModuleType) or not (
+            self.is_plain(type(owner)) or is_ours(type(owner).__module__)
+        ):
+            self._pass(variable.value, line)
+        else:
+            self._pending.append((variable.value, line))
+
+    def _variable(self, owner: Any, namespace: Mapping[str, Any], name: str) -> Variable:
+        variable = Variable(owner, namespace, name)
+        if self._once(namespace if variable.is_global else owner, name):
+            if variable.value is not UNSET:
+                self.variables[name].append(variable)
+            if variable.is_global or id(owner) in self.definitions:
+                self.outside.append(variable)
+        return variable
+
+    def _method(self, member: Any, owner: type, line: Line | None) -> None:
+        kind = type(member)
+        if kind is types.FunctionType and is_users(member, self.trusted) and member.__code__.co_argcount:
+            self._once(member, "visit")
+            self._function(member, None if issubclass(owner, type | enum.Enum) else owner, line)
+        elif kind is property or kind is functools.cached_property:
+            parts = [getattr(member, name, None) for name in ("fget", "fset", "fdel", "func")]
+            self._wrapper(member, parts, line)
+            for part in parts:
+                self._method(part, owner, line)
+        elif kind is CachedFunction:
+            self.names.update(dict.fromkeys({"__hash__", "__eq__"} - self.names.keys()))
+            self._method(member.__wrapped__, owner, line)
+            self._pass(member, line)
+        elif kind is staticmethod or kind is classmethod:
+            self._wrapper(member, [member.__func__], line)
+            self._pass(member.__func__, line)
+            self._pass(owner if kind is classmethod else None, line)
+        elif kind.__name__ in ("member_descriptor", "getset_descriptor", "_tuplegetter"):
+            self._define(member, line)
+        elif hasattr(kind, "__get__"):
+            if full_name(member if kind is types.FunctionType else kind).startswith("contextlib.contextmanager"):
+                self._method(member.__wrapped__, owner, line)
+            self._exposed.add(owner)
+            self._pass(member, line)
+        else:
+            self._pass(member, line) if isinstance(member, types.ModuleType) else self._pending.append((member, line))
+
+    def _wrapper(self, member: object, parts: list[Any], line: Line | None) -> None:
+        """A property or the like needs no place in fingerprints, if it holds only plain functions of the user's."""
+        if all(each is None or (type(each) is types.FunctionType and is_users(each, self.trusted)) for each in parts):
+            self._define(member, line)
+
+    def _function(self, function: types.FunctionType, owner: type | None, line: Line | None) -> None:
+        code = function.__code__
+        entry = (line.entry or line) if line and allowed.is_installed(code.co_filename) else None
+        self._count(function, line)
+        defaults = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+        if self.before is None or id(function) in self.before.definitions:
+            self._define(function, line)
+            self.enclosed += [(f"a default argument of {function.__name__}", each) for each in defaults]
+            self.enclosed += zip(code.co_freevars, function.__closure__ or (), strict=True)
+        else:
+            self._owners.append((function, line))
+        for value in defaults:
+            self._pass(value, Line(code.co_filename, code.co_firstlineno, entry))
+        self._body(Body(code, function, owner, None if owner is None else code.co_varnames[0], entry))
+
+    def _mention(self, name: str, line: Line | None) -> None:
+        self.names[name] = self.names.get(name) or line
+        self._once(self, name)
+
+    def _from_module(self, module: types.ModuleType, name: str, line: Line | None, node: Node | None) -> Any:
+        value = _member_of(module, name)
+        self._variable(module, vars(module), name)
+        if is_users(module, self.trusted):
+            self._pass(vars(module).get("__getattr__"), line)
+        plain = value is UNSET or callable(value) or is_value(value) or isinstance(value, types.ModuleType)
+        listed = is_among(module.__name__, {*allowed.PURE, *self.trusted, "numpy"})
+        if not (plain or listed or self.before is None or is_users(module, self.trusted)):
+            obstacle = off_the_list(f"{module.__name__}.{name}", line)
+            self.obstacles.append(obstacle) if node is None else self.if_read.update({node: obstacle})
+        return UNSET if value is sys.modules else value
+
+    @abstractmethod
+    def _body(self, body: Body) -> None:
+        """Read the code, and note what it mentions."""
+
+
+def _names_in(code: types.CodeType) -> list[str]:
+    nested = [each for each in code.co_consts if isinstance(each, types.CodeType)]
+    return [*code.co_names, *(name for each in nested for name in _names_in(each))]
+
+
+def _member_of(module: types.ModuleType, name: str) -> Any:
+    """numpy imports its larger parts only when they are asked for."""
+    if module.__name__ == "numpy" and name not in vars(module) and name.isidentifier() and find_spec(f"numpy.{name}"):
+        return import_module(f"numpy.{name}")
+    return vars(module).get(name, UNSET)

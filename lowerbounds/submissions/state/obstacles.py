@@ -1,0 +1,63 @@
+"""Why a learner's states cannot be merged: the line that is the reason, and what to change."""
+
+from __future__ import annotations
+
+import linecache
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from lowerbounds.submissions.loading import SUBMITTED
+from lowerbounds.submissions.state.allowed import CLOCKS
+
+
+class Line(NamedTuple):
+    file: str
+    number: int
+    entry: Line | None = None
+    """If this line is in an installed package: the user's line that led there."""
+
+    @classmethod
+    def of(cls, function: object) -> Line | None:
+        code = getattr(function, "__code__", None)
+        return None if code is None else cls(code.co_filename, code.co_firstlineno)
+
+    def __str__(self) -> str:
+        linecache.checkcache(self.file)
+        text = linecache.getline(self.file, self.number).strip()
+        own = f"{Path(self.file).name}, line {self.number}" + (f" (`{text[:100]}`)" if text else "")
+        return own if self.entry is None else f"{own}, reached from {self.entry},"
+
+
+class Obstacle(NamedTuple):
+    line: Line | None
+    what: str
+    """What the line does, such as `reads the clock`."""
+    advice: str
+
+    def __str__(self) -> str:
+        advice = self.advice
+        if self.line is not None and self.line.entry is not None:
+            parts = Path(self.line.file).with_suffix("").parts
+            package = parts[max(n for n, part in enumerate(parts) if part.endswith("-packages")) + 1]
+            advice = f"If `{package}` keeps no state, vouch for it with --trust {package}."
+        return f"{self.line or 'the learner'} {self.what}. {advice}"
+
+
+def off_the_list(name: str, line: Line | None) -> Obstacle:
+    """For a library's function, class or object that is not known to be pure."""
+    package, shown = name.partition(".")[0], name.removeprefix("builtins.")
+    if name in CLOCKS:
+        return Obstacle(line, f"reads the clock with `{name}`", "Only print or record the time.")
+    advice = "Keep the state in attributes of the learner."
+    if (
+        package not in (*sys.stdlib_module_names, "numpy", "networkx", "thread", "lowerbounds")
+        and "." in name
+        and not name.startswith(SUBMITTED)
+    ):
+        advice = f"If `{package}` keeps no state, vouch for it with --trust {package}."
+    elif package in ("numpy", "networkx"):
+        advice = f"If it draws no random numbers and keeps no state, vouch for it with --trust {name}."
+    elif name in ("io.open", "builtins.open") or package == "pathlib":
+        advice = "Read files only in __init__, and keep the state in attributes of the learner."
+    return Obstacle(line, f"uses `{shown}`, which is not on the list of pure calls", advice)

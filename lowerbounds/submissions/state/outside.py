@@ -1,0 +1,74 @@
+"""Putting back what a learner changes outside itself, so that every game starts as the first one did."""
+
+import itertools
+import pickle
+import sys
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from lowerbounds.core.errors import SubmissionError
+from lowerbounds.submissions.loading import SUBMITTED
+from lowerbounds.submissions.state.allowed import is_installed, is_library
+from lowerbounds.submissions.state.contents import CachedFunction
+from lowerbounds.submissions.state.reach import Reach
+from lowerbounds.submissions.state.seeding import global_generators, seeded_on_import, set_global_generator
+from lowerbounds.submissions.state.snapshots import Snapshot, Variables, Walker
+
+_REFLECTION = {"globals", "vars", "eval", "exec", "__globals__"}
+
+
+class Outside:
+    """The globals, class attributes, closures, default arguments and caches that exist before the first game."""
+
+    def __init__(
+        self,
+        parts: Iterable[object],
+        constants: dict[int, object],
+        trusted: Collection[str],
+        states: Mapping[str, bytes],
+    ) -> None:
+        parts = list(parts)
+        self.reach = reach = Reach((), ["classifier", "update"], parts, constants, trusted)
+        namespaces = list({id(body.function.__globals__): body.function.__globals__ for body in reach.bodies}.values())
+        self.seeded = [*seeded_on_import(namespaces), *itertools.starmap(set_global_generator, states.items())]
+        """The global generators that are put back. To rewind any other would hide that the learner is random."""
+        roots = [Variables(reach.outside), *parts, *self.seeded, *(each for _, each in reach.enclosed)]
+        roots += namespaces if _REFLECTION & reach.names.keys() else []
+        walker = Walker(reach, None)
+        for value, _, _ in walker.contents(roots):
+            # Only a file that was loaded just now is known not to have played before.
+            if type(value) is CachedFunction and not str(value.__module__).startswith(SUBMITTED):
+                value.cache_clear()
+        unseeded = set(map(id, global_generators())) - set(map(id, self.seeded))
+        self.unseeded: list[Any] = list({id(each): each for _, each in reach.enclosed if id(each) in unseeded}.values())
+        """The other global generators that the code can reach. `__init__` may yet seed them."""
+        self._snapshot = Snapshot([each for each in walker.contents(roots) if id(each[0]) not in unseeded])
+        self._modules = set(sys.modules)
+
+    def reset(self) -> None:
+        for value, access, _ in self._snapshot.restore():
+            if access.write is None:
+                held = [variable.name for variable in self.reach.outside if variable.value is value]
+                name = next(iter(held), None) or next((n for n, each in self.reach.enclosed if each is value), "it")
+                raise SubmissionError(
+                    f"The learner changes `{name}`, a {type(value).__name__} object outside itself that cannot be "
+                    "put back, so a second run would not start afresh. Create it in __init__."
+                )
+        if len(sys.modules) != len(self._modules):
+            self._forget_late_imports()
+
+    def seeded_states(self) -> dict[str, bytes]:
+        return {type(each).__module__: pickle.dumps(each.__getstate__()) for each in self.seeded}
+
+    def disturb_generators(self) -> None:
+        for generator in self.unseeded:
+            generator.random()
+
+    def _forget_late_imports(self) -> None:
+        """A module of the user's that was imported under a computed name is loaded afresh in each game."""
+        for name in sys.modules.keys() - self._modules:
+            namespace = getattr(sys.modules[name], "__dict__", {})
+            file = namespace.get("__file__")
+            if file and not (is_library(namespace) or is_installed(file) or name.startswith(SUBMITTED)):
+                del sys.modules[name]
+        self._modules = set(sys.modules)

@@ -1,0 +1,122 @@
+"""`play` and `explain`, in Python and in a terminal."""
+
+import json
+import random
+
+import networkx as nx
+import pytest
+from tools import AWKWARD, awkward_instance
+
+import lowerbounds
+from lowerbounds.commands.names import constructions
+
+
+def random_classifier(game, generator):
+    return [node for node in game.instance.nodes if generator.random() < 0.4]
+
+
+@pytest.mark.parametrize(
+    "name", ["star:k=3,d=2", "layered-tree:k1=2,k2=2", "layered-clique", "replicated-stars", "rook"]
+)
+def test_no_play_escapes_the_guarantee(name):
+    generator = random.Random(0)
+    for _ in range(5):
+        game = lowerbounds.play(name, rounds=400)
+        mistakes = 0
+        while not game.over and mistakes <= game.question.guarantee:
+            mistakes += game.move(random_classifier(game, generator)).mistake
+        result = game.result()
+        assert mistakes == result.mistakes == lowerbounds.check(result.trace).mistakes >= result.guarantee
+
+
+@pytest.mark.parametrize("name", ["replicated-stars:n=9", "mean-based"])
+def test_undo_leaves_no_mark(name):
+    generator = random.Random(1)
+    straight, wavering = lowerbounds.play(name), lowerbounds.play(name)
+    while not straight.over and len(straight.scenes) < 20:
+        wavering.move(random_classifier(wavering, generator))
+        wavering.undo()
+        classifier = random_classifier(straight, generator)
+        assert wavering.move(classifier) == straight.move(classifier)
+    assert wavering.result().trace == straight.result().trace
+
+
+@pytest.mark.parametrize(("agents", "value"), [("revealed-arb", 5), ("revealed-std", 3)])
+def test_hints_meet_the_published_value_on_a_bare_instance(agents, value):
+    game = lowerbounds.play(lowerbounds.construction("layered-tree:k1=2,k2=3").instance, agents=agents)
+    assert (game.opponent, game.question.guarantee) == ("optimal", value)
+    while not game.over:
+        hint = game.hint()
+        assert hint.optimal
+        game.move(hint.nodes)
+    assert game.result().mistakes == value
+    with pytest.raises(lowerbounds.InputError, match="over"):
+        game.move([])
+
+
+def test_an_unsolved_game_promises_nothing_and_says_that_its_hint_is_a_guess():
+    game = lowerbounds.play(nx.path_graph(3), hypotheses=[{0}, {2}], gamma="9/10")
+    assert not game.hint().optimal and "rule of thumb" in game.hint().why
+    while not game.over:
+        game.move(game.hint().nodes)
+    result = game.result()
+    assert (result.opponent, result.guarantee) == ("greedy", None)
+    assert 1 <= lowerbounds.check(result.trace).mistakes <= 3  # Algorithm 2 makes at most 2H - 1
+
+
+def test_a_whole_game_in_the_terminal(cli):
+    typed = ["nonsense", "undo", "x0", "undo", "none", "hint", "x*, -x0", "save early.json", "-x1"]
+    done = cli("play", "star", "--trace", "game.json", input="\r\n".join(typed))
+    assert done.returncode == 0
+    during, after = done.stdout.split("The game is over")
+    assert "Unknown node 'nonsense'" in during and "no round to undo" in during and "at most 2 more" in during
+    assert "Why (positive centre): A leaf that is not the target" in during
+    assert "The target is" not in during and "The target is x3" in after
+    assert cli("check", "game.json", "--json").json["mistakes"] == 3
+    assert cli("check", "early.json", "--json").json["rounds"] == 2
+
+
+def test_names_stay_text_in_the_terminal(cli, write, tmp_path):
+    write("awkward.json", awkward_instance())
+    typed = f"[red] a_b%\n{AWKWARD[3]}\nhint\nall\n"
+    done = cli("play", "awkward.json", "--json", "--trace", "game.json", input=typed)
+    assert done.json["rounds"] == 3 and "[[red]]" in done.stderr and "\x1b" not in done.stderr
+    rounds = json.loads((tmp_path / "game.json").read_text("utf-8"))["rounds"]
+    assert [each["added"] for each in rounds[:2]] == [["a_b%", "[red]"], [AWKWARD[3]]]
+
+
+@pytest.mark.parametrize("name", constructions())
+def test_explain_tells_every_case_and_plays_a_legal_game(name):
+    result = lowerbounds.explain(name)
+    proof = lowerbounds.construction(result.lesson.name)
+    text = " ".join(result.text().split())
+    assert all(words in text for words in [proof.invariant, proof.source, *(case.says for case in proof.table)])
+    assert lowerbounds.check(result.trace).verdict == "holds"
+    assert len({each.case for each in result.trace.rounds}) >= min(3, len(proof.table))
+
+
+def test_a_size_that_is_left_out_is_three():
+    assert lowerbounds.play("layered-tree:k2=2,d=2").name == "layered-tree:k1=3,k2=2,d=2"
+
+
+def test_the_rules_say_what_a_weight_is_and_who_breaks_ties():
+    def rules(name, **agents):
+        return " ".join(lowerbounds.explain(name, **agents).text().split())
+
+    told = rules("replicated-stars", gamma="2/3", ties="stay")
+    assert "multiplied by 2/3, and grows by 1" in told and "moves only if it gains" in told
+    told = rules("mean-based")
+    assert "after each round it grows by 1" in told and "breaks ties" not in told
+
+
+def test_explain_takes_a_users_construction_but_no_bare_instance(cli, repository, write):
+    told = cli("explain", f"{repository}/examples/funnel.py:n=3", "--json").json
+    assert told["statement"][1].startswith("n sources point to one sink") and told["guarantee"] == 2
+    done = cli("explain", write("awkward.json", awkward_instance()))
+    assert done.returncode == 2 and "needs a construction" in done.stderr
+
+
+def test_explain_knows_the_bandit_mechanism(cli, tmp_path):
+    assert cli("explain", "grim-trigger", "-o", "page.html").returncode == 0
+    assert "trigger" in (tmp_path / "page.html").read_text("utf-8")
+    assert "--gamma does not apply" in cli("explain", "grim-trigger", "--gamma", "1/2").stderr
