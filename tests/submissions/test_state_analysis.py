@@ -127,7 +127,10 @@ def test_a_memo_that_tells_of_its_misses_is_state(write):
 
 @pytest.mark.parametrize(
     ("base", "start"),
-    [("lowerbounds.Learner", "pass"), ("lowerbounds.learners.LEARNERS['conservative']", "super().__init__(problem)")],
+    [
+        ("lowerbounds.Learner", "pass"),
+        ("lowerbounds.learners.built_in.LEARNERS['conservative']", "super().__init__(problem)"),
+    ],
 )
 def test_a_counter_in_a_subclass_of_ours(write, base, start):
     code = learner(top="import lowerbounds.learners", start=f"self.n = 0; {start}", update="self.n += 1")
