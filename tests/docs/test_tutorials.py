@@ -5,7 +5,11 @@ import shlex
 
 import pytest
 
-PICTURES = {"tutorial-learner.md": ("guess.svg", "guess.json", 1), "pictures.md": ("round.svg", "game.json", 10)}
+PAGES = ["tutorials/learner.md", "tutorials/construction.md", "guides/pictures.md", "guides/teaching.md"]
+PICTURES = {
+    "tutorials/learner.md": ("guess.svg", "guess.json", 1),
+    "guides/pictures.md": ("round.svg", "game.json", 10),
+}
 
 
 def pattern(expected):
@@ -14,7 +18,7 @@ def pattern(expected):
     return "".join(lines)
 
 
-@pytest.mark.parametrize("name", ["tutorial-learner.md", "tutorial-construction.md", "pictures.md", "teaching.md"])
+@pytest.mark.parametrize("name", PAGES)
 def test_page(name, repository, cli, write, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     commands = 0
