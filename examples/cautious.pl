@@ -1,5 +1,5 @@
 #!/usr/bin/env perl
-# The learner of cautious.py as a program of its own. docs/other-languages.md has the protocol.
+# The learner of cautious.py as a program of its own. docs/guides/other-languages.md has the protocol.
 #
 #   lowerbounds verify 'exec:perl examples/cautious.pl' layered-tree:k1=2,k2=3 --claim 'H - 1'
 use strict;

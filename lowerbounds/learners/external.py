@@ -1,4 +1,4 @@
-"""A learner in any language: a program that speaks JSON lines. docs/other-languages.md has the protocol."""
+"""A learner in any language: a program that speaks JSON lines. docs/guides/other-languages.md has the protocol."""
 
 import json
 import shutil

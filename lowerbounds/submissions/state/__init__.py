@@ -1,1 +1,1 @@
-"""Deciding when two states of a learner have the same future. docs/state.md gives the argument."""
+"""Deciding when two states of a learner have the same future. docs/reference/state.md gives the argument."""
