@@ -20,8 +20,8 @@ ROUNDS = 20_000
 
 def _game(learner, question):
     """The game alone, without the check and the replay that follow it."""
-    referee = Referee(question.instance, question.agents)
-    with LearnerHandle(LearnerFactory("learner", learner), question.instance, question.agents) as handle:
+    referee = Referee(question.rules)
+    with LearnerHandle(LearnerFactory("learner", learner), question.rules) as handle:
         started = time.process_time()
         play_proof(question, handle, referee, None)
         return time.process_time() - started, referee
@@ -51,7 +51,7 @@ def _weights(gamma, changing, random):
         classifier ^= (random.random() < changing) << random.randrange(board.size)
         moves.append((classifier, random.randrange(board.size)))
 
-    started, memory, exact = time.process_time(), Referee(question.instance, question.agents).memory[0], []
+    started, memory, exact = time.process_time(), Referee(question.rules).memory[0], []
     for classifier, agent in moves:
         exact.append(memory.destinations(agent, classifier))
         memory = memory.after(classifier)

@@ -69,9 +69,7 @@ class MeanBased(Construction):
             return None
         half = rounds // 2
         rates = [float(agents.rate_at(t, rounds)) for t in range(half + 1, rounds + 1)]
-        if agents.model == "eps-greedy":
-            return math.fsum(rates) / 3
-        return math.fsum(math.exp(-rate * lag) for lag, rate in enumerate(rates)) / 3
+        return math.fsum(agents.least_odds(rate, lag) for lag, rate in enumerate(rates)) / 3
 
     def finished(self, view: View) -> bool:
         return False

@@ -47,7 +47,7 @@ class Rook(Construction):
         return {node: (x, y) for y, row in enumerate(self.rows()) for x, node in enumerate(row)}
 
     def guarantee(self, agents: Agents, rounds: int | None) -> int | None:
-        return self.m**2 - 1 if agents.model == "revealed-arb" or agents.ties == "arbitrary" else None
+        return self.m**2 - 1 if agents.takes_any_best_response else None
 
     def cases(self) -> list[Case]:
         return [

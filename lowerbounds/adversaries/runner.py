@@ -1,4 +1,4 @@
-"""Running a construction's adversary over d copies."""
+"""Playing a construction's table of cases in a real game, on each of its d copies in turn."""
 
 import math
 from collections.abc import Hashable, Sequence
@@ -7,14 +7,20 @@ from random import Random
 from typing import Protocol
 
 from lowerbounds.adversaries.construction import Construction, Move
+from lowerbounds.adversaries.game_view import GameView
 from lowerbounds.adversaries.view import View
 from lowerbounds.core.bits import lowest
 from lowerbounds.core.errors import IllegalMove, InputError, LowerboundsError, SubmissionError
 from lowerbounds.game.agents import Agents
-from lowerbounds.game.chance import chances
+from lowerbounds.game.engines import Engine
 from lowerbounds.game.referee import Referee, Step
 from lowerbounds.submissions import calls
 from lowerbounds.submissions.ownership import failure, submitted
+
+CONSTRUCTIONS = Engine(
+    "A construction's adversary", ("revealed-std", "revealed-arb", "weighted", "mult-weights", "eps-greedy")
+)
+"""A view speaks of weights and of heaviest nodes, which have a meaning for these."""
 
 
 class Adversary(Protocol):
@@ -73,6 +79,7 @@ class ProofAdversary:
         random: Random | None = None,
         spared: Sequence[int] | None = None,
     ) -> None:
+        CONSTRUCTIONS.require(referee.rules)
         self._construction = construction
         self._referee = referee
         self._rounds = rounds
@@ -80,9 +87,9 @@ class ProofAdversary:
         self._spared = spared
         self._view = self._view_of(0)
 
-    def _view_of(self, copy: int) -> View:
+    def _view_of(self, copy: int) -> GameView:
         construction = self._construction
-        view = View(self._referee, construction.one_copy, copy, construction.first_phase, self._rounds)
+        view = GameView(self._referee, construction.one_copy, copy, construction.first_phase, self._rounds)
         if self._spared and copy < len(self._spared):
             view.spared = construction.one_copy.board.hypotheses[lowest(self._spared[copy])]
         return view
@@ -130,7 +137,8 @@ class ProofAdversary:
             node = numbers[view.destination(move.agent) if move.observed is None else move.observed]
         elif move.observed is None:
             rate = referee.agents.rate_at(view.round, self._rounds or view.round)
-            nodes, odds = zip(*chances(referee.weights[view.copy], numbers[move.agent], float(rate)), strict=True)
+            chances = referee.agents.chances(referee.memory[view.copy], numbers[move.agent], float(rate))
+            nodes, odds = zip(*chances, strict=True)
             node = self._random.choices(nodes, odds)[0]
         else:
             raise InputError(

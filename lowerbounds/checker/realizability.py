@@ -8,7 +8,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from lowerbounds.checker import smt
-from lowerbounds.checker.legality import Fault, Graph
+from lowerbounds.checker.graph import Graph
+from lowerbounds.checker.legality import Fault
 from lowerbounds.core.errors import Undecided
 from lowerbounds.core.exclusive import exclusive
 from lowerbounds.formats.trace_file import Trace

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from lowerbounds.checker.legality import Fault, Graph, broken_loop, first_illegal_round
+from lowerbounds.checker.graph import Graph
+from lowerbounds.checker.legality import Fault, broken_loop, first_illegal_round
 from lowerbounds.checker.realizability import realize
 from lowerbounds.formats.trace_file import Trace
 

@@ -105,7 +105,7 @@ def attack(
         question = solved(question, Budget() if timeout is None else budget.part(_SOLVING_SHARE))
     common = {"learner": who.name, "instance": name, "agents": question.agents, "claim": question.claim}
     common["guarantee"] = question.guarantee
-    with budget.shared(), LearnerHandle(who, question.instance, question.agents) as handle:
+    with budget.shared(), LearnerHandle(who, question.rules) as handle:
         if question.agents.random:
             return _sampled(question, handle, runs or DEFAULT_RUNS, budget, common)
         return _played(question, handle, budget, common)

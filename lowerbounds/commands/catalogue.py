@@ -52,7 +52,7 @@ def catalogue() -> Catalogue:
         )
         for name, kind in constructions().items()
     ]
-    models = [Entry(name, (), f"They {meaning}.") for name, meaning in MODELS.items()]
+    models = [Entry(name, (), f"They {kind.meaning}.") for name, kind in MODELS.items()]
     return Catalogue(
         {"constructions": built, "learners": _entries(LEARNERS), "agents": models, "hypotheses": _entries(CLASSES)}
         | bandits.catalogue()

@@ -21,6 +21,7 @@ from lowerbounds.core.numbers import Number
 from lowerbounds.formats.convert import data_of, instance_from
 from lowerbounds.formats.trace_file import Trace, read_trace
 from lowerbounds.game.instance import Instance
+from lowerbounds.game.rules import Rules
 from lowerbounds.learners.handle import Diverged, LearnerHandle
 from lowerbounds.search.question import Question, require_determinism
 from lowerbounds.search.rematch import rematch
@@ -116,12 +117,12 @@ def check(
     result = CheckResult(trace=trace, mistakes=checked.mistakes, fault=None, target=checked.target)
     if who is None:
         return result
-    question = Question(_instance_of(trace, instance), trace.agents)
+    question = Question(Rules(_instance_of(trace, instance), trace.agents))
     if claim is not None:
         named = None if trace.annotations is None else trace.annotations.parameters
         question = replace(question, claim=bound_for(question, claim, who, named))
     result = replace(result, learner=who.name, claim=question.claim)
-    with LearnerHandle(who, question.instance, trace.agents) as handle:
+    with LearnerHandle(who, question.rules) as handle:
         if question.claim is None:
             return _replayed(result, handle)
         game, settled = rematch(question, trace, handle)

@@ -90,6 +90,7 @@ class Job:
         """State that the search could not see or put back does not survive into a new process."""
         from lowerbounds.commands.names import instance_named, is_data_file, learner_factory
         from lowerbounds.formats.convert import instance_from
+        from lowerbounds.game.rules import Rules
         from lowerbounds.learners.handle import LearnerHandle
         from lowerbounds.search.question import deterministic
         from lowerbounds.search.replay import OpenLoop, replay
@@ -98,7 +99,7 @@ class Job:
         own_nodes = ".py" in source and not is_data_file(source)  # a construction's nodes need not be strings
         instance = instance_named(source)[1] if own_nodes else instance_from(trace.instance)
         handle = LearnerHandle(
-            learner_factory(self.options["learner"], trust=self.options.get("trust", ())), instance, trace.agents
+            learner_factory(self.options["learner"], trust=self.options.get("trust", ())), Rules(instance, trace.agents)
         )
         with handle, deterministic(handle), suppress(OpenLoop):
             replay(trace, handle)

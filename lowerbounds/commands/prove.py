@@ -20,7 +20,7 @@ from lowerbounds.formats.trace_file import Trace
 from lowerbounds.game.agents import Agents
 from lowerbounds.proofs.escapes import Escape
 from lowerbounds.proofs.prover import METHODS, prove_count
-from lowerbounds.proofs.queries import Oracle
+from lowerbounds.proofs.queries import Queries
 from lowerbounds.proofs.report import Failure, Obligation
 from lowerbounds.search.question import Witness
 from lowerbounds.views.rounds import rounds_table
@@ -161,13 +161,13 @@ def prove(
     if count is None:
         raise InputError(f"{name} promises nothing for {question.agents} agents. Give a count with --at-least.")
     budget = Budget(DEFAULT_TIMEOUT if timeout is None and max_states is None else timeout, max_states, memory)
-    oracle = Oracle(question.agents, len(question.instance.board.hypotheses), budget)
+    queries = Queries(question.agents, len(question.instance.board.hypotheses), budget)
     if smt2 is not None:
-        oracle.save(smt2)  # a folder that cannot be made fails now, not after the proof
-    proof = prove_count(question, Fraction(count), method, oracle, budget)
+        queries.save(smt2)  # a folder that cannot be made fails now, not after the proof
+    proof = prove_count(question, Fraction(count), method, queries, budget)
     if smt2 is not None:
-        oracle.save(smt2)
-        notes.append(f"Wrote {len(oracle.queries):,} queries to {smt2}.")
+        queries.save(smt2)
+        notes.append(f"Wrote {len(queries.asked):,} queries to {smt2}.")
     script = next((each.script for each in proof.escapes if each.script), None)
     if escape is not None and script is not None:
         write_text(escape, script.source())

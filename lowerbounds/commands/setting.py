@@ -15,6 +15,7 @@ from lowerbounds.core.limits import within_limit
 from lowerbounds.core.notices import no_effect
 from lowerbounds.core.numbers import Number, exact, is_number, whole
 from lowerbounds.game.agents import Agents
+from lowerbounds.game.rules import Rules
 from lowerbounds.learners.handle import LearnerFactory
 from lowerbounds.search.question import Question
 
@@ -54,7 +55,7 @@ def question_about(
     if ties is not None and model.ties is None:
         no_effect("--ties", f"it is for weighted agents, and these are {model.model}")
     instance.targets(target)
-    return name, Question(instance, model, construction, rounds, target, seed=whole(seed, "seed", 0))
+    return name, Question(Rules(instance, model), construction, rounds, target, seed=whole(seed, "seed", 0))
 
 
 def bound_for(

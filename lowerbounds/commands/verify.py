@@ -112,7 +112,7 @@ def verify(
     if hash_seed is None or _checked_seed(hash_seed) == own_hash_seed():
         result = verified(name, question, who, budget)
     else:
-        with LearnerHandle(who, question.instance, question.agents) as handle:
+        with LearnerHandle(who, question.rules) as handle:
             (result,) = elsewhere(handle, partial(verified, name, question, budget=budget), [int(hash_seed)], None)
         if isinstance(result, NoAnswer):
             raise InputError(f"hash_seed needs a new process, and {result}. Set PYTHONHASHSEED before Python starts.")
@@ -132,7 +132,7 @@ def verified(
 ) -> VerifyResult:
     """`verify`, once the names are resolved. `alone` starts no other process."""
     guarantee = question.guarantee
-    with budget.shared(), LearnerHandle(who, question.instance, question.agents) as handle:
+    with budget.shared(), LearnerHandle(who, question.rules) as handle:
         found = (_expected if question.agents.random else _worst)(question, handle, budget)
         games, notes = found.pop("games"), found.pop("notes")
         with budget.paused():

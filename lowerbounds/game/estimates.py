@@ -14,7 +14,8 @@ from itertools import pairwise
 from operator import itemgetter
 from typing import Any
 
-from lowerbounds.game.memory import Levels, Memory, Weights
+from lowerbounds.game.memory import Levels, Memory
+from lowerbounds.game.weights import Weights
 
 _Pending = tuple[int, Any] | None
 """The classifiers since some exact weights, as a linked list with the latest first."""
@@ -24,7 +25,7 @@ class Estimates(Memory):
     def __init__(
         self, exact: Weights, pending: _Pending, parts: list[tuple[float, int]], rule: tuple[float, float]
     ) -> None:
-        super().__init__(exact.board, exact.agents)
+        self.board, self.stays = exact.board, exact.stays
         self._exact, self._pending = exact, pending
         self._parts = parts
         """Each level with its weight, the heaviest first."""
@@ -35,8 +36,7 @@ class Estimates(Memory):
     @classmethod
     def of(cls, exact: Weights) -> Estimates:
         """A round adds an error of at most 3·2^-53 / (1 - γ), and old errors fade as weights do."""
-        gamma = exact.agents.gamma
-        assert gamma is not None
+        gamma = Fraction(*exact.discount)
         parts = [(value / exact.scale, level) for value, level in zip(exact.values, exact.levels, strict=True)]
         return cls(exact, None, parts, (float(gamma), float(min(1 / (1 - gamma) ** 2 / 2**48, Fraction(2**60)))))
 

@@ -15,7 +15,7 @@ from lowerbounds.core.numbers import written
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.classifiers import ClassifierReader
 from lowerbounds.game.instance import Instance, Node, NodeSet
-from lowerbounds.game.memory import Memory, blank_memory
+from lowerbounds.game.rules import Position, Rules
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -120,8 +120,11 @@ class Problem(_ReadOnly):
 
     def version_space(self) -> VersionSpace:
         """All hypotheses, before the first round."""
-        blank = blank_memory(self._instance.board, self.agents)
-        return VersionSpace(self, self._instance.targets(), (blank,) * self._instance.copies)
+        return VersionSpace(self, self._rules.start())
+
+    @cached_property
+    def _rules(self) -> Rules:
+        return Rules(self._instance, self.agents)
 
     @cached_property
     def _reader(self) -> ClassifierReader:
@@ -156,37 +159,33 @@ class VersionSpace(_ReadOnly):
     """
 
     _problem: Problem
-    _alive: tuple[int, ...]
-    _memories: tuple[Memory, ...]
+    _position: Position
 
-    def __init__(self, problem: Problem, alive: tuple[int, ...], memories: tuple[Memory, ...]) -> None:
-        vars(self).update(_problem=problem, _alive=alive, _memories=memories)
+    def __init__(self, problem: Problem, position: Position) -> None:
+        vars(self).update(_problem=problem, _position=position)
 
     def after(self, classifier: Iterable[Node], node: Node, label: int) -> VersionSpace:
         """The version space once `classifier` was played and (`node`, `label`) observed. Call it every round."""
-        instance = self._problem._instance
-        if node not in instance.numbers or label not in (0, 1):
+        problem = self._problem
+        number = problem._instance.numbers.get(node)
+        if number is None or label not in (0, 1):
             raise ValueError(f"({node!r}, {label!r}) is not a node of this problem with the label 0 or 1")
-        positives = self._problem._reader.read(classifier)
-        copy, place = divmod(instance.numbers[node], instance.board.size)
-        agents = self._memories[copy].movers(place, instance.part(positives, copy))
-        alive = list(self._alive)
-        alive[copy] &= instance.board.fitting(agents, label)
-        memories = [memory.after(instance.part(positives, c)) for c, memory in enumerate(self._memories)]
-        return VersionSpace(self._problem, tuple(alive), tuple(memories))
+        return VersionSpace(
+            problem, problem._rules.after(self._position, problem._reader.read(classifier), number, label)
+        )
 
     @property
     def copies(self) -> tuple[VersionSpace, ...]:
         """The version space of each copy."""
-        parts = zip(self._problem.copies, self._alive, self._memories, strict=True)
-        return tuple(VersionSpace(problem, (alive,), (memory,)) for problem, alive, memory in parts)
+        parts = zip(self._problem.copies, *self._position, strict=True)
+        return tuple(VersionSpace(problem, Position((alive,), (memory,))) for problem, alive, memory in parts)
 
     @property
     def size(self) -> int:
-        return math.prod(alive.bit_count() for alive in self._alive)
+        return math.prod(alive.bit_count() for alive in self._position.alive)
 
     def _survivors(self) -> _Product:
-        parts = zip(self._problem.copies, self._alive, strict=True)
+        parts = zip(self._problem.copies, self._position.alive, strict=True)
         return _Product([[copy.hypotheses[number] for number in members(alive)] for copy, alive in parts])
 
     def __iter__(self) -> Iterator[Hypothesis]:
@@ -199,13 +198,12 @@ class VersionSpace(_ReadOnly):
         return _length(self.size)
 
     def __bool__(self) -> bool:
-        return all(self._alive)
+        return all(self._position.alive)
 
     @cached_property
     def _key(self) -> Hashable:
-        agents = self._problem.agents
-        forgetful = agents.random and (agents.model == "mult-weights" or agents.rate != 0)  # any move can occur
-        return id(self._problem), self._alive, () if forgetful else tuple(m.key for m in self._memories)
+        alive, memories = self._position
+        return id(self._problem), alive, () if self._problem.agents.may_go_anywhere else tuple(m.key for m in memories)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, VersionSpace) and self._key == other._key
@@ -219,7 +217,7 @@ class VersionSpace(_ReadOnly):
 
 def alive_in(space: VersionSpace) -> tuple[int, ...]:
     """The surviving hypotheses of each copy as bitmasks, for built-in learners."""
-    return space._alive
+    return space._position.alive
 
 
 def _length(size: int) -> int:

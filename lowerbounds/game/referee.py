@@ -5,10 +5,10 @@ from typing import Generic, NamedTuple, TypeVar
 
 from lowerbounds.core.bits import lowest
 from lowerbounds.core.errors import IllegalMove
-from lowerbounds.game.agents import Agents
-from lowerbounds.game.estimates import Estimates
 from lowerbounds.game.instance import Instance
-from lowerbounds.game.memory import Memory, Weights, best_of, blank_memory
+from lowerbounds.game.memory import Memory
+from lowerbounds.game.rules import Rules
+from lowerbounds.game.weights import Weights
 
 M = TypeVar("M", bound=Memory)
 
@@ -34,8 +34,8 @@ class Played(NamedTuple):
         return self.classifier >> self.step.node & 1 != self.step.label
 
 
-class _Followers(Generic[M]):
-    """A memory for each copy, brought up to date only when that copy is asked about."""
+class _MemoryOfEachCopy(Generic[M]):
+    """The agents' memory in each copy, brought up to date only when that copy is asked about."""
 
     def __init__(self, instance: Instance, rounds: Sequence[Played], blank: M) -> None:
         self._instance = instance
@@ -54,22 +54,23 @@ class _Followers(Generic[M]):
 class Referee:
     """Give `targets`, a set of hypotheses for each copy, to allow only games that one of them realizes."""
 
-    def __init__(self, instance: Instance, agents: Agents, targets: Sequence[int] | None = None) -> None:
-        self.instance = instance
-        self.agents = agents
+    def __init__(self, rules: Rules, targets: Sequence[int] | None = None) -> None:
+        self.rules = rules
+        self.instance = instance = rules.instance
+        self.agents = agents = rules.agents
         self.alive = list(targets or instance.targets())
         """For each copy, the hypotheses that can still be the target."""
         self.rounds: list[Played] = []
         self.mistakes = 0
-        self.narrowed = 0
+        self.last_drop = 0
         """The number of rounds up to the last one that dropped a hypothesis."""
         self.loop: int | None = None
-        blank = blank_memory(instance.board, agents)
-        weights = blank if isinstance(blank, Weights) else Weights(instance.board, agents)
-        if agents.gamma is not None and blank is weights and agents.gamma < 1:
-            blank = Estimates.of(weights)
-        self.weights = _Followers(instance, self.rounds, weights)
-        self.memory = self.weights if blank is weights else _Followers(instance, self.rounds, blank)
+        """The index of the round from which the game repeats for ever, if it does."""
+        blank = agents.memory_for_long_games(instance.board)
+        weights = blank if isinstance(blank, Weights) else Weights(instance.board, agents.discount.as_integer_ratio())
+        self.weights = _MemoryOfEachCopy(instance, self.rounds, weights)
+        """For an adversary that asks for them. The memory that decides moves may be cheaper to keep."""
+        self.memory = self.weights if blank is weights else _MemoryOfEachCopy(instance, self.rounds, blank)
 
     def survivors(self, classifier: int, step: Step) -> tuple[list[int], int]:
         """The agents that may make this step, and the hypotheses of its copy that would be left."""
@@ -77,7 +78,7 @@ class Referee:
         copy, node = divmod(step.node, board.size)
         local, memory = self.instance.part(classifier, copy), self.memory[copy]
         if step.agent is None:
-            agents = memory.movers(node, local)
+            agents = self.rules.movers(memory, local, node)
             if not agents:
                 raise IllegalMove(f"no agent would move to {names[step.node]}")
         else:
@@ -99,40 +100,34 @@ class Referee:
         copy = step.node // self.instance.board.size
         if alive != self.alive[copy]:
             self.alive[copy] = alive
-            self.narrowed = len(self.rounds)
+            self.last_drop = len(self.rounds)
 
     def numbered(self) -> list[tuple[int, tuple[int, int]]]:
         """The classifier and the observation of each round."""
         return [(classifier, (step.node, step.label)) for classifier, step, _ in self.rounds]
 
     def close_loop(self, start: int) -> bool:
-        """Mark the rounds from `start` as a loop, if they hold a mistake and can repeat legally for ever.
-
-        A difference of two weights moves monotonically from pass to pass. So a move that was legal on
-        the first pass stays legal exactly when it is also a best response in the limit.
-        """
+        """Mark the rounds from `start` as a loop, if they hold a mistake and can repeat legally for ever."""
         cycle = self.rounds[start:]
-        if self.agents.random or not any(played.mistake for played in cycle):
+        if not any(played.mistake for played in cycle):
             return False
         board, alive = self.instance.board, list(self.alive)
-        copies = {played.step.node // board.size for played in cycle} if self.agents.gamma is not None else ()
-        for copy in copies:
+        for copy in {played.step.node // board.size for played in cycle}:
             classifiers = [self.instance.part(played.classifier, copy) for played in cycle]
-            for index, limit in enumerate(Weights.periodic(board, self.agents, classifiers)):
+            later = self.agents.later_passes(self.memory[copy], classifiers)
+            if later is None:
+                return False
+            for index, memory in later:
                 classifier, step, agents = cycle[index]
                 if step.node // board.size == copy:
-                    agents = [x for x in agents if self._lasting(limit, x) >> step.node % board.size & 1]
+                    node = step.node % board.size
+                    agents = [x for x in agents if memory.destinations(x, classifiers[index]) >> node & 1]
                     alive[copy] &= board.fitting(agents, step.label)
                     if not alive[copy]:
                         return False
                     cycle[index] = Played(classifier, step, agents)
         self.rounds[start:], self.alive, self.loop = cycle, alive, start
         return True
-
-    def _lasting(self, limit: Weights, agent: int) -> int:
-        if self.agents.gamma == 0:  # the limit is reached, so a tie in it is a real tie
-            return limit.destinations(agent, 0)
-        return best_of(limit.levels, self.instance.board.reach[agent])
 
     def require(self, targets: Sequence[int]) -> None:
         """Rule out every hypothesis but these, some of which must have survived in each copy."""

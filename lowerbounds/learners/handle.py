@@ -1,14 +1,14 @@
-"""The one handle through which engines reach a learner."""
+"""The one handle through which engines reach a learner: it starts it, calls it, and compares and restores its state."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from lowerbounds.core.errors import LowerboundsError, SubmissionError, abridged
-from lowerbounds.game.agents import Agents
 from lowerbounds.game.classifiers import ClassifierReader
-from lowerbounds.game.instance import Instance, NodeSet
+from lowerbounds.game.instance import NodeSet
 from lowerbounds.game.problem import Learner, Problem, constants_of
+from lowerbounds.game.rules import Rules
 from lowerbounds.submissions import calls
 from lowerbounds.submissions.ownership import failure, is_ours
 from lowerbounds.submissions.state.model import StateModel
@@ -63,11 +63,11 @@ class Diverged(Exception):
 class LearnerHandle:
     """Holds one running learner at a time. Classifiers are bitmasks and nodes are numbers."""
 
-    def __init__(self, factory: LearnerFactory, instance: Instance, agents: Agents) -> None:
+    def __init__(self, factory: LearnerFactory, rules: Rules) -> None:
         self.factory = factory
-        self.instance = instance
-        self.agents = agents
-        self.problem = Problem(instance, agents)
+        self.rules = rules
+        self.instance = instance = rules.instance
+        self.problem = Problem(instance, rules.agents)
         self.history: list[Observation] = []
         """What the running learner has been shown since it was started or restored."""
         self.learner: Any = None

@@ -5,6 +5,7 @@ from lowerbounds.core.errors import Undecided
 from lowerbounds.core.numbers import whole
 from lowerbounds.game.instance import Node, NodeSet
 from lowerbounds.game.problem import Problem, computed_once, instance_of
+from lowerbounds.game.rules import Rules
 from lowerbounds.solver.base import Solver
 from lowerbounds.solver.strategy import solver_for
 
@@ -13,7 +14,7 @@ def solution(problem: Problem, rounds: int | None, budget: Budget) -> Solver:
     """The solved game. The first call for a problem solves it, within this budget."""
 
     def solved() -> Solver:
-        solver = solver_for(instance_of(problem), problem.agents, budget, rounds=rounds)
+        solver = solver_for(Rules(instance_of(problem), problem.agents), budget, rounds=rounds)
         solver.narrow()
         if not solver.solved:
             low, high = solver.bracket

@@ -14,17 +14,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lowerbounds.adversaries.construction import Construction
+from lowerbounds.adversaries.game_view import GameView
 from lowerbounds.adversaries.runner import NoCase, next_move
-from lowerbounds.adversaries.view import View
 from lowerbounds.core.budget import Budget, OutOfBudget
 from lowerbounds.core.errors import IllegalMove, InputError
 from lowerbounds.game.agents import Agents
-from lowerbounds.game.memory import Weights
-from lowerbounds.proofs.position import Standing, Withheld
+from lowerbounds.game.engines import Engine
+from lowerbounds.game.rules import Rules
+from lowerbounds.game.weights import Weights
+from lowerbounds.proofs.position import NotInPosition, RefereeAt
 from lowerbounds.proofs.report import STATELESS, Attempt, Failure, Script, judged
 from lowerbounds.submissions.ownership import submitted
 
-Grid = NDArray[Any]
+Array = NDArray[Any]
 _MOST_CELLS = 2 * 10**8
 _ROUNDING = 1e-9
 """Far above the relative error of the induction, all of whose terms are positive."""
@@ -54,7 +56,7 @@ class _Rank:
 
     def _other(self, other: object) -> int:
         if not isinstance(other, _Rank):
-            raise Withheld
+            raise NotInPosition
         return other._rank
 
     def __eq__(self, other: object) -> bool:
@@ -63,11 +65,11 @@ class _Rank:
     def __lt__(self, other: object) -> bool:
         return self._rank < self._other(other)
 
-    def _withheld(self, *_: object) -> Any:
-        raise Withheld
+    def _refuse(self, *_: object) -> Any:
+        raise NotInPosition
 
-    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __neg__ = _withheld
-    __bool__ = __int__ = __float__ = __hash__ = _withheld
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __neg__ = _refuse
+    __bool__ = __int__ = __float__ = __hash__ = _refuse
 
 
 class _Ranks(Weights):
@@ -75,20 +77,28 @@ class _Ranks(Weights):
         return _Rank(self.numerator(node))
 
 
-def chance_grids(model: str, counts: Sequence[Grid], rate: float) -> list[Grid]:
-    """`game.chance.chances` for a whole grid at once: the probability of each neighbour, given their counts."""
+def _mult_weights(counts: Sequence[Array], rate: float) -> list[Array]:
     top = np.maximum.reduce(counts)
-    if model == "eps-greedy":
-        best = [count == top for count in counts]
-        return [rate / len(counts) + (1 - rate) * each / np.sum(best, axis=0) for each in best]
     odds = [np.exp(rate * (count - top)) for count in counts]
     return [each / sum(odds) for each in odds]
+
+
+def _eps_greedy(counts: Sequence[Array], rate: float) -> list[Array]:
+    top = np.maximum.reduce(counts)
+    best = [count == top for count in counts]
+    return [rate / len(counts) + (1 - rate) * each / np.sum(best, axis=0) for each in best]
+
+
+CHANCES = {"mult-weights": _mult_weights, "eps-greedy": _eps_greedy}
+"""`Agents.chances` for a whole grid at once: the probability of each neighbour, given their counts."""
+DYNAMIC_PROGRAMME = Engine("The proof against random agents", CHANCES)
 
 
 def by_dynamic_programme(
     construction: Construction, agents: Agents, count: Fraction, rounds: int, budget: Budget
 ) -> tuple[Attempt, Script | None]:
     """Prove `count` mistakes in expectation. The script is the learner's best reply to the adversary."""
+    DYNAMIC_PROGRAMME.require(Rules(construction.one_copy, agents))
     if construction.d > 1:
         raise InputError("Against random agents, prove takes one copy only.")
     size = construction.one_copy.board.size
@@ -98,7 +108,7 @@ def by_dynamic_programme(
         return _Programme(construction, agents, rounds, budget).run(count)
     except OutOfBudget as limit:
         return Attempt(stopped=str(limit)), None
-    except Withheld:
+    except NotInPosition:
         return Attempt(stopped="an adversary that does more with weights than compare them"), None
 
 
@@ -106,27 +116,27 @@ class _Programme:
     def __init__(self, construction: Construction, agents: Agents, rounds: int, budget: Budget) -> None:
         self._construction, self._agents, self._rounds, self._budget = construction, agents, rounds, budget
         self._instance = construction.one_copy
-        self._board = self._instance.board
+        self._rules, self._board = Rules(self._instance, agents), self._instance.board
         self._classifiers = range(self._board.all_nodes + 1)
         self._first = _Mode(construction.first_phase, self._board.all_hypotheses)
         self._orders = np.unique(self._order_codes(self._counts(min(rounds, self._board.size))))
         self._decisions: list[dict[_Mode, list[list[_Decision]]]] = []
         """By round, mode, classifier and order."""
 
-    def _counts(self, played: int) -> list[Grid]:
+    def _counts(self, played: int) -> list[Array]:
         """For each node, its count less node 0's, in every cell."""
         shape = (2 * played + 1,) * (self._board.size - 1)
         return [np.zeros(shape, int), *(np.indices(shape) - played)]
 
-    def _order_codes(self, counts: list[Grid]) -> Grid:
+    def _order_codes(self, counts: list[Array]) -> Array:
         ranks = [np.sum([count > other for other in counts], axis=0) for count in counts]
         return np.asarray(sum(rank * len(counts) ** node for node, rank in enumerate(ranks)))
 
     def _decide(self, played: int, mode: _Mode, order: int) -> list[_Decision]:
         board, numbers = self._board, self._instance.numbers
         ranks = [(order // board.size**node % board.size, 1 << node) for node in range(board.size)]
-        standing = Standing(self._instance, self._agents, mode.alive, _Ranks(board, self._agents, ranks), played)
-        view = View(standing, self._instance, 0, mode.phase, self._rounds)
+        referee = RefereeAt(self._rules, mode.alive, _Ranks(board, (1, 1), ranks), played)
+        view = GameView(referee, self._instance, 0, mode.phase, self._rounds)
         decisions: list[_Decision] = []
         with submitted(f"The adversary of {type(self._construction).__name__}"):
             if self._construction.finished(view):
@@ -163,11 +173,11 @@ class _Programme:
             policies.append(policy)
         return self._conclude(float(values[self._first].flat[0]), policies[::-1], count)
 
-    def _back_up(self, played: int, later: dict[_Mode, Grid]) -> tuple[dict[_Mode, Grid], dict[_Mode, Grid]]:
+    def _back_up(self, played: int, later: dict[_Mode, Array]) -> tuple[dict[_Mode, Array], dict[_Mode, Array]]:
         board, counts = self._board, self._counts(played)
         orders = np.searchsorted(self._orders, self._order_codes(counts))
         rate = float(self._agents.rate_at(played + 1, self._rounds))
-        chances = [chance_grids(self._agents.model, [counts[v] for v in nodes], rate) for nodes in board.successors]
+        chances = [CHANCES[self._agents.model]([counts[v] for v in nodes], rate) for nodes in board.successors]
         values, policy = {}, {}
         for mode, rows in self._decisions[played].items():
             self._budget.tick()
@@ -187,9 +197,9 @@ class _Programme:
     def _steps(self, classifier: int) -> list[int]:
         return [(classifier >> node & 1) - (classifier & 1) for node in range(1, self._board.size)]
 
-    def _conclude(self, value: float, policies: list[dict[_Mode, Grid]], count: Fraction) -> tuple[Attempt, Script]:
+    def _conclude(self, value: float, policies: list[dict[_Mode, Array]], count: Fraction) -> tuple[Attempt, Script]:
         """Follow the best sequence from the start, to its end or to the move that breaks the rules."""
-        mode, weights, classifiers = self._first, Weights(self._board, self._agents), []
+        mode, weights, classifiers = self._first, Weights(self._board, (1, 1)), []
         decision: _Decision = None
         for played, policy in enumerate(policies):
             counts = [np.array(weights.numerator(node)) for node in range(self._board.size)]
@@ -201,17 +211,17 @@ class _Programme:
                 break
             mode, weights = decision.following, weights.after(classifier)
         script = Script(tuple(classifiers), len(classifiers) - 1)
-        standing = Standing(self._instance, self._agents, mode.alive, weights, None)
+        referee = RefereeAt(self._rules, mode.alive, weights, None)
         attempt = Attempt(trusted=[STATELESS, "Sums are in floating point, with a margin far above their error."])
         failure: Failure | None = None
         if isinstance(decision, IllegalMove):
             name = "cover" if isinstance(decision, NoCase) else "legal"
-            failure = standing.failure(name, f"in round {len(classifiers)}, {decision}", mode.phase, classifier, script)
+            failure = referee.failure(name, f"in round {len(classifiers)}, {decision}", mode.phase, classifier, script)
         else:
             attempt.value = value
             if value * (1 + _ROUNDING) + 1e-300 < count:
                 reason = f"one sequence of classifiers makes only {value:.4g} mistakes in expectation"
-                failure = standing.failure("count", reason, mode.phase, None, script)
+                failure = referee.failure("count", reason, mode.phase, None, script)
             elif value * (1 - _ROUNDING) < count:
                 attempt.stopped = "a value too close to the count to tell them apart"
         attempt.failure = failure

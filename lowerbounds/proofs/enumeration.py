@@ -16,9 +16,14 @@ from lowerbounds.core.bits import mask_of
 from lowerbounds.core.budget import Budget, OutOfBudget
 from lowerbounds.core.errors import IllegalMove
 from lowerbounds.game.agents import Agents
-from lowerbounds.game.memory import Memory, Order, Weights, blank_memory
-from lowerbounds.proofs.position import Standing, Withheld
+from lowerbounds.game.engines import Engine
+from lowerbounds.game.memory import Memory
+from lowerbounds.game.rules import Rules
+from lowerbounds.game.weights import Order, Weights
+from lowerbounds.proofs.position import NotInPosition, RefereeAt
 from lowerbounds.proofs.report import STATELESS, Attempt, Failure, Script, effect_of, judged
+
+ENUMERATION = Engine("The proof by play", ("revealed-std", "revealed-arb", "weighted"))
 
 MOST_NODES = 14
 _FEW = 4
@@ -45,6 +50,7 @@ def _identity(memory: Memory) -> Hashable:
 
 def by_enumeration(construction: Construction, agents: Agents, count: int, budget: Budget, effort: float) -> Attempt:
     """Prove that one copy yields `count` mistakes, playing at most `effort` rounds."""
+    ENUMERATION.require(Rules(construction.one_copy, agents))
     board = construction.one_copy.board
     if board.size > MOST_NODES:
         return Attempt(stopped=f"the limit of {MOST_NODES} nodes for playing every classifier")
@@ -75,7 +81,7 @@ def _attempt(
         search = _Enumeration(construction, agents, count, classifiers, budget, effort, reads)
         try:
             return search.report(search.run())
-        except Withheld as missing:
+        except NotInPosition as missing:
             reads.add(str(missing))
         except OutOfBudget as limit:
             return Attempt(stopped=str(limit))
@@ -101,8 +107,10 @@ class _Enumeration:
         self._waits: dict[_State, dict[_State, int]] = {}
         """For each state, those that a round without a mistake leads to, with its classifier."""
         self._rounds = 0
-        board = self._instance.board
-        self._blank = Weights(board, agents) if "weights" in reads else blank_memory(board, agents)
+        self._rules = Rules(self._instance, agents)
+        self._blank = blank = self._rules.blank_memory
+        if "weights" in reads:
+            self._blank = Weights(blank.board, agents.discount.as_integer_ratio(), stays=blank.stays)
 
     def _spend(self) -> None:
         self._rounds += 1
@@ -114,7 +122,7 @@ class _Enumeration:
         """With several copies, the adversary must also come to an end with each, from any weights."""
         failure = self._search([self._blank], whole=False)
         if failure is None and self._construction.d > 1:
-            if "round" in self._reads or (isinstance(self._blank, Weights) and self._agents.gamma):
+            if "round" in self._reads or (isinstance(self._blank, Weights) and self._agents.discount):
                 raise OutOfBudget("the endless states in which a later copy can start")
             self._states, self._waits = {}, {}
             failure = self._search(list(self._all_memories()), whole=True)
@@ -147,12 +155,12 @@ class _Enumeration:
     def _state(self, new: _State) -> _State:
         return self._states.setdefault((new.alive, _identity(new.memory), new.phase, new.played), new)
 
-    def _standing(self, state: _State) -> Standing:
-        return Standing(self._instance, self._agents, state.alive, state.memory, state.played)
+    def _referee(self, state: _State) -> RefereeAt:
+        return RefereeAt(self._rules, state.alive, state.memory, state.played)
 
     def _expand(self, state: _State, queue: deque[_State]) -> Failure | None:
-        standing = self._standing(state)
-        adversary = ProofAdversary(self._construction, standing)
+        referee = self._referee(state)
+        adversary = ProofAdversary(self._construction, referee)
         adversary.phase = state.phase
         if adversary.finished():
             reason = f"the adversary stops after {state.mistakes} of {self._count} mistakes"
@@ -164,7 +172,7 @@ class _Enumeration:
             try:
                 step = adversary.step(classifier)
                 assert step is not None
-                _, alive = standing.survivors(classifier, step)
+                _, alive = referee.survivors(classifier, step)
             except IllegalMove as error:
                 return self._failure(state, "cover" if isinstance(error, NoCase) else "legal", str(error), classifier)
             mistake, case = classifier >> step.node & 1 != step.label, self._cases.get(step.case or "")
@@ -210,7 +218,7 @@ class _Enumeration:
         if _identity(first.memory) == _identity(self._blank):
             classifiers = [*reversed(earlier), classifier or 0, *(more or ())]
             script = Script(tuple(tuple(self._instance.named(each)) for each in classifiers), len(earlier))
-        return self._standing(state).failure(obligation, reason, state.phase, classifier, script)
+        return self._referee(state).failure(obligation, reason, state.phase, classifier, script)
 
     def report(self, failure: Failure | None) -> Attempt:
         method = (

@@ -53,7 +53,7 @@ def _outright(question: Question, count: float, budget: Budget) -> Iterator[Esca
     for learner in _built_in() if question.instance.board.size <= _MOST_NODES else ():
         if budget.spent():
             return
-        with suppress(InputError), LearnerHandle(learner, question.instance, question.agents) as handle:
+        with suppress(InputError), LearnerHandle(learner, question.rules) as handle:
             if exceeds(question, handle, count - 1, budget.at_most(_SECONDS, _STATES))[0] is False:
                 worst = worst_case(question, handle, budget.at_most(_SECONDS))
                 if worst.scope == "exact" and worst.witness.mistakes < count:
@@ -63,7 +63,7 @@ def _outright(question: Question, count: float, budget: Budget) -> Iterator[Esca
 def _slipping(question: Question, count: float, failure: Failure, budget: Budget) -> Iterator[Escape]:
     if failure.script is not None:
         rounds = 2 * len(failure.script.classifiers) - failure.script.repeat + 1
-        with LearnerHandle(scripted(failure.script), question.instance, question.agents) as handle:
+        with LearnerHandle(scripted(failure.script), question.rules) as handle:
             witness, _ = attack_once(replace(question, rounds=rounds), handle, Budget())
         if witness.mistakes < count and failure.obligation != "effect":
             yield Escape(handle.factory.name, False, witness, failure.script)
@@ -71,7 +71,7 @@ def _slipping(question: Question, count: float, failure: Failure, budget: Budget
     for learner, script in [*((scripted(each), each) for each in stubborn), *((each, None) for each in _built_in())]:
         if budget.spent():
             return
-        with suppress(InputError, Undecided), LearnerHandle(learner, question.instance, question.agents) as handle:
+        with suppress(InputError, Undecided), LearnerHandle(learner, question.rules) as handle:
             witness, ending = attack_once(question, handle, budget.at_most(_SECONDS))
             if ending.kind in ("finished", "illegal") and witness.mistakes < count:
                 yield Escape(learner.name, False, witness, script)
@@ -80,5 +80,5 @@ def _slipping(question: Question, count: float, failure: Failure, budget: Budget
 def _sampled(question: Question, failure: Failure) -> Iterator[Escape]:
     if failure.script is not None:
         learner = scripted(failure.script)
-        with suppress(IllegalMove), LearnerHandle(learner, question.instance, question.agents) as handle:
+        with suppress(IllegalMove), LearnerHandle(learner, question.rules) as handle:
             yield Escape(learner.name, False, attack_often(question, handle, 1, Budget()).worst, failure.script)

@@ -9,22 +9,22 @@ from collections import Counter
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from itertools import combinations
-from typing import Any, cast
+from typing import Any
 
 from lowerbounds.adversaries.construction import Construction
 from lowerbounds.adversaries.runner import next_move
-from lowerbounds.adversaries.view import View
 from lowerbounds.core.budget import OutOfBudget
 from lowerbounds.core.errors import IllegalMove, LowerboundsError, Undecided
 from lowerbounds.game.agents import Agents
+from lowerbounds.game.rules import Rules
 from lowerbounds.proofs.paths import Impossible, Path, every_path
-from lowerbounds.proofs.queries import Oracle
+from lowerbounds.proofs.queries import Queries
 from lowerbounds.proofs.report import STATELESS, Attempt, Failure, Obligation, effect_of, phase_name
-from lowerbounds.proofs.symbolic import SymbolicView, may_move
+from lowerbounds.proofs.symbolic import INDUCTION, SymbolicView, may_move
 from lowerbounds.proofs.terms import concrete, conjunction, disjunction, negation, number, truth
 from lowerbounds.submissions.ownership import submitted
 
-_INDUCTION = "Induction over rounds and copies turns these obligations into the count."
+_BY_INDUCTION = "Induction over rounds and copies turns these obligations into the count."
 _NUMBERS = "The adversary only computes with the numbers that the view gives it, and does not test their type."
 _RANGE = "A weight is at least 0 and below 1/(1 - gamma); at gamma = 0 it is 0 or 1."
 _DISTINCT = "For rational 0 < gamma < 1, two weights that differ never become equal (rational root theorem)."
@@ -41,23 +41,22 @@ def _case_key(name: str) -> str:
     return f"the case {name}"
 
 
-def by_induction(construction: Construction, agents: Agents, count: int, oracle: Oracle) -> Attempt:
+def by_induction(construction: Construction, agents: Agents, count: int, queries: Queries) -> Attempt:
     """Prove that one copy yields `count` mistakes, from any weights if there are several copies."""
-    return _Induction(construction, agents, count, oracle).run()
+    INDUCTION.require(Rules(construction.one_copy, agents))
+    return _Induction(construction, agents, count, queries).run()
 
 
 class _Induction:
-    def __init__(self, construction: Construction, agents: Agents, count: int, oracle: Oracle) -> None:
-        self._construction, self._agents, self._count, self._oracle = construction, agents, count, oracle
+    def __init__(self, construction: Construction, agents: Agents, count: int, queries: Queries) -> None:
+        self._construction, self._agents, self._count, self._queries = construction, agents, count, queries
         self._instance = construction.one_copy
         self._cases = {case.name: case for case in construction.table}
         self._phases = [construction.first_phase]
         self._paths: Counter[str] = Counter()
         self._inhabited: set[str] = set()
         """The cases whose premises are known to be satisfiable."""
-        self._attempt = Attempt(
-            trusted=[STATELESS, _NUMBERS, _INDUCTION, *([_RANGE] if agents.gamma is not None else [])]
-        )
+        self._attempt = Attempt(trusted=[STATELESS, _NUMBERS, _BY_INDUCTION, *([_RANGE] if agents.weighs_past else [])])
 
     def run(self) -> Attempt:
         attempt = self._attempt
@@ -73,12 +72,12 @@ class _Induction:
         return attempt
 
     def _explore(self, check: Callable[[Path, Hashable], None], phase: Hashable) -> None:
-        for path in every_path(self._oracle):
+        for path in every_path(self._queries):
             with suppress(Impossible):
                 check(path, phase)
 
-    def _view(self, path: Path, phase: Hashable, **kind: Any) -> Any:
-        return cast(View, SymbolicView(path, self._instance, self._agents, phase, **kind))
+    def _view(self, path: Path, phase: Hashable, **kind: Any) -> SymbolicView:
+        return SymbolicView(path, self._instance, self._agents, phase, **kind)
 
     def _ask(self, path: Path, phase: Hashable, obligation: str, question: Callable[[], Any]) -> Any:
         """Run some of the construction's code. If the adversary raises in a state that exists, the obligation fails."""
@@ -140,7 +139,7 @@ class _Induction:
             return
 
         def chosen() -> tuple[Any, ...]:
-            view = self._view(path, phase, sighted=True)
+            view = self._view(path, phase, in_round=True)
             move = next_move(construction, view)
             node = view.destination(move.agent) if move.observed is None else move.observed
             return move, self._instance.numbers[node], int(move.label), concrete(move.then)
@@ -200,8 +199,8 @@ class _Induction:
 
     def _invariant(self, path: Path, after: Any) -> str:
         """The invariant after the round. It may use that the few weights it compares stay distinct."""
-        holds, gamma = truth(self._construction.holds(after)), self._agents.gamma
-        if gamma is not None and 0 < gamma < 1 and 1 < len(after.weighed) <= _MOST_COMPARED:
+        holds, gamma = truth(self._construction.holds(after)), self._agents.discount
+        if 0 < gamma < 1 and 1 < len(after.weighed) <= _MOST_COMPARED:
             for pair in combinations(sorted(after.weighed), 2):
                 first, second = (after.weight(self._instance.nodes[node]).text for node in pair)
                 path.facts.append(f"(=> (distinct w{pair[0]} w{pair[1]}) (distinct {first} {second}))")
@@ -215,7 +214,7 @@ class _Induction:
             self._inhabited.add(name)
 
     def _failure(self, path: Path, phase: Hashable, obligation: str, reason: str, fact: str) -> Failure:
-        values, board = self._oracle.example([*path.exact_facts(), fact]), self._instance.board
+        values, board = self._queries.example([*path.exact_facts(), fact]), self._instance.board
         hypotheses = range(len(board.hypotheses))
         named = [each for each in hypotheses if values.get(f"a{each}")]
         unnamed = [each for each in hypotheses if f"a{each}" not in values]

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 
-from lowerbounds.proofs.queries import Oracle
-from lowerbounds.proofs.terms import Unreadable, negation
+from lowerbounds.proofs.queries import Queries
+from lowerbounds.proofs.terms import NotSymbolic, negation
 
 
 class Impossible(BaseException):
@@ -14,8 +14,8 @@ class Impossible(BaseException):
 class Path:
     """The facts that one run has assumed. Past its `script` of earlier choices, it forks."""
 
-    def __init__(self, oracle: Oracle, script: list[tuple[int, str]], forks: list[list[tuple[int, str]]]) -> None:
-        self.oracle = oracle
+    def __init__(self, queries: Queries, script: list[tuple[int, str]], forks: list[list[tuple[int, str]]]) -> None:
+        self.queries = queries
         self.eager = False
         self.facts: list[str] = []
         self.chosen: dict[Hashable, int] = {}
@@ -40,7 +40,7 @@ class Path:
                 open_options = [
                     (option, text)
                     for option in range(options)
-                    if self.oracle.satisfiable([*self.facts, text := fact(option)], "can this branch be taken?")
+                    if self.queries.satisfiable([*self.facts, text := fact(option)], "can this branch be taken?")
                 ]
                 if not open_options:
                     raise Impossible
@@ -48,7 +48,7 @@ class Path:
                 self._script.append(open_options[0])
             option, text = self._script[self._taken]
             if option >= options or fact(option) != text:
-                raise Unreadable("other questions on a second run; it must have no memory but its phase")
+                raise NotSymbolic("other questions on a second run; it must have no memory but its phase")
             self._taken += 1
             self.chosen[key] = option
             self.facts.append(text)
@@ -61,13 +61,13 @@ class Path:
 
     def allows(self, fact: str, purpose: str) -> bool:
         """True if some state on this path makes the fact true."""
-        if not self.oracle.satisfiable([*self.facts, fact], purpose):
+        if not self.queries.satisfiable([*self.facts, fact], purpose):
             return False
-        return not self._refinements or self.oracle.satisfiable([*self.exact_facts(), fact], purpose)
+        return not self._refinements or self.queries.satisfiable([*self.exact_facts(), fact], purpose)
 
 
-def every_path(oracle: Oracle) -> Iterator[Path]:
+def every_path(queries: Queries) -> Iterator[Path]:
     """Paths that together cover every state, provided that the caller runs the same code on each."""
     forks: list[list[tuple[int, str]]] = [[]]
     while forks:
-        yield Path(oracle, forks.pop(), forks)
+        yield Path(queries, forks.pop(), forks)

@@ -1,17 +1,20 @@
-"""A position of one copy, without the history that led to it, in the form that an adversary's view reads."""
+"""A referee that is set up at a given position of one copy, without the rounds that led there.
+
+A proof uses it to ask the real adversary for its move in any position.
+"""
 
 from collections.abc import Hashable
 from typing import Any
 
 from lowerbounds.core.bits import members
-from lowerbounds.game.agents import Agents
-from lowerbounds.game.instance import Instance
-from lowerbounds.game.memory import Memory, Order, Weights
+from lowerbounds.game.memory import Memory
 from lowerbounds.game.referee import Referee
+from lowerbounds.game.rules import Rules
+from lowerbounds.game.weights import Order, Weights
 from lowerbounds.proofs.report import Failure, Script, phase_name
 
 
-class Withheld(BaseException):
+class NotInPosition(BaseException):
     """The adversary asked for something that the position does not hold. It cannot catch this."""
 
 
@@ -20,18 +23,18 @@ class _Absent:
         self._what = what
 
     def __getitem__(self, copy: int) -> Any:
-        raise Withheld(self._what)
+        raise NotInPosition(self._what)
 
     def __len__(self) -> int:
-        raise Withheld(self._what)
+        raise NotInPosition(self._what)
 
 
-class Standing(Referee):
+class RefereeAt(Referee):
     """A referee that judges one round. `played` is the number of rounds so far, if the position holds it."""
 
-    def __init__(self, instance: Instance, agents: Agents, alive: int, memory: Memory, played: int | None) -> None:
+    def __init__(self, rules: Rules, alive: int, memory: Memory, played: int | None) -> None:
         parts: Any = vars(self)
-        parts.update(instance=instance, agents=agents, alive=[alive], memory=[memory])
+        parts.update(rules=rules, instance=rules.instance, agents=rules.agents, alive=[alive], memory=[memory])
         parts["weights"] = [memory] if isinstance(memory, Weights) else _Absent("weights")
         parts["rounds"] = _Absent("round") if played is None else range(played)
 

@@ -7,12 +7,13 @@ from fractions import Fraction
 from lowerbounds.adversaries.construction import Construction
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import Undecided
+from lowerbounds.game.rules import Rules
 from lowerbounds.learners.conservative import Conservative
 from lowerbounds.learners.handle import LearnerFactory, LearnerHandle
 from lowerbounds.proofs.enumeration import by_enumeration, reach_failure
 from lowerbounds.proofs.escapes import Escape, escapes, scripted
 from lowerbounds.proofs.induction import by_induction
-from lowerbounds.proofs.queries import Oracle
+from lowerbounds.proofs.queries import Queries
 from lowerbounds.proofs.report import Attempt, Failure
 from lowerbounds.search.attacking import attack_often, attack_once
 from lowerbounds.search.question import Question, Witness
@@ -39,7 +40,7 @@ class Proof:
     notes: list[str] = field(default_factory=list)
 
 
-def prove_count(question: Question, count: Fraction, method: str, oracle: Oracle, budget: Budget) -> Proof:
+def prove_count(question: Question, count: Fraction, method: str, queries: Queries, budget: Budget) -> Proof:
     """Does the construction's adversary force `count` mistakes, over all its copies, from every learner?"""
     construction = question.construction
     assert construction is not None
@@ -48,7 +49,7 @@ def prove_count(question: Question, count: Fraction, method: str, oracle: Oracle
     each = math.ceil(count / construction.d)
     symbolic = played = Attempt()
     if method != "play":
-        symbolic = by_induction(construction, question.agents, each, oracle)
+        symbolic = by_induction(construction, question.agents, each, queries)
     if method != "z3":
         effort = math.inf if method == "play" else _SECOND_OPINION if symbolic.proved else _LAST_RESORT
         played = by_enumeration(construction, question.agents, each, budget, effort)
@@ -67,7 +68,12 @@ def prove_count(question: Question, count: Fraction, method: str, oracle: Oracle
         proof.notes += [f"{name} stopped at {attempt.stopped}." for name, attempt in names.items() if attempt.stopped]
         return proof
     single = construction.single()
-    _find_escapes(proof, replace(question, instance=single.instance, construction=single, claim=None), each, budget)
+    _find_escapes(
+        proof,
+        replace(question, rules=Rules(single.instance, question.agents), construction=single, claim=None),
+        each,
+        budget,
+    )
     missing = None if played.failure or proof.escapes else _missing_argument(construction, proof.failure)
     proof.refuted = missing is None
     if missing is not None:
@@ -95,7 +101,7 @@ def _find_escapes(proof: Proof, question: Question, count: float, budget: Budget
 
 def _example(question: Question, count: Fraction) -> Witness:
     """A real game, which a sound proof cannot contradict."""
-    with LearnerHandle(LearnerFactory("conservative", Conservative), question.instance, question.agents) as handle:
+    with LearnerHandle(LearnerFactory("conservative", Conservative), question.rules) as handle:
         witness, ending = attack_once(question, handle, Budget(math.inf))
     if witness.mistakes < count and ending.kind in ("finished", "illegal"):
         raise Undecided(
@@ -116,6 +122,6 @@ def _expected(question: Question, construction: Construction, count: Fraction, b
     elif attempt.stopped is not None:
         proof.notes.append(f"The proof stopped at {attempt.stopped}.")
     elif best_reply is not None:
-        with LearnerHandle(scripted(best_reply), question.instance, question.agents) as handle:
+        with LearnerHandle(scripted(best_reply), question.rules) as handle:
             proof.witness = attack_often(question, handle, 1, budget).worst
     return proof

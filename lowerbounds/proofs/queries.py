@@ -30,10 +30,10 @@ class Query:
     satisfiable: bool
 
 
-class Oracle:
+class Queries:
     def __init__(self, agents: Agents, hypotheses: int, budget: Budget) -> None:
         self._agents, self._hypotheses, self._budget = agents, hypotheses, budget
-        self.queries: dict[str, Query] = {}
+        self.asked: dict[str, Query] = {}
 
     def satisfiable(self, facts: Iterable[str], purpose: str) -> bool:
         self._budget.tick()
@@ -41,11 +41,11 @@ class Oracle:
         names = {name: f"{name[0]}{index}" for index, name in enumerate(dict.fromkeys(pieces[1::2]))}
         pieces[1::2] = map(names.__getitem__, pieces[1::2])
         body = "".join(pieces)
-        if body not in self.queries:
+        if body not in self.asked:
             self._budget.add_state()
             text = self._premises(list(names.values())) + body
-            self.queries[body] = Query(purpose, text, self._model(text) is not None)
-        return self.queries[body].satisfiable
+            self.asked[body] = Query(purpose, text, self._model(text) is not None)
+        return self.asked[body].satisfiable
 
     def example(self, facts: Iterable[str]) -> dict[str, Fraction]:
         """Values of the variables, with 0 and 1 for truth values, that make satisfiable facts true."""
@@ -73,7 +73,7 @@ class Oracle:
         import z3
 
         solver = z3.SimpleSolver(ctx=smt.context())
-        solver.set(timeout=int(1000 * min(self._budget.timeout - self._budget.elapsed, 10**6)) + 1)
+        solver.set(timeout=int(1000 * min(self._budget.left, 10**6)) + 1)
         solver.from_string(text)
         asking = calls.enter()
         calls.leave(0)  # the time that z3 takes is not the construction's, even in the middle of a case
@@ -90,7 +90,7 @@ class Oracle:
             Path(folder).mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from None
-        for index, query in enumerate(self.queries.values(), 1):
+        for index, query in enumerate(self.asked.values(), 1):
             status, purpose = "sat" if query.satisfiable else "unsat", ascii(query.purpose)[1:-1]
             name = f"{index:04}-{re.sub('[^a-z0-9]+', '-', purpose.lower())[:60].strip('-')}.smt2"
             header = f"; {purpose}\n(set-logic ALL)\n(set-info :status {status})\n"

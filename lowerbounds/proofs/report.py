@@ -6,7 +6,7 @@ from typing import Literal
 
 from lowerbounds.adversaries.construction import Case
 
-Status = Literal["proved", "failed", "vacuous", "open"]
+ObligationStatus = Literal["proved", "failed", "vacuous", "open"]
 
 STATELESS = "The adversary is a function of what the view tells it, with no memory but its phase."
 
@@ -17,7 +17,7 @@ class Obligation:
     statement: str
     method: str
     """How it was discharged."""
-    status: Status
+    status: ObligationStatus
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class Attempt:
     def proved(self) -> bool:
         return bool(self.obligations) and self.failure is None and self.stopped is None
 
-    def status(self, obligation: str) -> Status:
+    def status(self, obligation: str) -> ObligationStatus:
         """A method stops at its first failure, which leaves the other obligations open."""
         if self.failure is not None and self.failure.obligation == obligation:
             return "failed"

@@ -7,9 +7,10 @@ from typing import Any
 from lowerbounds.adversaries.view import NO_CLASSIFIER
 from lowerbounds.core.bits import members
 from lowerbounds.game.agents import Agents
+from lowerbounds.game.engines import Engine
 from lowerbounds.game.instance import Instance
 from lowerbounds.proofs.paths import Path
-from lowerbounds.proofs.terms import Term, Unreadable, conjunction, disjunction, indicator, logical, negation, number
+from lowerbounds.proofs.terms import NotSymbolic, Term, conjunction, disjunction, indicator, logical, negation, number
 
 _FEW = 8
 """Among this many nodes, the first of the heaviest is pinned down at once."""
@@ -28,14 +29,14 @@ def _variables(letter: str, nodes: tuple[int, ...]) -> tuple[list[str], str]:
 
 
 def _old_weight(agents: Agents, node: int) -> str:
-    return f"w{node}" if agents.gamma else indicator(f"w{node}")
+    return f"w{node}" if agents.discount else indicator(f"w{node}")
 
 
 class SymbolicView:
     """Answers as `View` does, for any state at all. Nodes come out concrete, by forking; the rest are terms.
 
-    With `survivors`, it shows the state after a round that kept those hypotheses. With `blank`, it shows the
-    first round of a game.
+    Only `in_round` does it show the classifier. With `survivors`, it shows the state after a round that kept
+    those hypotheses. With `blank`, it shows the first round of a game.
     """
 
     rounds = None
@@ -47,7 +48,7 @@ class SymbolicView:
         agents: Agents,
         phase: Hashable,
         *,
-        sighted: bool = False,
+        in_round: bool = False,
         survivors: int | None = None,
         blank: bool = False,
     ) -> None:
@@ -55,7 +56,7 @@ class SymbolicView:
         self.weighed: set[int] = set()
         """The nodes whose weights were asked for."""
         self._path, self._instance, self._board = path, instance, instance.board
-        self._sighted, self._survivors, self._blank = sighted, survivors, blank
+        self._in_round, self._survivors, self._blank = in_round, survivors, blank
         self._later = survivors is not None
 
     def _term(self, text: str) -> Term:
@@ -69,7 +70,7 @@ class SymbolicView:
         return self._term("1.0" if self._blank else "(to_real t)") + self._later
 
     @property
-    def alive(self) -> Term:
+    def alive(self) -> Any:
         kept = self._board.all_hypotheses if self._survivors is None else self._survivors
         dropped = self._board.all_hypotheses ^ kept
         fewer = min(dropped, kept, key=int.bit_count)
@@ -93,7 +94,7 @@ class SymbolicView:
         return self._path.choose(key, len(facts), facts.__getitem__, lambda i: negation(disjunction(facts[:i])))
 
     def _labels(self, nodes: tuple[int, ...]) -> tuple[list[str], str]:
-        if not self._sighted:
+        if not self._in_round:
             raise ValueError(NO_CLASSIFIER)
         return _variables("h", nodes)
 
@@ -113,15 +114,15 @@ class SymbolicView:
         return self._instance.nodes[nodes[self._first(("positive", nodes), labels)]]
 
     def _weight(self, node: int) -> str:
-        gamma = self.agents.gamma
-        if gamma is None:
+        gamma = self.agents.discount
+        if self.agents.sees_classifier:
             return indicator(self._labels((node,))[0][0])
         self.weighed.add(node)
         if self._later:
             return f"(+ (* {number(gamma)} w{node}) {indicator(f'h{node}')})" if gamma else indicator(f"h{node}")
         return "0.0" if self._blank else _old_weight(self.agents, node)
 
-    def weight(self, node: Any) -> Term:
+    def weight(self, node: Any) -> Any:
         return self._term(self._weight(self._instance.numbers[node]))
 
     def _first_heaviest(self, nodes: Sequence[int]) -> Any:
@@ -156,9 +157,9 @@ class SymbolicView:
         return logical(f"(> {self._greatest(nodes)} {self._greatest(rivals)})", self._path)
 
     def _greatest(self, nodes: tuple[int, ...]) -> str:
-        if self.agents.gamma is None:
+        if self.agents.sees_classifier:
             return indicator(self._labels(nodes)[1])
-        if self.agents.gamma == 0 and not self._blank:
+        if self.agents.discount == 0 and not self._blank:
             return indicator(_variables("h" if self._later else "w", nodes)[1])
         path, key = self._path, (self._later, *nodes)
         weights = list(map(self._weight, nodes))
@@ -169,7 +170,26 @@ class SymbolicView:
         return path.names[key]
 
     def __getattr__(self, name: str) -> Any:
-        raise Unreadable(f"view.{name}, which is no part of the view")
+        raise NotSymbolic(f"view.{name}, which is no part of the view")
+
+
+def _revealed_arb(agents: Agents, node: int, rivals: Sequence[int], arriving: Sequence[int]) -> str:
+    return disjunction([f"h{node}", negation(disjunction(f"h{other}" for other in rivals))])
+
+
+def _revealed_std(agents: Agents, node: int, rivals: Sequence[int], arriving: Sequence[int]) -> str:
+    return f"h{node}" if arriving else _revealed_arb(agents, node, rivals, arriving)
+
+
+def _weighted(agents: Agents, node: int, rivals: Sequence[int], arriving: Sequence[int]) -> str:
+    weight = _old_weight(agents, node)
+    gains = [f"(> {weight} {_old_weight(agents, agent)})" for agent in arriving if agents.ties == "stay"]
+    return conjunction([*(f"(>= {weight} {_old_weight(agents, other)})" for other in rivals), *gains])
+
+
+_MAY_END_AT = {"revealed-std": _revealed_std, "revealed-arb": _revealed_arb, "weighted": _weighted}
+"""The fact that agents may end at a node: `rivals` are their other neighbours, and those `arriving` must move."""
+INDUCTION = Engine("The proof by z3", _MAY_END_AT)
 
 
 def may_move(instance: Instance, agents: Agents, movers: Sequence[int], node: int) -> str:
@@ -178,11 +198,4 @@ def may_move(instance: Instance, agents: Agents, movers: Sequence[int], node: in
     if any(node not in successors[agent] for agent in movers):
         return "false"
     rivals = sorted({other for agent in movers for other in successors[agent]} - {node})
-    arriving = [agent for agent in movers if agent != node]
-    if agents.gamma is not None:
-        weight = _old_weight(agents, node)
-        gains = [f"(> {weight} {_old_weight(agents, agent)})" for agent in arriving if agents.ties == "stay"]
-        return conjunction([*(f"(>= {weight} {_old_weight(agents, other)})" for other in rivals), *gains])
-    if agents.model == "revealed-std" and arriving:
-        return f"h{node}"
-    return disjunction([f"h{node}", negation(disjunction(f"h{other}" for other in rivals))])
+    return _MAY_END_AT[agents.model](agents, node, rivals, [agent for agent in movers if agent != node])

@@ -17,7 +17,7 @@ from numbers import Rational
 from typing import Any, Protocol, cast
 
 
-class Unreadable(TypeError):
+class NotSymbolic(TypeError):
     """The adversary does something to a symbolic value that has no exact meaning in z3."""
 
 
@@ -42,7 +42,7 @@ def concrete(phase: object) -> Hashable:
         return remade
     if phase is None or isinstance(phase, str | Rational | Enum):
         return cast(Hashable, phase)
-    raise Unreadable(f"a phase that is a {type(phase).__name__}; use strings, numbers and tuples of them")
+    raise NotSymbolic(f"a phase that is a {type(phase).__name__}; use strings, numbers and tuples of them")
 
 
 def conjunction(facts: Iterable[str]) -> str:
@@ -77,7 +77,7 @@ def number(value: object) -> str:
     if isinstance(value, Term):
         return indicator(value.text) if value.logical else value.text
     if not isinstance(value, Rational):
-        raise Unreadable(f"arithmetic with the {type(value).__name__} {value!r}; use int or Fraction")
+        raise NotSymbolic(f"arithmetic with the {type(value).__name__} {value!r}; use int or Fraction")
     return _literal(int(value.numerator), int(value.denominator))
 
 
@@ -91,7 +91,7 @@ def _arithmetic(symbol: str, *, swapped: bool = False) -> Callable[[Term, object
     def apply(self: Term, other: object) -> Term:
         first, second = (other, self) if swapped else (self, other)
         if symbol == "/" and not (isinstance(second, Fraction) and second):  # Python would round, or raise
-            raise Unreadable("a division by something other than a Fraction that is not 0")
+            raise NotSymbolic("a division by something other than a Fraction that is not 0")
         if symbol == "*" and isinstance(other, Term) and (self.logical or other.logical):  # keeps it linear
             flag, factor = (self, other) if self.logical else (other, self)
             return Term(f"(ite {flag.text} {number(factor)} 0.0)", self.run)
@@ -116,7 +116,7 @@ def _comparison(symbol: str, concretely: Callable[[float, float], bool]) -> Call
 def _logic(symbol: str) -> Callable[[Term, object], Term]:
     def combine(self: Term, other: object) -> Term:
         if not self.logical or not (other.logical if isinstance(other, Term) else other in (0, 1)):
-            raise Unreadable("a bitwise operation on a number")
+            raise NotSymbolic("a bitwise operation on a number")
         return Term(f"({symbol} {self.text} {truth(other)})", self.run, logical=True)
 
     return combine
@@ -138,16 +138,16 @@ class Term:
         for value in (0, 1):
             if self == value:
                 return value
-        raise Unreadable("a symbolic number used as an index or a plain int")
+        raise NotSymbolic("a symbolic number used as an index or a plain int")
 
     def __float__(self) -> float:
-        raise Unreadable("a symbolic number turned into a float")
+        raise NotSymbolic("a symbolic number turned into a float")
 
     def __hash__(self) -> int:
         return hash(int(self))
 
     def __repr__(self) -> str:
-        raise Unreadable("a symbolic value turned into text")
+        raise NotSymbolic("a symbolic value turned into text")
 
     def __neg__(self) -> Term:
         return 0 - self

@@ -49,7 +49,7 @@ def attack_once(question: Question, handle: LearnerHandle, budget: Budget) -> tu
     """Against deterministic agents."""
 
     def attempt() -> tuple[Witness, Ending]:
-        referee = Referee(question.instance, question.agents)
+        referee = Referee(question.rules)
         try:
             ending = play_proof(question, handle, referee, budget)
         except OutOfBudget as limit:
@@ -99,7 +99,7 @@ def attack_often(question: Question, handle: LearnerHandle, runs: int, budget: B
     random, counts = Random(question.seed), list[int]()
     worst: Witness | None = None
     while worst is None or (len(counts) < runs and not budget.spent()):
-        referee = Referee(question.instance, question.agents)
+        referee = Referee(question.rules)
         ending = play_proof(question, handle, referee, None, random)
         if ending.kind == "illegal":
             raise IllegalMove(f"The adversary broke the rules: {ending.detail}.")

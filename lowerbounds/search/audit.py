@@ -1,4 +1,7 @@
-"""The second line of defence: the real learner plays long games, in new processes and under other hash seeds."""
+"""A check on the search: the real learner plays its games again, in new processes and under other hash seeds.
+
+State that the analysis of the learner has missed shows as a game that goes differently.
+"""
 
 import sys
 import time
@@ -8,14 +11,13 @@ from functools import partial
 from typing import Any
 
 from lowerbounds.core.errors import LowerboundsError
-from lowerbounds.game.agents import Agents
-from lowerbounds.game.instance import Instance
+from lowerbounds.game.rules import Rules
 from lowerbounds.learners.handle import Diverged, LearnerFactory, LearnerHandle, Observation
 from lowerbounds.submissions.loading import SUBMITTED
 from lowerbounds.submissions.new_processes import NoAnswer, in_fresh_processes, own_hash_seed
 from lowerbounds.submissions.state.allowed import is_installed
 
-Game = Sequence[tuple[int, Observation]]
+NumberedRounds = Sequence[tuple[int, Observation]]
 """The classifier and the observation of each round."""
 
 _SEEDS = 3
@@ -42,14 +44,14 @@ def other_seeds(count: int) -> list[int]:
     return [seed for seed in range(count + 1) if seed != own_hash_seed()][:count]
 
 
-def audit(handle: LearnerHandle, games: Sequence[Game]) -> Audit | None:
+def audit(handle: LearnerHandle, games: Sequence[NumberedRounds]) -> Audit | None:
     """The first game is the witness. None if no code of the user's runs in this process."""
     if not handle.outside.reach.bodies:
         return None
     own = own_hash_seed()
     seeds = other_seeds(_SEEDS) if own is None else [own, *other_seeds(_SEEDS - 1)]
     games = [*games[:1], *sorted(games[1:], key=len, reverse=True)]  # a slow learner may not get through all
-    work = partial(_play_again, instance=handle.instance, agents=handle.agents, games=games)
+    work = partial(_play_again, rules=handle.rules, games=games)
     answers = dict(zip(seeds, elsewhere(handle, work, seeds, _PATIENCE), strict=True))
     if own is not None and isinstance(answers[own], tuple | LowerboundsError):
         if str(getattr(handle.factory.create, "__module__", "")).startswith(SUBMITTED) and type(answers[own]) is tuple:
@@ -78,12 +80,10 @@ def elsewhere(
     return in_fresh_processes(sent, seeds, by_value, seconds=seconds, at_once=at_once)
 
 
-def _play_again(
-    factory: LearnerFactory, instance: Instance, agents: Agents, games: Sequence[Game]
-) -> int | tuple[Any, ...]:
+def _play_again(factory: LearnerFactory, rules: Rules, games: Sequence[NumberedRounds]) -> int | tuple[Any, ...]:
     """The rounds that were played alike, or else where play differed."""
     rounds = 0
-    with LearnerHandle(factory, instance, agents) as handle:
+    with LearnerHandle(factory, rules) as handle:
         deadline = time.monotonic() + _SECONDS
         for game in games:
             handle.start()

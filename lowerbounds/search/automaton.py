@@ -44,8 +44,8 @@ class Automaton:
         self._ready: dict[Fingerprint, _State] = {}
         self._running: _State | None = None
 
-    def lend(self) -> None:
-        """Note that others may use the player now."""
+    def release_learner(self) -> None:
+        """Other code may use the handle now, so the state of its learner is no longer known here."""
         self._running = None
 
     def classifier(self, number: int) -> int:
@@ -86,10 +86,13 @@ class Automaton:
             found.append(successor)
         return found
 
-    def confirm(self, rounds: Iterable[Played]) -> None:
-        """Raise `Diverged` if a game that a real learner played contradicts what is known here."""
+    def require_pure_memos(self) -> None:
         if self._handle.has_impure_memo:
             raise ImpureMemo
+
+    def confirm(self, rounds: Iterable[Played]) -> None:
+        """Raise `Diverged` if a game that a real learner played contradicts what is known here."""
+        self.require_pure_memos()
         states = [self._states[START]]
         observations: list[Observation] = []
         for classifier, step, _ in rounds:

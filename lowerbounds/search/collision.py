@@ -46,13 +46,17 @@ def collision(handle: LearnerHandle, divergence: Diverged) -> Collision | None:
         run(stand_in(length) + observations[length:])
         return handle.classifier()
 
+    def key_after(history: list[Observation]) -> object:
+        run(history)
+        return handle.fingerprint()
+
     def named(history: list[Observation]) -> Seen:
         return tuple((handle.instance.names[node], label) for node, label in history)
 
     try:
         length = bisect_left(range(len(observations)), True, key=lambda n: outcome(n) != divergence.played)
         histories = stand_in(length - 1) + observations[length - 1 : length], stand_in(length)
-        keys = [(run(history), handle.fingerprint()) for history in histories]  # type: ignore[func-returns-value]
+        keys = list(map(key_after, histories))
         first, second = (handle.instance.named(outcome(n)) for n in (length - 1, length))
     except SubmissionError:  # the learner may rightly refuse a history that was pieced together
         return None

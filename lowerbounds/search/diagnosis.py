@@ -6,8 +6,7 @@ from itertools import takewhile
 
 from lowerbounds.game.referee import Referee, Step
 from lowerbounds.learners.handle import LearnerHandle
-from lowerbounds.search.guesses import Greedy, Style
-from lowerbounds.search.observations import Options
+from lowerbounds.search.guesses import GreedyAdversary, GreedyStyle
 from lowerbounds.search.playing import follow
 from lowerbounds.submissions.state.snapshots import Fingerprint
 
@@ -15,9 +14,7 @@ _PROBE = 96
 _SECONDS = 0.5
 
 
-def changing_attributes(
-    handle: LearnerHandle, referee: Referee, best: Referee, options: Options, horizon: int | None
-) -> list[str]:
+def changing_attributes(handle: LearnerHandle, referee: Referee, best: Referee, horizon: int | None) -> list[str]:
     """The attributes that still take new values long after the worst game known has ended.
 
     The game goes on without dropping a hypothesis where it can, so that a learner has no reason to change.
@@ -27,7 +24,7 @@ def changing_attributes(
     deadline = time.monotonic() + _SECONDS
     in_time = takewhile(lambda _: time.monotonic() < deadline, opening)
     follow(handle, referee, (Step(played.step.node, played.step.label) for played in in_time))
-    adversary = Greedy(referee, Style(wait=room, seed=0), options, quiet=0)
+    adversary = GreedyAdversary(referee, GreedyStyle(wait=room, seed=0), quiet=0)
     seen: dict[str, set[Fingerprint]] = defaultdict(set)
     last_new: dict[str, int] = {}
     deadline, rounds = time.monotonic() + _SECONDS, 0

@@ -1,4 +1,4 @@
-"""The exhaustive search: the most mistakes on any path through (learner, agents' memory).
+"""The exhaustive search for the game with the most mistakes. A state is the learner's state and the agents' memory.
 
 It goes round by round, for all targets at once. A path carries the set of targets that allow it, as a
 bitmask, and is extended only for those targets that have not reached its state as early with as many
@@ -19,7 +19,6 @@ from lowerbounds.core.errors import SubmissionError
 from lowerbounds.game.memory import Memory
 from lowerbounds.learners.handle import LearnerHandle, Observation
 from lowerbounds.search.automaton import START, Automaton
-from lowerbounds.search.observations import Options
 
 _Key = tuple[int, int, tuple[int, ...]]
 """The numbers of the learner's state and of the agents' memory, and the later copies' version spaces."""
@@ -42,11 +41,11 @@ class _State:
         """(successor, 1 for a mistake, targets that allow it)."""
 
 
-class Path(NamedTuple):
+class GamePath(NamedTuple):
     state: _State
     mistakes: int
     targets: int
-    before: Path | None
+    before: GamePath | None
 
 
 class Turn(NamedTuple):
@@ -69,11 +68,10 @@ class Exhaustive:
         horizon: int | None,
     ) -> None:
         self._handle = handle
-        self._instance = handle.instance
+        self._rules, self._instance = handle.rules, handle.instance
         self._automaton = automaton
         self._budget = budget
         self._horizon = horizon
-        self._options = Options()
         self._observations = [((node, 0), (node, 1)) for node in range(len(self._instance.nodes))]
         self._memories = [(blank,) * len(targets)]
         self._memory_numbers: dict[Hashable, int] = {(blank.key,) * len(targets): 0}
@@ -82,13 +80,13 @@ class Exhaustive:
         root.records = [(0, targets[0])]
         self._states = {root.key: root}
 
-        self.best = Path(root, 0, targets[0], None)
+        self.best = GamePath(root, 0, targets[0], None)
         """A path with the most mistakes so far, and the shortest such."""
         self.rounds = 0
         """All games of this many rounds are covered."""
         self.closed = False
         """True once all games are covered: of every length, or up to the horizon."""
-        self.loop: tuple[Path, int] | None = None
+        self.loop: tuple[GamePath, int] | None = None
         """A path that ends in a loop, and the index of the loop's first round. Sought only without a horizon."""
         self.floor = 0
         """Under a horizon, paths that cannot beat this count are dropped."""
@@ -104,7 +102,7 @@ class Exhaustive:
     def _search(self) -> Iterator[int]:
         frontier = [self.best]
         while frontier and self.rounds != self._horizon:
-            following: list[Path] = []
+            following: list[GamePath] = []
             for path in frontier:
                 state, mistakes, targets, _ = path
                 if self._horizon and mistakes + self._horizon - self.rounds <= max(self.floor, self.best.mistakes):
@@ -123,7 +121,7 @@ class Exhaustive:
             frontier = list(filter(None, map(_unbeaten, following)))
         self.closed = True
 
-    def _extend(self, path: Path, state: _State, mistakes: int, targets: int) -> Path | None:
+    def _extend(self, path: GamePath, state: _State, mistakes: int, targets: int) -> GamePath | None:
         returning = 0
         for count, reached in state.records:
             if count >= mistakes:
@@ -135,11 +133,11 @@ class Exhaustive:
         kept = [(count, rest) for count, reached in state.records if (rest := reached & ~targets) and count != mistakes]
         same = sum(reached for count, reached in state.records if count == mistakes)
         state.records = [*kept, (mistakes, same | targets)]
-        longer = Path(state, mistakes, targets, path)
+        longer = GamePath(state, mistakes, targets, path)
         if mistakes > self.best.mistakes:
             self.best = longer
         if returning & targets and self._horizon is None and self.loop is None:
-            earlier: Path | None = path
+            earlier: GamePath | None = path
             for depth in range(self.rounds, state.depth - 1, -1):
                 assert earlier is not None
                 if earlier.state is state:
@@ -154,21 +152,21 @@ class Exhaustive:
         classifier, moves = self._automaton.classifier(learner), list[_Move]()
         for copy, remembered in enumerate(self._memories[memory]):
             positives, first = self._instance.part(classifier, copy), copy * self._instance.board.size
-            options, observations = self._options(remembered, positives), self._observations
+            possible, observations = self._rules.moves(remembered, positives), self._observations
             if copy == 0:
                 moves += [
                     (observations[node][label], positives >> node & 1 ^ label, allowed, later)
-                    for node, label, allowed in options
+                    for node, label, allowed in possible
                     if allowed & targets
                 ]
                 continue
-            for node, label, allowed in options:
+            for node, label, allowed in possible:
                 if alive := later[copy - 1] & allowed:
                     survivors = *later[: copy - 1], alive, *later[copy:]
                     moves.append((observations[first + node][label], positives >> node & 1 ^ label, -1, survivors))
         return moves, self._automaton.after(learner, map(itemgetter(0), moves))
 
-    def _expand(self, path: Path) -> int:
+    def _expand(self, path: GamePath) -> int:
         """Find the state's edges for the path's targets. The learner never sees what no target allows."""
         state, targets = path.state, path.targets | path.state.covered
         learner, before, others = state.key
@@ -198,15 +196,14 @@ class Exhaustive:
     def _memory_after(self, number: int, classifier: int) -> int:
         following = self._next_memory.get((number, classifier))
         if following is None:
-            part = self._instance.part
-            memories = tuple(memory.after(part(classifier, copy)) for copy, memory in enumerate(self._memories[number]))
+            memories = self._rules.memories_after(self._memories[number], classifier)
             following = self._memory_numbers.setdefault(tuple(memory.key for memory in memories), len(self._memories))
             if following == len(self._memories):
                 self._memories.append(memories)
             self._next_memory[number, classifier] = following
         return following
 
-    def turns(self, path: Path) -> list[Turn]:
+    def turns(self, path: GamePath) -> list[Turn]:
         """The rounds of a path, for one of its targets."""
         target, turns = path.targets & -path.targets, []
         while (before := path.before) is not None:
@@ -222,7 +219,7 @@ class Exhaustive:
         return turns[::-1]
 
 
-def _unbeaten(path: Path) -> Path | None:
+def _unbeaten(path: GamePath) -> GamePath | None:
     """The path without the targets for which another path of the same length has more mistakes."""
     state, mistakes, targets, before = path
     for count, reached in state.records:
@@ -230,4 +227,4 @@ def _unbeaten(path: Path) -> Path | None:
             targets &= ~reached
     if targets == path.targets:
         return path
-    return Path(state, mistakes, targets, before) if targets else None
+    return GamePath(state, mistakes, targets, before) if targets else None

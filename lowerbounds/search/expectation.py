@@ -12,20 +12,23 @@ from typing import NamedTuple
 
 from lowerbounds.core.budget import Budget, OutOfBudget
 from lowerbounds.core.errors import SubmissionError
-from lowerbounds.game.chance import chances
-from lowerbounds.game.memory import Weights
+from lowerbounds.game.engines import Engine
+from lowerbounds.game.memory import Memory
 from lowerbounds.game.referee import Referee, Step
 from lowerbounds.learners.handle import LearnerHandle, Observation
-from lowerbounds.search.audit import Game
+from lowerbounds.search.audit import NumberedRounds
 from lowerbounds.search.automaton import START, Automaton
 from lowerbounds.search.question import Question, Witness, retried
+
+EXPECTATION = Engine("The search for a worst expectation", ("mult-weights", "eps-greedy"))
+"""The bound on rounding errors was worked out for these."""
 
 Real = Fraction | float
 
 
 class _State(NamedTuple):
     learner: int
-    counts: tuple[Weights, ...]
+    counts: tuple[Memory, ...]
     alive: tuple[int, ...]
     origin: "tuple[_State, Observation] | None"
 
@@ -48,15 +51,16 @@ class Expectation:
     witness: Witness
     """One game of the best adversary."""
     stopped: str | None
-    games: list[Game]
+    games: list[NumberedRounds]
     """Those in which a real learner played as the search says."""
 
 
 def worst_expectation(question: Question, handle: LearnerHandle, budget: Budget) -> Expectation:
-    return retried(handle, budget, lambda: _Induction(question, handle, budget).run())
+    EXPECTATION.require(question.rules)
+    return retried(handle, budget, lambda: _BackwardInduction(question, handle, budget).run())
 
 
-class _Induction:
+class _BackwardInduction:
     def __init__(self, question: Question, handle: LearnerHandle, budget: Budget) -> None:
         self._question, self._handle, self._budget = question, handle, budget
         self._automaton = Automaton(handle, budget)
@@ -66,8 +70,8 @@ class _Induction:
 
     def run(self) -> Expectation:
         question, stopped = self._question, None
-        blank = Weights(question.instance.board, question.agents)
-        states = [_State(START, (blank,) * question.instance.copies, question.targets, None)]
+        start = question.rules.start(question.targets)
+        states = [_State(START, start.memories, start.alive, None)]
         try:
             while len(self._layers) != question.rounds:
                 states = self._expand(states)
@@ -108,13 +112,13 @@ class _Induction:
     def _actions(self, state: _State, rate: Real, following: dict[Hashable, tuple[int, _State]]) -> list[_Action]:
         instance, board = self._question.instance, self._question.instance.board
         classifier = self._automaton.classifier(state.learner)
-        counts = tuple(each.after(instance.part(classifier, copy)) for copy, each in enumerate(state.counts))
+        counts = self._question.rules.memories_after(state.counts, classifier)
         counts_key = tuple(each.key for each in counts)
         actions = []
         for agent in range(len(instance.nodes)):
             self._budget.tick()
             copy, place = divmod(agent, board.size)
-            draws = chances(state.counts[copy], place, rate)
+            draws = self._question.agents.chances(state.counts[copy], place, rate)
             self._rational &= all(isinstance(chance, Fraction) for _, chance in draws)
             for label in (0, 1):
                 if not (survivors := state.alive[copy] & board.fitting([place], label)):

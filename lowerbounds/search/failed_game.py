@@ -7,8 +7,7 @@ from lowerbounds.formats.convert import trace_of
 from lowerbounds.formats.trace_file import Trace
 from lowerbounds.game.referee import Referee, Step
 from lowerbounds.learners.handle import LearnerHandle
-from lowerbounds.search.guesses import Greedy, Style
-from lowerbounds.search.observations import Options
+from lowerbounds.search.guesses import GreedyAdversary, GreedyStyle
 
 _NO_CLASSIFIER = "the learner failed before it gave this round's classifier"
 
@@ -23,7 +22,7 @@ def failing_game(error: SubmissionError) -> Trace | None:
         return None
     numbers = handle.instance.numbers_by_name
     steps = [Step(numbers[name], label) for name, label in error.observations]
-    referee, classifier = Referee(handle.instance, handle.agents), 0
+    referee, classifier = Referee(handle.rules), 0
     with suppress(SubmissionError, IllegalMove):  # a learner that is not deterministic may not get as far again
         for number, step in enumerate(steps):
             if number:
@@ -33,6 +32,6 @@ def failing_game(error: SubmissionError) -> Trace | None:
             classifier = handle.classifier()
             referee.play(classifier, step)
         if error.call == "classifier()":
-            step = Greedy(referee, Style(wait=len(steps) + 1), Options(), quiet=1).step(classifier)
+            step = GreedyAdversary(referee, GreedyStyle(wait=len(steps) + 1), quiet=1).step(classifier)
             referee.play(classifier, step._replace(case=_NO_CLASSIFIER))
     return trace_of(referee, handle.factory.name)

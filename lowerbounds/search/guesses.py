@@ -1,4 +1,7 @@
-"""Adversaries that need no search. They give a strong witness early, and test the search's model."""
+"""Greedy adversaries, which guess at a bad game without a search.
+
+They give a strong witness early, and their games test whether the search has understood the learner.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,11 +9,10 @@ from itertools import count
 from random import Random
 
 from lowerbounds.game.referee import Referee, Step
-from lowerbounds.search.observations import Options
 
 
 @dataclass(frozen=True)
-class Style:
+class GreedyStyle:
     """Greedy play takes the mistake that keeps the most hypotheses. A style says how it departs from that."""
 
     wait: int = 0
@@ -23,26 +25,25 @@ class Style:
     """The chance of any legal observation in place of the best one."""
 
 
-def styles(longest: int, seed: int) -> Iterator[Style]:
+def styles(longest: int, seed: int) -> Iterator[GreedyStyle]:
     """Styles without end, with waits that double up to `longest`."""
     random = Random(seed)
     for sweep in count():
         wait = 1
         while wait <= longest:
             if not sweep:
-                yield Style(wait)
-                yield Style(wait, again=True)
+                yield GreedyStyle(wait)
+                yield GreedyStyle(wait, again=True)
             noise = random.choice((0.0, 0.02, 0.2))
-            yield Style(random.randint(wait // 2, wait), random.random() < 0.5, random.getrandbits(32), noise)
+            yield GreedyStyle(random.randint(wait // 2, wait), random.random() < 0.5, random.getrandbits(32), noise)
             wait *= 2
 
 
-class Greedy:
-    def __init__(self, referee: Referee, style: Style, options: Options, *, quiet: int) -> None:
+class GreedyAdversary:
+    def __init__(self, referee: Referee, style: GreedyStyle, *, quiet: int) -> None:
         """It gives up after `quiet` rounds, beyond its wait, in which the learner makes no mistake."""
         self._referee = referee
         self._style = style
-        self._options = options
         self._random = None if style.seed is None else Random(style.seed)
         self._patience = quiet + style.wait
         self._waiting_until = style.wait
@@ -62,7 +63,7 @@ class Greedy:
                 copy * instance.board.size,
                 alive.bit_count(),
             )
-            for node, label, fitting in self._options(referee.memory[copy], positives):
+            for node, label, fitting in referee.rules.moves(referee.memory[copy], positives):
                 if kept := (alive & fitting).bit_count():
                     mistake = positives >> node & 1 != label
                     rank = (mistake and not waiting, kept / size, mistake)

@@ -42,7 +42,7 @@ def play(
     played = referee.rounds
     try:
         while not adversary.finished():
-            if len(played) >= rounds or len(played) - referee.narrowed >= stall:
+            if len(played) >= rounds or len(played) - referee.last_drop >= stall:
                 return Ending("cap")
             if budget is not None:
                 budget.tick()
@@ -63,7 +63,7 @@ def play(
 
 def stall_allowance(agents: Agents, guarantee: float | None) -> int:
     """Rounds without progress after which a proof's adversary is stopped: enough for any weights to fade."""
-    memory = 1 / (1 - agents.gamma) if agents.gamma is not None and agents.gamma < 1 else 0
+    memory = 1 / (1 - agents.discount) if agents.discount < 1 else 0
     return 2000 + math.ceil(guarantee or 0) + math.ceil(20 * memory)
 
 
@@ -79,7 +79,7 @@ class _LoopWatch:
     def closed(self) -> bool:
         rounds = self._referee.rounds
         now, last = len(rounds), rounds[-1]
-        if self._referee.narrowed == now:
+        if self._referee.last_drop == now:
             self._mark, self._marked, self._span = None, now, 0
             return False
         if not last.mistake:

@@ -10,7 +10,7 @@ from typing import TypeVar
 from msgspec import structs
 
 from lowerbounds.adversaries.construction import Construction
-from lowerbounds.adversaries.runner import guarantee_of
+from lowerbounds.adversaries.runner import CONSTRUCTIONS, guarantee_of
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.claims import Claim
 from lowerbounds.core.collector import rare_collections
@@ -22,6 +22,7 @@ from lowerbounds.formats.trace_file import Annotations, Trace
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.instance import Instance
 from lowerbounds.game.referee import Referee
+from lowerbounds.game.rules import Rules
 from lowerbounds.learners.handle import Diverged, LearnerHandle
 from lowerbounds.search.collision import collision
 from lowerbounds.search.replay import OpenLoop, certify
@@ -48,13 +49,22 @@ class Witness:
 
 @dataclass(frozen=True)
 class Question:
-    instance: Instance
-    agents: Agents
+    """A game, with what the user has said about it: its length, its target and a claim."""
+
+    rules: Rules
     construction: Construction | None = None
     rounds: int | None = None
     target: str | None = None
     claim: Claim | None = None
     seed: int = 0
+
+    @property
+    def instance(self) -> Instance:
+        return self.rules.instance
+
+    @property
+    def agents(self) -> Agents:
+        return self.rules.agents
 
     @cached_property
     def targets(self) -> tuple[int, ...]:
@@ -63,7 +73,7 @@ class Question:
     @cached_property
     def guarantee(self) -> int | float | None:
         """What the construction promises. It promises nothing once the target is fixed."""
-        if self.construction is None or self.target is not None:
+        if self.construction is None or self.target is not None or not CONSTRUCTIONS.supports(self.rules):
             return None
         return guarantee_of(self.construction, self.agents, self.rounds)
 
@@ -99,7 +109,7 @@ class Question:
         return trace_of(game, learner, passes=passes, data=self._data, annotations=self.annotations)
 
     def referee(self) -> Referee:
-        return Referee(self.instance, self.agents, self.targets)
+        return Referee(self.rules, self.targets)
 
     @property
     def enough(self) -> int:

@@ -15,7 +15,9 @@ from itertools import combinations
 from lowerbounds.core.bits import mask_of, members
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.board import Board
+from lowerbounds.game.engines import Engine
 from lowerbounds.game.memory import Levels, Memory
+from lowerbounds.game.rules import Rules
 
 Interval = tuple[float, float] | None
 """Bounds on a difference in grid units: integers, or infinite at γ = 1. None is a certain tie.
@@ -24,13 +26,17 @@ For γ < 1, two nodes tie only while their histories are equal (by the rational 
 difference that has an interval is not zero even where the interval touches zero.
 """
 
+RELAXATION = Engine("The relaxation of weights", ("weighted",))
+
 _MOST_PAIRS = 5_000
 
 
-def relaxations(board: Board, agents: Agents) -> Iterator[Memory]:
-    """Blank memories on finer and finer grids. The first keeps little more than signs."""
-    gamma = agents.gamma
-    if gamma is None or sum(math.comb(nodes.bit_count(), 2) for nodes in board.neighbourhoods) > _MOST_PAIRS:
+def relaxations(rules: Rules) -> Iterator[Memory]:
+    """Blank memories on finer and finer grids, where that can help. The first keeps little more than signs."""
+    board, agents, gamma = rules.instance.board, rules.agents, rules.agents.discount
+    if not RELAXATION.supports(rules) or agents.finite_state:
+        return
+    if sum(math.comb(nodes.bit_count(), 2) for nodes in board.neighbourhoods) > _MOST_PAIRS:
         return
     grids: list[tuple[int, float]] = [(1, 1), (1, 8), (1, 64)]
     if gamma < 1:
@@ -44,13 +50,12 @@ class _Grid:
     """`unit` grid steps make a weight of 1. Of a bound beyond ±`cap` steps, only that it is beyond is kept."""
 
     def __init__(self, board: Board, agents: Agents, unit: int, cap: float) -> None:
-        assert agents.gamma is not None
-        self.board, self.agents = board, agents
+        self.board, self.stays = board, agents.ties == "stay"
         self.pairs = sorted({pair for nodes in board.neighbourhoods for pair in combinations(members(nodes), 2)})
-        self.least_lead = int(agents.gamma == 1)
+        self.least_lead = int(agents.discount == 1)
         """A lower bound of this much proves that the first node is the heavier."""
-        self._gamma, self._unit, self._cap = agents.gamma, unit, cap
-        self._largest = math.inf if agents.gamma == 1 else math.ceil(unit / (1 - agents.gamma))
+        self._gamma, self._unit, self._cap = agents.discount, unit, cap
+        self._largest = math.inf if agents.discount == 1 else math.ceil(unit / (1 - agents.discount))
         self.step = cache(self._step)
         self.changes = cache(self._changes)
 
@@ -71,7 +76,7 @@ class _Grid:
 
 class _Bounds(Memory):
     def __init__(self, grid: _Grid, intervals: tuple[Interval, ...]) -> None:
-        super().__init__(grid.board, grid.agents)
+        super().__init__(grid.board, stays=grid.stays)
         self._grid = grid
         self._intervals = intervals
 
@@ -103,4 +108,4 @@ class _Bounds(Memory):
         certainly, maybe = self._heavier
         reach = self.board.reach[agent]
         unbeaten = mask_of(node for node in self.board.successors[agent] if not certainly[node] & reach)
-        return unbeaten & (maybe[agent] | 1 << agent) if self.agents.ties == "stay" else unbeaten
+        return unbeaten & (maybe[agent] | 1 << agent) if self.stays else unbeaten

@@ -12,8 +12,7 @@ from lowerbounds.core.limits import LIMITS
 from lowerbounds.learners.conservative import Conservative
 from lowerbounds.learners.handle import LearnerFactory, LearnerHandle
 from lowerbounds.learners.optimal import Strategy
-from lowerbounds.search.guesses import Greedy, Style
-from lowerbounds.search.observations import Options
+from lowerbounds.search.guesses import GreedyAdversary, GreedyStyle
 from lowerbounds.search.playing import play
 from lowerbounds.search.question import Question, Witness
 from lowerbounds.solver.base import Solver
@@ -43,7 +42,7 @@ class Solved(Question):
 
 
 def solved(question: Question, budget: Budget, enough: int | None = None) -> Solved:
-    solver = solver_for(question.instance, question.agents, budget, targets=question.targets, rounds=question.rounds)
+    solver = solver_for(question.rules, budget, targets=question.targets, rounds=question.rounds)
     solver.narrow(enough)
     return Solved(**{field.name: getattr(question, field.name) for field in fields(Question)}, solver=solver)
 
@@ -56,8 +55,10 @@ def game_value(question: Question, budget: Budget, at_least: Fraction | None = N
         name = "optimal" if question.rounds is None else f"optimal:rounds={question.rounds}"
         learner = LearnerFactory(name, Strategy, {"solver": solver})
     referee = question.referee()
-    adversary = OptimalAdversary(solver) if solver.bounds[0] == low else Greedy(referee, Style(), Options(), quiet=4)
-    with LearnerHandle(learner, question.instance, question.agents) as handle:
+    adversary = (
+        OptimalAdversary(solver) if solver.bounds[0] == low else GreedyAdversary(referee, GreedyStyle(), quiet=4)
+    )
+    with LearnerHandle(learner, question.rules) as handle:
         play(handle, referee, adversary, rounds=question.rounds or LIMITS["rounds"])
         witness = question.witness(referee, handle)
     if solver.solved and witness.mistakes != low:

@@ -1,30 +1,36 @@
-"""The worst case of one learner against deterministic agents: guesses and searches, taking turns."""
+"""The worst case of one learner against deterministic agents.
+
+Greedy games, the exhaustive search and a search with relaxed weights take turns. Each offers its games, and the
+searches lower a ceiling on the mistakes. The answer is exact once the best game reaches that ceiling.
+"""
 
 import math
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
+from lowerbounds.adversaries.runner import CONSTRUCTIONS
 from lowerbounds.core.budget import Budget, Interrupted, OutOfBudget
 from lowerbounds.core.errors import IllegalMove, SubmissionError, Undecided
-from lowerbounds.game.memory import Memory, blank_memory
+from lowerbounds.game.engines import Engine
+from lowerbounds.game.memory import Memory
 from lowerbounds.game.referee import Referee, Step
 from lowerbounds.learners.handle import LearnerHandle
 from lowerbounds.search.attacking import play_proof
-from lowerbounds.search.audit import Game
+from lowerbounds.search.audit import NumberedRounds
 from lowerbounds.search.automaton import Automaton
 from lowerbounds.search.diagnosis import changing_attributes
-from lowerbounds.search.exhaustive import Exhaustive, Path
-from lowerbounds.search.guesses import Greedy, Style, styles
-from lowerbounds.search.observations import Options
+from lowerbounds.search.exhaustive import Exhaustive, GamePath
+from lowerbounds.search.guesses import GreedyAdversary, GreedyStyle, styles
 from lowerbounds.search.playing import play
 from lowerbounds.search.question import LONGEST_GAME, Question, Witness, retried
 from lowerbounds.search.relaxation import relaxations
 from lowerbounds.search.replay import unrolled
 from lowerbounds.search.shrinking import shrink, trimmed
+
+WORST_CASE = Engine("The search for a worst case")
 
 Scope = Literal["exact", "horizon", "at-least", "unbounded"]
 
@@ -49,7 +55,7 @@ class WorstCase:
     """The horizon up to which the count is the true value."""
     stopped: str | None
     """What ended a search that did not finish."""
-    games: list[Game]
+    games: list[NumberedRounds]
     """Those in which a real learner played as the search says."""
     changing: list[str] = field(default_factory=list)
     """Parts of the learner's state that keep taking new values."""
@@ -73,21 +79,19 @@ class _Search:
     def __init__(
         self, question: Question, handle: LearnerHandle, budget: Budget, enough: float | Fraction = math.inf
     ) -> None:
+        WORST_CASE.require(question.rules)
         self._enough = enough
         self._question, self._handle, self._budget = question, handle, budget
         self._automaton = Automaton(handle, budget)
-        self._options = Options()
         self._best = question.referee()
         self._ceiling = question.rounds
         """No game has more mistakes than this."""
-        self._exact = self._engine(blank_memory(question.instance.board, question.agents))
-        self._grids: Iterator[Memory] = iter(())
-        if not question.agents.finite_state:
-            self._grids = relaxations(question.instance.board, question.agents)
+        self._exact = self._engine(question.rules.blank_memory)
+        self._grids = relaxations(question.rules)
         self._relaxed = self._next_relaxation()
         self._styles = styles(question.rounds or LONGEST_GAME // 2, question.seed)
         self._guess_credit = 0
-        self._harvested = 0
+        self._offered_mistakes = 0
 
     def _engine(self, blank: Memory) -> Exhaustive:
         question = self._question
@@ -108,8 +112,8 @@ class _Search:
     def screen(self) -> tuple[bool | None, int]:
         with suppress(OutOfBudget):
             self._take_turns()
-        self._harvest(self._exact, self._exact.best)
-        self._automaton.confirm(())
+        self._offer_path(self._exact, self._exact.best)
+        self._automaton.require_pure_memos()
         return self._passed if self._settled else None, self._best.mistakes
 
     def run(self) -> WorstCase:
@@ -120,19 +124,19 @@ class _Search:
             stopped = str(limit)
             with suppress(OutOfBudget):
                 self._guess_for(_LAST_GUESSES)
-        self._harvest(self._exact, self._exact.best)
+        self._offer_path(self._exact, self._exact.best)
         return self._conclude(None if self._settled else stopped)
 
     def _take_turns(self) -> str | None:
         question = self._question
-        if question.construction is not None:
-            referee = Referee(question.instance, question.agents)
+        if question.construction is not None and CONSTRUCTIONS.supports(question.rules):
+            referee = Referee(question.rules)
             try:
                 play_proof(question, self._handle, referee, self._budget)
             finally:
                 self._offer(referee)
         if not self._settled:
-            self._guess(Style())
+            self._guess(GreedyStyle())
         turns_left = _TURNS_AFTER_REFUTING
         while not self._settled:
             self._search_exactly()
@@ -147,13 +151,13 @@ class _Search:
         return None
 
     def _advance(self, engine: Exhaustive) -> None:
-        self._automaton.lend()
+        self._automaton.release_learner()
         engine.floor = self._best.mistakes
         engine.advance(_TURN)
         if engine.loop is not None:
-            self._harvest(engine, *engine.loop)
+            self._offer_path(engine, *engine.loop)
         elif engine.closed:
-            self._harvest(engine, engine.best)
+            self._offer_path(engine, engine.best)
             bound = max(engine.best.mistakes, engine.floor if self._question.rounds else 0)
             self._ceiling = bound if self._ceiling is None else min(bound, self._ceiling)
 
@@ -162,9 +166,9 @@ class _Search:
         self._advance(engine)
         if (engine.closed or engine.loop) and not self._settled:
             raise Undecided("The referee rejected the search's best game, which is a fault in lowerbounds.")
-        if engine.best.mistakes > 2 * self._harvested:  # rarely, because reading a path takes its length
-            self._harvested = engine.best.mistakes
-            self._harvest(engine, engine.best)
+        if engine.best.mistakes > 2 * self._offered_mistakes:  # rarely, because reading a path takes its length
+            self._offered_mistakes = engine.best.mistakes
+            self._offer_path(engine, engine.best)
 
     def _search_relaxed(self, engine: Exhaustive) -> None:
         try:
@@ -175,9 +179,9 @@ class _Search:
         if engine.closed or engine.loop is not None:
             self._relaxed = self._next_relaxation()
 
-    def _harvest(self, engine: Exhaustive, path: Path, loop: int | None = None) -> None:
+    def _offer_path(self, engine: Exhaustive, path: GamePath, loop: int | None = None) -> None:
         """Offer a path as far as the referee allows it, with any loop that it ends in."""
-        self._automaton.lend()
+        self._automaton.release_learner()
         turns, referee = engine.turns(path), self._question.referee()
         with suppress(IllegalMove):
             for turn in turns:
@@ -192,7 +196,7 @@ class _Search:
         while self._guess_credit > 0 and not self._settled:
             self._guess_credit -= self._guess(next(self._styles))
 
-    def _guess(self, style: Style) -> int:
+    def _guess(self, style: GreedyStyle) -> int:
         """Play one game in this style, and return the effort that it took."""
         question, referee = self._question, self._question.referee()
         stall = question.rounds or 64 + 4 * style.wait + min(question.enough, LONGEST_GAME)
@@ -200,7 +204,7 @@ class _Search:
             play(
                 self._handle,
                 referee,
-                Greedy(referee, style, self._options, quiet=16),
+                GreedyAdversary(referee, style, quiet=16),
                 rounds=question.rounds or LONGEST_GAME,
                 stall=stall,
                 loops=question.rounds is None,
@@ -217,21 +221,21 @@ class _Search:
 
         self._best = max(self._best, trimmed(game), key=merit)
 
-    def _audit(self, seconds: float) -> list[Game]:
+    def _audit(self, seconds: float) -> list[NumberedRounds]:
         """Hidden state, or a wrong `state_key()`, shows as a real game that the automaton gets wrong.
 
         There are no games if time ran out first.
         """
         question, handle, deadline = self._question, self._handle, time.monotonic() + seconds
         plans = _SHORT_AUDITS + _LONG_AUDITS * bool(handle.outside.reach.bodies or handle.keyed)
-        games: list[Game] = []
+        games: list[NumberedRounds] = []
         for number, (rounds, wait, noise) in enumerate(plans + _AUDITS_OF_A_KEY * handle.keyed):
             if time.monotonic() > deadline:
                 return games if number >= len(_SHORT_AUDITS) else []
-            referee, style = question.referee(), Style(wait, seed=question.seed + number, noise=noise)
+            referee, style = question.referee(), GreedyStyle(wait, seed=question.seed + number, noise=noise)
             rounds = min(rounds, question.rounds or rounds)
             with suppress(OutOfBudget):
-                adversary = Greedy(referee, style, self._options, quiet=rounds)
+                adversary = GreedyAdversary(referee, style, quiet=rounds)
                 play(handle, referee, adversary, rounds=rounds, budget=Budget(min(seconds, _AUDIT_SECONDS)))
             self._automaton.confirm(referee.rounds)
             games.append(referee.numbered())
@@ -240,7 +244,7 @@ class _Search:
 
     def _conclude(self, stopped: str | None) -> WorstCase:
         question, handle = self._question, self._handle
-        games: list[Game] = []
+        games: list[NumberedRounds] = []
         if self._best.loop is None and (stopped is None or self._is_horizon()):
             games = self._audit(math.inf if stopped is None else max(0.5, self._budget.timeout / 5))
         self._best = shrink(self._best, handle, question.referee, seconds=min(self._budget.timeout / 5, 5))
@@ -255,7 +259,7 @@ class _Search:
             return WorstCase(witness, "horizon" if question.rounds else "exact", question.rounds, None, games)
         changing: list[str] = []
         with suppress(Interrupted):
-            changing = changing_attributes(handle, question.referee(), self._best, self._options, question.rounds)
+            changing = changing_attributes(handle, question.referee(), self._best, question.rounds)
         if games and self._is_horizon():
             return WorstCase(witness, "horizon", self._exact.rounds, stopped, games, changing)
         return WorstCase(witness, "at-least", None, stopped, [], changing)

@@ -12,14 +12,13 @@ mistake, so within T rounds the value is the smaller of T and the value at every
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from lowerbounds.core.bits import lowest, members
 from lowerbounds.core.budget import Budget
-from lowerbounds.game.agents import Agents
-from lowerbounds.game.instance import Instance
-from lowerbounds.game.memory import Memory
 from lowerbounds.game.referee import Referee
+from lowerbounds.game.rules import Rules
 from lowerbounds.solver.base import Reductions, Reply, Solver, between
 from lowerbounds.solver.inclusion import Supersets
 from lowerbounds.solver.packing import Packing
@@ -59,20 +58,19 @@ _FEW = _Win(0, 0, 0, ())
 class RevealedSolver(Solver):
     def __init__(
         self,
-        instance: Instance,
-        agents: Agents,
+        rules: Rules,
         targets: Sequence[int],
         rounds: int | None,
         budget: Budget,
         reductions: Reductions,
     ) -> None:
         super().__init__(budget)
-        self._instance, self._rounds, self._reductions = instance, rounds, reductions
-        board = instance.board
-        self._memory = Memory(board, agents)
+        self._instance, self._rounds, self._reductions = rules.instance, rounds, reductions
+        board = rules.instance.board
+        self._movers = partial(rules.movers, rules.blank_memory)
         self._kept = [board.fitting(sources, 0) for sources in board.predecessors]
         """For each node, the hypotheses that survive a false positive there."""
-        movers = [self._memory.movers(node, 0) for node in range(board.size)]
+        movers = [self._movers(0, node) for node in range(board.size)]
         if reductions.covered_nodes:
             movers = _maximal(movers, board.successors)
         self._groups = [[(board.reach[x], board.qualifying[x]) for x in agents] for agents in movers]
@@ -231,7 +229,7 @@ class RevealedSolver(Solver):
         board = self._instance.board
         copy, place = divmod(node, board.size)
         win = self._win(state[copy])
-        left = state[copy] & board.fitting(self._memory.movers(place, win.classifier), label)
+        left = state[copy] & board.fitting(self._movers(win.classifier, place), label)
         if win.classifier >> place & 1 == label or not left:
             return state
         if left.bit_count() > win.mistakes:
@@ -261,7 +259,7 @@ class RevealedSolver(Solver):
             if left := alive & self._kept[node]:
                 yield node, 0, left
         for node in range(board.size):
-            if not positives >> node & 1 and (left := alive & board.fitting(self._memory.movers(node, positives), 1)):
+            if not positives >> node & 1 and (left := alive & board.fitting(self._movers(positives, node), 1)):
                 yield node, 1, left
 
 

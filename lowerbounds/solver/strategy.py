@@ -4,22 +4,22 @@ from collections.abc import Sequence
 
 from lowerbounds.core.budget import Budget, OutOfBudget
 from lowerbounds.core.errors import InputError
-from lowerbounds.game.agents import Agents
-from lowerbounds.game.instance import Instance
+from lowerbounds.game.engines import Engine
 from lowerbounds.game.referee import Referee
+from lowerbounds.game.rules import Rules
 from lowerbounds.solver.base import Reductions, Solver
 from lowerbounds.solver.revealed import RevealedSolver
 
+SOLVER = Engine("The solver", ("revealed-std", "revealed-arb", "weighted"))
 ALL_REDUCTIONS = Reductions()
 
 
-def solvable(agents: Agents, rounds: int | None) -> bool:
-    return agents.finite_state or (rounds is not None and not agents.random)
+def solvable(rules: Rules, rounds: int | None) -> bool:
+    return SOLVER.supports(rules) and (rules.agents.finite_state or rounds is not None)
 
 
 def solver_for(
-    instance: Instance,
-    agents: Agents,
+    rules: Rules,
     budget: Budget,
     *,
     targets: Sequence[int] | None = None,
@@ -27,23 +27,22 @@ def solver_for(
     reductions: Reductions = ALL_REDUCTIONS,
 ) -> Solver:
     """A solver that has not searched yet."""
-    if agents.random:
-        raise InputError(f"The game is solved for deterministic agents only, not for {agents.model}.")
-    if not solvable(agents, rounds):
+    SOLVER.require(rules)
+    if not solvable(rules, rounds):
         raise InputError("For gamma above 1/2 the game is solved only within a number of rounds. Set --rounds T.")
-    targets = targets or instance.targets()
-    if agents.gamma is None:
-        return RevealedSolver(instance, agents, targets, rounds, budget, reductions)
+    targets = targets or rules.instance.targets()
+    if rules.agents.sees_classifier:
+        return RevealedSolver(rules, targets, rounds, budget, reductions)
     from lowerbounds.solver.weighted import WeightedSolver  # numpy is needed only here
 
-    return WeightedSolver(instance, agents, targets, rounds, budget)
+    return WeightedSolver(rules, targets, rounds, budget)
 
 
 def best_classifier(referee: Referee, budget: Budget) -> tuple[int, int] | None:
     """After this game so far: a best classifier, and the mistakes that can still be forced. None if out of reach."""
-    if not solvable(referee.agents, None):
+    if not solvable(referee.rules, None):
         return None
-    solver = solver_for(referee.instance, referee.agents, budget)
+    solver = solver_for(referee.rules, budget)
     try:
         solver.resume(referee)
     except OutOfBudget:

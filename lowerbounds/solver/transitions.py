@@ -12,9 +12,8 @@ from lowerbounds.core.budget import Budget
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.board import Board
 from lowerbounds.game.instance import Instance
-from lowerbounds.game.memory import blank_memory
 
-Row = NDArray[np.int32]
+NextStates = NDArray[np.int32]
 
 
 class _Star:
@@ -22,11 +21,11 @@ class _Star:
 
     def __init__(self, size: int, agents: Agents) -> None:
         board = Board([""] * size, [(0, node) for node in range(size)], {})
-        self.memories = [blank_memory(board, agents)]
+        self.memories = [agents.blank_memory(board)]
         self._numbers = {self.memories[0].key: 0}
-        self._rows: dict[int, Row] = {}
+        self._rows: dict[int, NextStates] = {}
 
-    def row(self, number: int, budget: Budget) -> Row:
+    def row(self, number: int, budget: Budget) -> NextStates:
         if number not in self._rows:
             memory, row = self.memories[number], []
             for classifier in range(memory.board.all_nodes + 1):
@@ -58,9 +57,9 @@ class Transitions:
         self._views = [sum((classifiers >> v & 1) << i for i, v in enumerate(nodes)) for nodes in self._neighbours]
         self._states = [np.zeros(len(instance.nodes), np.int32).tobytes()]
         self._numbers = {self._states[0]: 0}
-        self._rows: dict[int, Row] = {}
+        self._rows: dict[int, NextStates] = {}
         self._observations: dict[int, list[tuple[int, int, int, int]]] = {}
-        self._forgetful = agents.gamma == 0
+        self._forgetful = agents.discount == 0
 
     def __len__(self) -> int:
         return len(self._states)
@@ -69,7 +68,7 @@ class Transitions:
         parts: list[int] = np.frombuffer(self._states[state], np.int32).tolist()
         return parts
 
-    def row(self, state: int) -> Row:
+    def row(self, state: int) -> NextStates:
         state = 0 if self._forgetful else state
         if state not in self._rows:
             parts = zip(self._stars, self._parts(state), self._views, strict=True)

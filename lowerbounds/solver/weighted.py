@@ -16,17 +16,16 @@ from numpy.typing import NDArray
 
 from lowerbounds.core.bits import members
 from lowerbounds.core.budget import Budget, OutOfBudget
-from lowerbounds.game.agents import Agents
-from lowerbounds.game.instance import Instance
 from lowerbounds.game.littlestone import Littlestone
 from lowerbounds.game.referee import Referee
+from lowerbounds.game.rules import Rules
 from lowerbounds.solver.base import Reply, Solver, between
 from lowerbounds.solver.transitions import Transitions
 
 MOST_NODES = 18
 
 
-class Position(NamedTuple):
+class _Position(NamedTuple):
     alive: tuple[int, ...]
     rounds: int | None
     """The rounds that are left."""
@@ -34,18 +33,17 @@ class Position(NamedTuple):
 
 
 class WeightedSolver(Solver):
-    def __init__(
-        self, instance: Instance, agents: Agents, targets: Sequence[int], rounds: int | None, budget: Budget
-    ) -> None:
+    def __init__(self, rules: Rules, targets: Sequence[int], rounds: int | None, budget: Budget) -> None:
         super().__init__(budget)
+        instance, agents = rules.instance, rules.agents
         self._instance, self._agents = instance, agents
-        self._root = Position(tuple(targets), rounds, 0)
+        self._root = _Position(tuple(targets), rounds, 0)
         self._table = Transitions(instance, agents, budget) if len(instance.nodes) <= MOST_NODES else None
         self._floors: dict[tuple[tuple[int, ...], int | None], NDArray[np.int16]] = {}
         """Proved lower bounds, for each memory."""
-        self._wins: dict[Position, tuple[int, int]] = {}
+        self._wins: dict[_Position, tuple[int, int]] = {}
         """A count that the learner can keep to, and its classifier."""
-        self._open: set[tuple[Position, int]] = set()
+        self._open: set[tuple[_Position, int]] = set()
         self._least = sum(map(self._without_search, targets))
         self._most = 2 * sum(alive.bit_count() - 1 for alive in targets) + 1  # Algorithm 2, from blank weights
 
@@ -53,7 +51,7 @@ class WeightedSolver(Solver):
         memory = 0
         for played in referee.rounds:
             memory = int(self._transitions.row(memory)[played.classifier])
-        self._root = Position(tuple(referee.alive), self._root.rounds, memory)
+        self._root = _Position(tuple(referee.alive), self._root.rounds, memory)
         self._least, self._most = 0, self._most + (self._root.rounds or len(referee.rounds))
 
     @property
@@ -71,7 +69,7 @@ class WeightedSolver(Solver):
         board, size = self._instance.board, alive.bit_count()
         by_agents = {tuple(q >> number & 1 for q in board.qualifying): number for number in members(alive)}
         forced = Littlestone(board.qualifying).dimension(sum(1 << number for number in by_agents.values()))
-        if self._agents.ties == "arbitrary":
+        if self._agents.takes_any_best_response:
             drop = max((alive & ~board.fitting(xs, label)).bit_count() for xs in board.predecessors for label in (0, 1))
             forced = max(forced, (size - 1) // max(drop, 1))
         return forced
@@ -85,7 +83,7 @@ class WeightedSolver(Solver):
             return grown
         return floor
 
-    def owed(self, plan: Position) -> int:
+    def owed(self, plan: _Position) -> int:
         floor = self._floors.get(plan[:2])
         return int(floor[plan.memory]) if floor is not None and plan.memory < len(floor) else 0
 
@@ -104,7 +102,7 @@ class WeightedSolver(Solver):
         self._open.clear()
         self._within(self._root, between(*self.bounds, share))
 
-    def _moves(self, position: Position) -> list[tuple[int, int, tuple[int, ...]]]:
+    def _moves(self, position: _Position) -> list[tuple[int, int, tuple[int, ...]]]:
         """Each (node, label) that the adversary can show, with the survivors."""
         alive = position.alive
         return [
@@ -113,7 +111,7 @@ class WeightedSolver(Solver):
             if (left := alive[copy] & allowed)
         ]
 
-    def _within(self, position: Position, mistakes: int) -> bool:
+    def _within(self, position: _Position, mistakes: int) -> bool:
         if self.owed(position) > mistakes:
             return False
         if position.rounds is not None and position.rounds <= mistakes:
@@ -140,7 +138,7 @@ class WeightedSolver(Solver):
             # The one reply that can lead back here comes last, so no success rests on a guess that later fails.
             for alive in sorted(hardest, key=lambda each: (not wrong[each][classifier], each == position.alive)):
                 left = mistakes - int(wrong[alive][classifier])
-                if not self._within(Position(alive, rounds, int(row[classifier])), left):
+                if not self._within(_Position(alive, rounds, int(row[classifier])), left):
                     break
             else:
                 if self._wins.get(position, (mistakes + 1,))[0] > mistakes:
@@ -148,33 +146,33 @@ class WeightedSolver(Solver):
                 self._open.remove((position, mistakes))
                 return True
 
-    def _natural(self, position: Position) -> int:
+    def _natural(self, position: _Position) -> int:
         """Algorithm 2's classifier, which is tried first because it often does."""
         return self._instance.joined(map(self._instance.board.union, position.alive))
 
-    def opening(self) -> Position:
+    def opening(self) -> _Position:
         return self._root
 
     first_plan = opening
 
-    def classifier(self, state: Position) -> int:
+    def classifier(self, state: _Position) -> int:
         """Once the rounds that are left cannot exceed the count, any classifier will do."""
         win = self._wins.get(state)
         return self._natural(state) if win is None else win[1]
 
-    def after(self, state: Position, node: int, label: int) -> Position:
+    def after(self, state: _Position, node: int, label: int) -> _Position:
         alive = next((left for *seen, left in self._moves(state) if seen == [node, label]), None)
         if alive is None or state not in self._wins:
             return state
         memory = int(self._transitions.row(state.memory)[self.classifier(state)])
-        return Position(alive, state.rounds and state.rounds - 1, memory)
+        return _Position(alive, state.rounds and state.rounds - 1, memory)
 
-    def reply(self, plan: Position, classifier: int) -> Reply:
+    def reply(self, plan: _Position, classifier: int) -> Reply:
         """Waiting comes last. The position that it leads to was then proved before this one, so it must end."""
         memory, rounds = int(self._transitions.row(plan.memory)[classifier]), plan.rounds and plan.rounds - 1
-        replies = [(node, label, Position(alive, rounds, memory)) for node, label, alive in self._moves(plan)]
+        replies = [(node, label, _Position(alive, rounds, memory)) for node, label, alive in self._moves(plan)]
 
-        def merit(reply: tuple[int, int, Position]) -> tuple[bool, bool, bool, int]:
+        def merit(reply: tuple[int, int, _Position]) -> tuple[bool, bool, bool, int]:
             node, label, position = reply
             mistake = classifier >> node & 1 != label
             total = mistake + self.owed(position)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from lowerbounds.core.bits import lowest, members
 from lowerbounds.core.errors import abridged
 from lowerbounds.formats.trace_file import Annotations
-from lowerbounds.game.agents import MODELS, Agents
+from lowerbounds.game.agents import Agents
 from lowerbounds.game.instance import Instance
 from lowerbounds.views.scenes import Scene
 from lowerbounds.views.text import counted
@@ -15,9 +15,9 @@ _SIGN = ("negative", "positive")
 
 
 def rules(agents: Agents) -> list[str]:
-    motive = f"Agents {MODELS[agents.model]}."
-    if not agents.model.startswith("revealed"):
-        shrinks = "" if agents.gamma is None else f"is multiplied by {agents.gamma}, and "
+    motive = f"Agents {agents.meaning}."
+    if agents.weighs_past:
+        shrinks = "" if agents.discount == 1 else f"is multiplied by {agents.discount}, and "
         motive += f" That sum is the node's weight: after each round it {shrinks}grows by 1 if the node was positive."
     motive += " A node is its own neighbour."
     if not agents.random:

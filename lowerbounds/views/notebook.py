@@ -7,6 +7,7 @@ from lowerbounds.adversaries.construction import Construction
 from lowerbounds.checker.trace_check import Checked, check_trace
 from lowerbounds.formats.trace_file import Trace
 from lowerbounds.game.instance import Instance
+from lowerbounds.game.rules import Rules
 from lowerbounds.search.question import Question
 from lowerbounds.views.drawing import Drawing
 from lowerbounds.views.layout import Layout
@@ -27,7 +28,7 @@ def markup(value: object) -> str | None:
 @markup.register
 def _construction_svg(construction: Construction) -> str | None:
     instance = construction.instance
-    return _instance_svg(instance, Question(instance, construction.agents, construction).annotations.layout)
+    return _instance_svg(instance, Question(Rules(instance, construction.agents), construction).annotations.layout)
 
 
 @markup.register

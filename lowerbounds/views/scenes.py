@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from lowerbounds.core.bits import mask_of
 from lowerbounds.formats.trace_file import Trace
-from lowerbounds.game.agents import Agents
 from lowerbounds.game.instance import Instance
 from lowerbounds.game.referee import Referee, Step
+from lowerbounds.game.rules import Rules
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Scene:
     alive: int
     """Those that are left."""
     weights: NDArray[np.float64] | None
-    """Before the round, and rounded, for the eye only. None where agents see the classifier."""
+    """Before the round, and rounded, for the eye only. None for agents that do not go by weights."""
 
     @property
     def predicted(self) -> int:
@@ -47,10 +47,10 @@ class Scene:
 class Spectator:
     """Follows a legal game. Its referee is never told the agent, so its survivors are those the learner can know."""
 
-    def __init__(self, instance: Instance, agents: Agents) -> None:
-        self.referee = Referee(instance, agents)
-        self.weights = None if agents.model.startswith("revealed") else np.zeros(len(instance.names))
-        self._discount = 1.0 if agents.gamma is None else float(agents.gamma)
+    def __init__(self, rules: Rules) -> None:
+        self.referee = Referee(rules)
+        self.weights = np.zeros(len(rules.instance.names)) if rules.agents.weighs_past else None
+        self._discount = float(rules.agents.discount)
 
     def watch(self, classifier: int, step: Step) -> Scene:
         referee, weights = self.referee, self.weights
@@ -76,7 +76,7 @@ def flags(nodes: int, size: int) -> NDArray[np.uint8]:
 
 def scenes_of(trace: Trace, instance: Instance) -> Iterator[Scene]:
     """The rounds of a legal trace, whose instance has strings for nodes."""
-    spectator, numbers, classifier = Spectator(instance, trace.agents), instance.numbers, 0
+    spectator, numbers, classifier = Spectator(Rules(instance, trace.agents)), instance.numbers, 0
     for each in trace.rounds:
         classifier ^= mask_of(numbers[name] for name in chain(each.added, each.removed))
         yield spectator.watch(classifier, Step(numbers[each.observed], each.label, numbers[each.agent], each.case))

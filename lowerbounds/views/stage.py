@@ -36,9 +36,7 @@ def picture(drawing: Drawing, agents: Agents, target: int | None) -> str:
     keys += [("suspect", "may have started here")]
     keys += [("move truth", "the agent's move"), ("target truth", "positive for the target")] * (target is not None)
     legend = "".join(f'<span class="key {kind}">{words}</span>' for kind, words in keys)
-    notes = [f"Numbers are weights{' for the next round' * (target is None)}, rounded."] * (
-        not agents.model.startswith("revealed")
-    )
+    notes = [f"Numbers are weights{' for the next round' * (target is None)}, rounded."] * (agents.weighs_past)
     notes += ["Plain edges go both ways.", *drawing.notes]
     return (
         f'<section id="picture" class="card"><div id="canvas">{svg(drawing, None, target or 0)}</div>'
@@ -67,7 +65,7 @@ def constants(drawing: Drawing, agents: Agents, told: Annotations) -> dict[str, 
     return {
         "size": board.size,
         "emphasis": drawing.emphasis,
-        "weighted": not agents.model.startswith("revealed"),
+        "weighted": agents.weighs_past,
         "hypotheses": list(map(printable, board.hypothesis_names)),
         "positives": list(map(members, board.hypotheses)) if listed else None,
         "neighbours": board.successors if sum(map(len, board.successors)) <= _MOST_NUMBERS else None,

@@ -12,8 +12,6 @@ from samples import FINITE_MODELS, LONG_MEMORY_MODELS, copies_of, random_instanc
 
 from lowerbounds import Agents, InputError, Instance, Problem, SubmissionError, construction, verify
 from lowerbounds.core.bits import members
-from lowerbounds.game.estimates import Estimates
-from lowerbounds.game.memory import Weights
 
 GOLDEN = Fraction(math.isqrt(5 * 10**80) - 10**40, 2 * 10**40)
 REVEALED = Agents("revealed-arb")
@@ -184,7 +182,7 @@ def test_estimates_rank_the_nodes_as_exact_weights_do(gamma):
     agents, board = Agents("weighted", gamma=gamma), Instance(nx.empty_graph(7), [[]]).board
     for seed in range(6):
         random, classifier = Random(seed), 0
-        estimates, weights = Estimates.of(Weights(board, agents)), dict.fromkeys(range(7), 0)
+        estimates, weights = agents.memory_for_long_games(board), dict.fromkeys(range(7), 0)
         for _ in range(150):
             classifier = classifier if random.random() < seed / 6 else random.getrandbits(7)
             estimates = estimates.after(classifier)
@@ -196,5 +194,5 @@ def test_estimates_rank_the_nodes_as_exact_weights_do(gamma):
 @pytest.mark.parametrize("nudge", [-1, 1])
 def test_a_near_tie_is_decided_exactly(nudge):
     agents = Agents("weighted", gamma=GOLDEN + Fraction(nudge, 10**30))
-    estimates = Estimates.of(Weights(Instance(nx.empty_graph(2), [[]]).board, agents)).after(1).after(1).after(2)
+    estimates = agents.memory_for_long_games(Instance(nx.empty_graph(2), [[]]).board).after(1).after(1).after(2)
     assert list(estimates.ranking(0)) == [1, 2][::nudge]

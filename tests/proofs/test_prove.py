@@ -25,8 +25,8 @@ from lowerbounds import (
     solve,
 )
 from lowerbounds.core.budget import Budget
-from lowerbounds.proofs.dynamic import chance_grids
-from lowerbounds.proofs.queries import Oracle
+from lowerbounds.proofs.dynamic import CHANCES
+from lowerbounds.proofs.queries import Queries
 from lowerbounds.proofs.symbolic import may_move
 from lowerbounds_constructions import LayeredClique, ReplicatedStars, Star
 
@@ -262,7 +262,7 @@ def test_the_rules_in_z3_are_the_rules(agents):
     for seed in range(10):
         graph, hypotheses = random_instance(seed, most_nodes=4)
         instance, random, nodes = Instance(graph, hypotheses), Random(seed), list(graph)
-        oracle, classifier = Oracle(agents, len(hypotheses), Budget()), {v for v in graph if random.random() < 0.4}
+        queries, classifier = Queries(agents, len(hypotheses), Budget()), {v for v in graph if random.random() < 0.4}
         weights = {v: random.randrange(2 if agents.gamma == 0 else 3) for v in graph}
         state = [f"(= h{i} {str(v in classifier).lower()})" for i, v in enumerate(nodes)]
         state += [
@@ -272,7 +272,7 @@ def test_the_rules_in_z3_are_the_rules(agents):
             legal = brute.destinations(
                 brute.neighbours_of(graph), nodes[x], classifier, weights, agents.model, agents.ties
             )
-            assert oracle.satisfiable([*state, may_move(instance, agents, [x], v)], "") == (nodes[v] in legal)
+            assert queries.satisfiable([*state, may_move(instance, agents, [x], v)], "") == (nodes[v] in legal)
 
 
 # The best replies were computed independently, by a dynamic programme on the two differences of counts.
@@ -304,7 +304,7 @@ def test_a_broken_mean_based_proof_is_refuted(tmp_path):
 def test_probabilities_on_the_grid(model):
     for counts in itertools.product(range(3), repeat=3):
         expected = brute.probabilities({0: [0, 1, 2]}, 0, counts, model, 0.3)
-        assert chance_grids(model, [np.array(count) for count in counts], 0.3) == pytest.approx(list(expected.values()))
+        assert CHANCES[model]([np.array(count) for count in counts], 0.3) == pytest.approx(list(expected.values()))
 
 
 def test_what_prove_cannot_take():

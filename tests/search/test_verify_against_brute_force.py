@@ -10,6 +10,7 @@ import pytest
 from samples import FINITE_MODELS, LONG_MEMORY_MODELS, Automaton, Settling, copies_of, model_of, random_instance
 
 from lowerbounds import Agents, Instance, verify
+from lowerbounds.game.rules import Rules
 from lowerbounds.search import worst_case
 from lowerbounds.search.relaxation import relaxations
 
@@ -110,7 +111,7 @@ def test_a_relaxation_allows_every_real_move(agents):
     for seed in range(12):
         graph, hypotheses = random_instance(seed)
         instance, random, neighbours = Instance(graph, hypotheses), Random(seed), brute.neighbours_of(graph)
-        memories, weights, mask = list(relaxations(instance.board, agents)), dict.fromkeys(graph, 0), 0
+        memories, weights, mask = list(relaxations(Rules(instance, agents))), dict.fromkeys(graph, 0), 0
         for _ in range(60):
             mask = mask if random.random() < 0.6 else random.getrandbits(len(graph))
             classifier = instance.named(mask)

@@ -10,6 +10,7 @@ from samples import FINITE_MODELS, LONG_MEMORY_MODELS, Automaton, Settling, copi
 from lowerbounds import Agents, InputError, Instance, Undecided, attack, export, solve, verify
 from lowerbounds.core.budget import Budget
 from lowerbounds.game.referee import Referee, Step
+from lowerbounds.game.rules import Rules
 from lowerbounds.solver.base import Reductions
 from lowerbounds.solver.strategy import best_classifier, solver_for
 
@@ -30,7 +31,7 @@ def value(instance, **options):
 
 
 def reduced(instance, agents, reductions):
-    solver = solver_for(instance, agents, Budget(max_states=10**7), reductions=reductions)
+    solver = solver_for(Rules(instance, agents), Budget(max_states=10**7), reductions=reductions)
     solver.narrow()
     return solver.bounds
 
@@ -196,6 +197,6 @@ def test_verify_says_how_far_a_learner_is_from_the_best():
 
 @pytest.mark.parametrize(("agents", "left"), [(Agents("revealed-std"), 1), (Agents("weighted", gamma=0), 1)])
 def test_a_position_within_a_game_is_solved(agents, left):
-    referee = Referee(Instance(nx.empty_graph(4), [range(i) for i in range(4)]), agents)
+    referee = Referee(Rules(Instance(nx.empty_graph(4), [range(i) for i in range(4)]), agents))
     referee.play(0, Step(1, 1))
     assert best_classifier(referee, Budget())[1] == left

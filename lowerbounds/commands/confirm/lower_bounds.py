@@ -12,8 +12,6 @@ from lowerbounds.commands.prove import ProveResult, prove
 from lowerbounds.commands.solve import solve
 from lowerbounds.commands.verify import verify
 from lowerbounds.game.agents import Agents
-from lowerbounds.game.chance import chances
-from lowerbounds.game.memory import Weights
 
 PROVED = "proved with z3 at each size of the grid"
 _DEGREES = "k_in*k_out*d"
@@ -105,8 +103,8 @@ def observation_c_1(grid: Grid) -> Finding:
     ]
     proofs = [prove("mean-based", agents=agents, rounds=rounds) for rounds in grid.horizons for agents in models]
     instance = construction("mean-based").instance
-    counts = Weights(instance.board, models[-1]).after(1 << instance.numbers["R"])
-    second_best = min(chance for _, chance in chances(counts, instance.numbers["B"], Fraction(1)))
+    counts = models[-1].blank_memory(instance.board).after(1 << instance.numbers["R"])
+    second_best = min(chance for _, chance in models[-1].chances(counts, instance.numbers["B"], Fraction(1)))
     at_100 = "; ".join(f"{p.value or 0:.2f} against {p.count:.2f} for {p.agents}" for p in proofs if p.rounds == 100)
     return Finding(
         id="Observation C.1",

@@ -18,6 +18,7 @@ from lowerbounds.core.files import PathLike
 from lowerbounds.core.numbers import Number, whole
 from lowerbounds.formats.convert import data_of
 from lowerbounds.game.agents import Agents
+from lowerbounds.game.rules import Rules
 from lowerbounds.search.question import Question
 
 MOST_NODES = 30
@@ -57,7 +58,7 @@ def hunt(
     who = timed(learner_factory(learner, parameters, trust, ignore_state_key), game)
 
     def ask(sketch: SmallInstance) -> Question:
-        return with_claim(Question(sketch.instance(), game.agents, rounds=game.rounds, seed=seed), claim, who)
+        return with_claim(Question(Rules(sketch.instance(), game.agents), rounds=game.rounds, seed=seed), claim, who)
 
     # A claim that has no value on three nodes in a row with four hypotheses is mistyped, not unlucky.
     ask(SmallInstance(3, frozenset({(0, 1), (1, 2)}), frozenset(range(4))))

@@ -95,7 +95,7 @@ class Hunt:
             question = self._ask(sketch)
             assert question.claim is not None
             each = budget.at_most(math.inf, _STATES_EACH)
-            with each.shared(), LearnerHandle(self._learner, question.instance, question.agents) as handle:
+            with each.shared(), LearnerHandle(self._learner, question.rules) as handle:
                 passed, mistakes = exceeds(question, handle, question.claim.value, each)
         except InputError as refusal:
             coverage.skipped, coverage.refusal = coverage.skipped + 1, refusal

@@ -17,8 +17,7 @@ from lowerbounds.core.errors import InputError, Undecided, unknown
 from lowerbounds.core.exclusive import exclusive
 from lowerbounds.game.instance import Node, NodeSet
 from lowerbounds.game.referee import Referee, Step
-from lowerbounds.search.guesses import Greedy, Style
-from lowerbounds.search.observations import Options
+from lowerbounds.search.guesses import GreedyAdversary, GreedyStyle
 from lowerbounds.search.question import Question
 from lowerbounds.search.solving import solved
 from lowerbounds.solver.strategy import best_classifier, solvable
@@ -77,9 +76,9 @@ class Game:
     def _replay(self, classifiers: Iterable[int]) -> None:
         """Every adversary here answers the same classifiers in the same way."""
         question = self.question
-        self._referee = Referee(question.instance, question.agents)
+        self._referee = Referee(question.rules)
         self._adversary = self._adversary_for(self._referee)
-        self.spectator = Spectator(question.instance, question.agents)
+        self.spectator = Spectator(question.rules)
         self.scenes: list[Scene] = []
         """The rounds so far, with their agents still secret."""
         self.over = self._adversary.finished()
@@ -176,6 +175,6 @@ def _opponent(question: Question) -> tuple[Question, str, Callable[[Referee], Ad
         )
     if agents.random:
         raise InputError("Against random agents, play needs a construction that is meant for them, such as mean-based.")
-    if solvable(agents, rounds) and (known := solved(question, Budget(_SECONDS_TO_SOLVE))).solver.solved:
+    if solvable(question.rules, rounds) and (known := solved(question, Budget(_SECONDS_TO_SOLVE))).solver.solved:
         return known, "optimal", lambda referee: OptimalAdversary(known.solver)
-    return question, "greedy", lambda referee: Greedy(referee, Style(), Options(), quiet=_GREEDY_PATIENCE)
+    return question, "greedy", lambda referee: GreedyAdversary(referee, GreedyStyle(), quiet=_GREEDY_PATIENCE)

@@ -1,0 +1,146 @@
+"""The checker's own statement of where the agents of each model may go.
+
+It works on the names in a trace and on numeric weights. It shares no code with the engines' bitmasks, orders and
+deferred agents, so a fault there cannot hide here.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
+from itertools import islice, repeat
+
+from lowerbounds.checker.graph import Graph
+from lowerbounds.checker.weights import Weights
+from lowerbounds.core.errors import InputError, abridged
+from lowerbounds.formats.trace_file import Round, Trace
+
+Score = Callable[[str], int]
+Objections = Iterable[str | None]
+"""For each round in turn: why the agent would not make its move, or None if it may."""
+
+
+class Rule(ABC):
+    """One model's verdict on the moves of a trace. Each move is known to follow an edge by the time it is judged."""
+
+    def __init__(self, trace: Trace, graph: Graph) -> None:
+        self.trace, self.graph = trace, graph
+
+    @abstractmethod
+    def written_rounds(self) -> Objections: ...
+
+    @abstractmethod
+    def later_passes(self, start: int) -> Objections | None:
+        """For the rounds from `start`, if they repeat for ever. None if these agents cannot be made to repeat."""
+
+    def passed_over(self, each: Round, score: Score, why: str) -> str | None:
+        """The objection that some neighbour scores higher than the node that the agent reached."""
+        reached = score(each.observed)
+        better = [node for node in self.graph.neighbours(each.agent) if score(node) > reached]
+        return (
+            f"agent {each.agent} would not end at {each.observed} while {abridged(better, 1)} {why}" if better else None
+        )
+
+
+class _RevealedArb(Rule):
+    def written_rounds(self) -> Objections:
+        return map(self._objection, self.trace.rounds, self.trace.classifiers())
+
+    def _objection(self, each: Round, positives: set[str]) -> str | None:
+        return self.passed_over(each, positives.__contains__, "is labelled positive")
+
+    def later_passes(self, start: int) -> Objections:
+        return ()
+
+
+class _RevealedStd(_RevealedArb):
+    def _objection(self, each: Round, positives: set[str]) -> str | None:
+        objection = super()._objection(each, positives)
+        if objection is None and each.observed != each.agent and each.observed not in positives:
+            return f"agent {each.agent} has no positive neighbour, so it stays and does not move to {each.observed}"
+        return objection
+
+
+class _Weighted(Rule):
+    def _discount(self) -> Fraction:
+        assert self.trace.agents.gamma is not None
+        return self.trace.agents.gamma
+
+    def _compared(self, rounds: Iterable[Round]) -> set[str]:
+        return {node for each in rounds for node in self.graph.neighbours(each.agent)}
+
+    def _objection(self, each: Round, weight: Score, *, ties_count: bool) -> str | None:
+        objection = self.passed_over(each, weight, "has more weight")
+        stays = ties_count and self.trace.agents.ties == "stay" and each.observed != each.agent
+        if objection is None and stays and weight(each.agent) == weight(each.observed):
+            return f"agent {each.agent} gains nothing at {each.observed}, so it stays"
+        return objection
+
+    def written_rounds(self) -> Iterator[str | None]:
+        weights = Weights(self._discount(), self._compared(self.trace.rounds))
+        for each in self.trace.rounds:
+            yield self._objection(each, weights.weight, ties_count=True)
+            weights.record(each.added, each.removed)
+
+    def later_passes(self, start: int) -> Iterator[str | None]:
+        """From pass to pass, a difference of weights moves monotonically towards its limit; for γ = 1, by a fixed step.
+
+        The limit has the sign of the difference that one pass alone builds up. Only at γ = 0 is it reached.
+        """
+        cycle, discount = self.trace.rounds[start:], self._discount()
+        compared = self._compared(cycle)
+        classifiers = [positives & compared for positives in islice(self.trace.classifiers(), start, None)]
+        early, late = Weights(discount, compared), Weights(discount, compared)
+        previous: set[str] = set()
+        for positives in classifiers:
+            late.record(positives - previous, previous - positives)
+            previous = positives
+        fade: int = discount.numerator ** len(cycle)
+
+        def of_last_pass(node: str) -> int:
+            return late.weight(node) - fade * early.weight(node)
+
+        before: set[str] = set()
+        for each, positives in zip(cycle, classifiers, strict=True):
+            yield self._objection(each, of_last_pass, ties_count=discount == 0)
+            early.record(positives - before, before - positives)
+            late.record(positives - previous, previous - positives)
+            before = previous = positives
+
+
+class _MultWeights(Rule):
+    """Every neighbour has some chance."""
+
+    def written_rounds(self) -> Objections:
+        return repeat(None, len(self.trace.rounds))
+
+    def later_passes(self, start: int) -> None:
+        return None
+
+
+class _EpsGreedy(_MultWeights):
+    """So it has here, unless ε is 0. Then the agents go by undiscounted weights."""
+
+    def written_rounds(self) -> Objections:
+        exploring = self.trace.agents.rate != 0
+        return super().written_rounds() if exploring else _Counting(self.trace, self.graph).written_rounds()
+
+
+class _Counting(_Weighted):
+    def _discount(self) -> Fraction:
+        return Fraction(1)
+
+
+RULES: dict[str, type[Rule]] = {
+    "revealed-std": _RevealedStd,
+    "revealed-arb": _RevealedArb,
+    "weighted": _Weighted,
+    "mult-weights": _MultWeights,
+    "eps-greedy": _EpsGreedy,
+}
+
+
+def rule_for(trace: Trace, graph: Graph) -> Rule:
+    model = trace.agents.model
+    if model not in RULES:
+        raise InputError(f"The checker has no rule for {model} agents, so none of their games can be reported.")
+    return RULES[model](trace, graph)

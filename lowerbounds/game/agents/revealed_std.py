@@ -1,0 +1,19 @@
+"""Agents that see the classifier, and stay at home if no neighbour is labelled positive."""
+
+from lowerbounds.game.agents.revealed_arb import RevealedArb
+from lowerbounds.game.board import Board
+from lowerbounds.game.memory import Memory, NoMemory
+
+
+class _StaysUnlessAccepted(NoMemory):
+    def destinations(self, agent: int, classifier: int) -> int:
+        return self.board.reach[agent] & classifier or 1 << agent
+
+
+class RevealedStd(RevealedArb):
+    model = "revealed-std"
+    meaning = "move to a neighbour that the current classifier labels positive, else stay"
+    takes_any_best_response = False
+
+    def blank_memory(self, board: Board) -> Memory:
+        return _StaysUnlessAccepted(board)

@@ -1,0 +1,35 @@
+"""How an engine, such as the solver or a method of proof, declares the games that it supports.
+
+An engine that knows more of the agents than `Rules` tells it lists its models by name. A new model is then refused
+until somebody has taught it to that engine.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from lowerbounds.core.errors import InputError
+from lowerbounds.game.agents import MODELS
+from lowerbounds.game.rules import Rules
+
+
+@dataclass(frozen=True)
+class Engine:
+    name: str
+    """As it starts a sentence."""
+    models: Collection[str] | None = None
+    """None for every model without chance: the engine learns all that it needs from the rules."""
+
+    def _models(self) -> Collection[str]:
+        return [name for name, kind in MODELS.items() if not kind.random] if self.models is None else self.models
+
+    def supports(self, rules: Rules) -> bool:
+        return rules.agents.model in self._models()
+
+    def require(self, rules: Rules) -> None:
+        if not self.supports(rules):
+            models = self._models()
+            kind = "" if any(MODELS[name].random for name in models) else "deterministic "
+            raise InputError(
+                f"{self.name} does not support {rules.agents.model} agents. "
+                f"It supports these {kind}agents: {', '.join(models)}."
+            )

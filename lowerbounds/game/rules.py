@@ -1,0 +1,83 @@
+"""The rules of one game as one value: which moves a round allows, and which position follows.
+
+In a round the learner plays a classifier, an agent moves, and the learner sees where it ends up and its true label.
+Engines ask the rules about this, and never test which model the agents follow.
+"""
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+from lowerbounds.game.agents import Agents
+from lowerbounds.game.instance import Instance
+from lowerbounds.game.memory import Memory
+
+PossibleMove = tuple[int, int, int]
+"""A node of one copy, a label, and the hypotheses under which the learner can be shown the two."""
+
+_MOST_KEPT = 500_000
+
+
+class Position(NamedTuple):
+    """All of the past that matters to the rules, for each copy."""
+
+    alive: tuple[int, ...]
+    """The hypotheses that can still be the target."""
+    memories: tuple[Memory, ...]
+
+
+class Rules:
+    def __init__(self, instance: Instance, agents: Agents) -> None:
+        self.instance = instance
+        self.agents = agents
+        self.blank_memory = agents.blank_memory(instance.board)
+        self._moves: dict[Hashable, list[PossibleMove]] = {}
+        self._shared: dict[PossibleMove, PossibleMove] = {}
+        self._kept = 0
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process does not need the moves that have been worked out here."""
+        return Rules, (self.instance, self.agents)
+
+    def start(self, targets: Sequence[int] | None = None) -> Position:
+        """The position before the first round. `targets` narrows the hypotheses of each copy."""
+        return Position(tuple(targets or self.instance.targets()), (self.blank_memory,) * self.instance.copies)
+
+    def moves(self, memory: Memory, classifier: int) -> list[PossibleMove]:
+        """All that the learner can be shown in one copy, given that copy's memory and its part of the classifier."""
+        key = type(memory), *memory.ranking(classifier)
+        moves = self._moves.get(key)
+        if moves is None:
+            if self._kept > _MOST_KEPT:
+                self._moves, self._shared, self._kept = {}, {}, 0
+            found = self._find_moves(memory, classifier)
+            moves = self._moves[key] = list(map(self._shared.setdefault, found, found))
+            self._kept += len(moves) + len(key)
+        return moves
+
+    def _find_moves(self, memory: Memory, classifier: int) -> list[PossibleMove]:
+        board, destinations = self.instance.board, memory.destinations
+        fitting = [0] * (2 * board.size)
+        for agent, ones in enumerate(board.qualifying):
+            reached, zeros = destinations(agent, classifier), board.all_hypotheses ^ ones
+            for node in board.successors[agent]:
+                if reached >> node & 1:
+                    fitting[2 * node] |= zeros
+                    fitting[2 * node + 1] |= ones
+        return [(place >> 1, place & 1, hypotheses) for place, hypotheses in enumerate(fitting) if hypotheses]
+
+    def movers(self, memory: Memory, classifier: int, node: int) -> list[int]:
+        """The agents of one copy that may end up at the node."""
+        return [x for x in self.instance.board.predecessors[node] if memory.destinations(x, classifier) >> node & 1]
+
+    def memories_after(self, memories: Sequence[Memory], classifier: int) -> tuple[Memory, ...]:
+        """The agents of every copy remember the classifier, wherever the round was played."""
+        part = self.instance.part
+        return tuple([memory.after(part(classifier, copy)) for copy, memory in enumerate(memories)])
+
+    def after(self, position: Position, classifier: int, node: int, label: int) -> Position:
+        """The position once the learner has played the classifier and seen (node, label)."""
+        instance, alive = self.instance, list(position.alive)
+        copy, place = divmod(node, instance.board.size)
+        movers = self.movers(position.memories[copy], instance.part(classifier, copy), place)
+        alive[copy] &= instance.board.fitting(movers, label)
+        return Position(tuple(alive), self.memories_after(position.memories, classifier))
