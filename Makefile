@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench catalogue
+.PHONY: demo test lint bench
 
 demo: .venv/runtime
 	$(BIN)/lowerbounds verify examples/cautious.py layered-tree:k1=2,k2=3 --claim 'H - 1'
@@ -17,11 +17,6 @@ lint: .venv/dev
 
 bench: .venv/bench
 	$(BIN)/python benchmarks/run.py $(ONLY)
-
-catalogue: .venv/runtime
-	$(BIN)/python -X utf8 -c 'import lowerbounds; print(lowerbounds.catalogue())' > lowerbounds/cli/assets/list.txt
-	$(BIN)/python -c 'import json, lowerbounds; print(json.dumps(lowerbounds.catalogue().to_dict(), indent=2))' \
-		> lowerbounds/cli/assets/list.json
 
 .venv/runtime: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -11,11 +11,12 @@ from .adversaries.construction import (
 from .adversaries.view import View as View
 from .checker.legality import Fault as Fault
 from .commands.attack import AttackResult as AttackResult, attack as attack
-from .commands.catalogue import catalogue as catalogue, export as export
+from .commands.catalogue import catalogue as catalogue
 from .commands.check import CheckResult as CheckResult, check as check
 from .commands.confirm.command import confirm as confirm
 from .commands.confirm.result import ConfirmResult as ConfirmResult
 from .commands.explain import explain as explain
+from .commands.export import export as export
 from .commands.hunt.command import hunt as hunt
 from .commands.hunt.result import HuntResult as HuntResult
 from .commands.names import construction as construction

@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, Unpack
 
+from lowerbounds.api.declaration import declaration_of
 from lowerbounds.api.outputs import check_outputs
 from lowerbounds.api.result import shown
+from lowerbounds.api.shared import TRACE
 from lowerbounds.commands.names import InstanceLike, LearnerLike, Trust
 from lowerbounds.commands.setting import GameOptions
 from lowerbounds.commands.verify import VerifyResult, verify
@@ -44,7 +46,8 @@ def assert_mistake_bound(
     __tracebackhide__ = True  # pytest then points at the caller's line
     if claim is None:
         raise InputError("assert_mistake_bound needs a claim, such as 3 or 'H - 1'.")
-    check_outputs({"learner": learner, "instance": instance, "parameters": parameters, "trace_file": trace, **game})
+    files = {"learner": learner, "instance": instance, "parameters": parameters, TRACE.name: trace, **game}
+    check_outputs(declaration_of(verify).parameters, files)
     result = verify(
         learner,
         instance,

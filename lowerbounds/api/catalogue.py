@@ -1,13 +1,15 @@
-"""The result of `list`."""
+"""Describing what is built in, such as the learners and the constructions, for `lowerbounds list`."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
 
-from lowerbounds.api.result import Result
+from lowerbounds.adversaries.construction import Construction
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogueEntry:
     name: str
     parameters: tuple[str, ...]
     summary: str
@@ -16,26 +18,19 @@ class Entry:
     source: str | None = None
 
 
-@dataclass(frozen=True)
-class Catalogue(Result):
-    sections: dict[str, list[Entry]]
+def constructions() -> Mapping[str, type[Construction]]:
+    """The built-in constructions. They are a package of their own, which uses only the public API."""
+    by_name: Mapping[str, type[Construction]] = import_module("lowerbounds_constructions").CONSTRUCTIONS
+    return by_name
 
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            section: [{name: value for name, value in asdict(entry).items() if value is not None} for entry in entries]
-            for section, entries in self.sections.items()
-        }
 
-    def text(self, *, full: bool = False) -> str:
-        lines = []
-        for section, entries in self.sections.items():
-            lines.append(section.capitalize())
-            for entry in entries:
-                lines.append(f"  {entry.name}{':' * bool(entry.parameters)}{','.join(entry.parameters)}")
-                lines.append(f"      {entry.summary}")
-                if entry.guarantee:
-                    lines.append(f"      Forces {entry.guarantee}. Default agents: {entry.agents}.")
-                if entry.source:
-                    lines.append(f"      From {entry.source}.")
-            lines.append("")
-        return "\n".join(lines).rstrip()
+def entries_of(factories: Mapping[str, Callable[..., object]], *, skip: int = 1) -> list[CatalogueEntry]:
+    """The first `skip` parameters of each factory, such as a learner's problem, are not the user's to give."""
+    return [
+        CatalogueEntry(name, tuple(inspect.signature(factory).parameters)[skip:], summary_of(factory))
+        for name, factory in factories.items()
+    ]
+
+
+def summary_of(factory: Callable[..., object]) -> str:
+    return (inspect.getdoc(factory) or "").partition("\n")[0].replace("`", "")

@@ -1,43 +1,41 @@
-"""The check, before a command starts, that none of its outputs would replace an input."""
+"""The check, before a command starts, that none of its outputs would replace an input or the user's own work."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from lowerbounds.api.parameter import Parameter
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.files import PathLike
 from lowerbounds.core.overwriting import check_replaceable, is_our_output
 
-OUTPUTS = ("path", "trace_file", "escape", "plot")
-INPUTS = (
-    "learner",
-    "parameters",
-    "instance",
-    "construction",
-    "hypotheses",
-    "source",
-    "trace",
-    "witness",
-    "mechanism",
-    "arms",
-)
-"""An argument has one name in all commands, so its name says whether it is read or written."""
 
-
-def check_outputs(arguments: Mapping[str, Any]) -> None:
-    outputs = [arguments[name] for name in OUTPUTS if arguments.get(name) is not None]
+def check_outputs(parameters: Sequence[Parameter], arguments: Mapping[str, Any]) -> None:
+    outputs = [path for each in parameters if each.file == "output" for path in each.texts(arguments)]
     for index, output in enumerate(outputs):
-        if os.path.isfile(output):
-            for file in _input_files(arguments):
-                if os.path.samefile(output, file):
-                    spelling = "" if Path(output) == Path(file) else f" ({file})"
-                    raise InputError(
-                        f"Cannot write {output}: it is an input of this command{spelling}. Choose another name."
-                    )
+        _check_not_among(output, _input_files(parameters, arguments), "an input of this command")
         check_replaceable(output)
         if any(_same_new_file(output, other) for other in outputs[:index]):
             raise InputError(f"Cannot write two outputs to {output}. Give each its own name.")
+
+
+def check_sweep_output(output: PathLike, inputs: Iterable[PathLike]) -> None:
+    """A sweep adds to its file, and refuses one that holds anything but rows when it reads it."""
+    _check_not_among(output, inputs, "a file which this sweep reads")
+    if Path(os.path.realpath(output)).suffix in (".py", ".ipynb"):
+        raise InputError(f"Cannot write {output}: that is the name of a source file. Use .csv or .jsonl.")
+
+
+def same_file(first: PathLike, second: PathLike) -> bool:
+    return os.path.exists(first) and os.path.exists(second) and os.path.samefile(first, second)
+
+
+def _check_not_among(output: PathLike, inputs: Iterable[PathLike], description: str) -> None:
+    for file in inputs if os.path.isfile(output) else ():
+        if same_file(output, file):
+            spelling = "" if Path(output) == Path(file) else f" ({file})"
+            raise InputError(f"Cannot write {output}: it is {description}{spelling}. Choose another name.")
 
 
 def _same_new_file(first: PathLike, second: PathLike) -> bool:
@@ -46,29 +44,14 @@ def _same_new_file(first: PathLike, second: PathLike) -> bool:
     return same and (os.path.isfile(first) or not os.path.exists(first))
 
 
-def _input_files(arguments: Mapping[str, Any]) -> Iterator[PathLike]:
+def _input_files(parameters: Sequence[Parameter], arguments: Mapping[str, Any]) -> Iterator[PathLike]:
     """The files that the arguments name, with the modules that those import and the data files that they name."""
     from lowerbounds.submissions.needed_files import code_files, files_named_in
 
-    for name in INPUTS:
-        for text in _texts(arguments.get(name)):
-            for file in files_named_in(text):
-                if name not in ("trace", "witness") and _is_built_in(file):
-                    continue
-                yield file
-                # A script may name its own output, as in `result.save_trace("worst.json")`.
-                yield from (each for each in code_files(Path(file)) if each.suffix == ".py" or not is_our_output(each))
-
-
-def _texts(value: object) -> list[str]:
-    values = value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else [value]
-    return [os.fspath(each) for each in values if isinstance(each, str | os.PathLike)]
-
-
-def _is_built_in(word: str) -> bool:
-    """`export rook:m=3 -o rook` does not read the file `rook`."""
-    if Path(word).suffix or Path(word).name != word:
-        return False
-    from lowerbounds.commands.catalogue import catalogue
-
-    return any(entry.name == word for section in catalogue().sections.values() for entry in section)
+    for parameter in (each for each in parameters if each.is_input):
+        for file in (name for text in parameter.texts(arguments) for name in files_named_in(text)):
+            if file in parameter.built_in():
+                continue  # `export rook:m=3 -o rook` does not read the file `rook`
+            yield file
+            # A script may name its own output, as in `result.save_trace("worst.json")`.
+            yield from (each for each in code_files(Path(file)) if each.suffix == ".py" or not is_our_output(each))

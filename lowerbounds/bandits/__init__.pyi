@@ -1,11 +1,7 @@
-from .public import (
-    BanditAttack as BanditAttack,
-    BanditReplay as BanditReplay,
-    BanditRun as BanditRun,
-    Problem as Problem,
-    attack as attack,
-    best_arm as best_arm,
-    catalogue as catalogue,
-    replay as replay,
-    run as run,
-)
+from .commands.attack import attack as attack
+from .commands.attack_result import BanditAttack as BanditAttack
+from .commands.catalogue import catalogue as catalogue
+from .commands.replay import BanditReplay as BanditReplay, replay as replay
+from .commands.run import BanditRun as BanditRun, run as run
+from .game import Problem as Problem
+from .mechanisms import best_arm as best_arm

@@ -26,7 +26,7 @@ class BestReply:
 
     def __init__(self, game: BanditGame, arm: int) -> None:
         instance = game.instance
-        default = game.mechanism.factory is GrimTrigger and game.mechanism.parameters.get("width") in (None, "log")
+        default = game.mechanism.create is GrimTrigger and game.mechanism.parameters.get("width") in (None, "log")
         if not (default and isinstance(instance, Means) and instance.noise is None and instance.arms > 1):
             raise InputError(
                 "The exact best reply is for ggtm at its default width, with rivals and Bernoulli rewards."

@@ -1,12 +1,11 @@
 """One game: who plays, on what, for how long and under which rules."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
 from lowerbounds.bandits.instances import Instance, Linear
+from lowerbounds.submissions.resolving import Factory
 
 NO_ARM = -1
 
@@ -30,22 +29,14 @@ class Problem:
     """For an arm, its own position, from 0."""
 
 
-@dataclass(frozen=True)
-class PlayerFactory:
-    """A mechanism or an arm strategy, ready to be built for each run."""
-
-    name: str
-    factory: Callable[..., Any]
-    parameters: Mapping[str, Any] = field(default_factory=dict)
-
-    @property
-    def batched(self) -> bool:
-        return getattr(getattr(self.factory, "func", self.factory), "batched", False) is True
+def is_batched(factory: Factory) -> bool:
+    """True if one object of this mechanism or strategy plays many runs at once."""
+    return getattr(getattr(factory.create, "func", factory.create), "batched", False) is True
 
 
 @dataclass(frozen=True)
 class BanditGame:
-    mechanism: PlayerFactory
+    mechanism: Factory
     instance: Instance
     rounds: int
     under_reporting: bool = False

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lowerbounds.bandits.game import NO_ARM, BanditGame, PlayerFactory
+from lowerbounds.bandits.game import NO_ARM, BanditGame, is_batched
 from lowerbounds.bandits.instances import LARGEST, Floats, Ints
 from lowerbounds.core.budget import OutOfBudget
 from lowerbounds.core.errors import LowerboundsError, SubmissionError
 from lowerbounds.submissions import calls
 from lowerbounds.submissions.ownership import failure
+from lowerbounds.submissions.resolving import Factory
 
 Seed = tuple[int, ...]
 
@@ -24,12 +25,12 @@ def _listed(values: Any) -> list[Any]:
 class _Handle:
     """One batched object, or a plain one for each column."""
 
-    def __init__(self, game: BanditGame, player: PlayerFactory, seeds: Sequence[Seed], arm: int | None = None) -> None:
-        self.game, self.player, self.columns, self.batched = game, player, len(seeds), player.batched
+    def __init__(self, game: BanditGame, factory: Factory, seeds: Sequence[Seed], arm: int | None = None) -> None:
+        self.game, self.factory, self.columns, self.batched = game, factory, len(seeds), is_batched(factory)
         self.round = 0
         runs = self.columns if self.batched else 1
         problems = [game.problem(runs, np.random.default_rng(seed), arm) for seed in seeds[: self.columns // runs]]
-        self.objects = [self.call("__init__", lambda p: player.factory(p, **player.parameters), p) for p in problems]
+        self.objects = [self.call("__init__", lambda p: factory.create(p, **factory.parameters), p) for p in problems]
 
     def call(self, method: str, function: Callable[..., Any], *arguments: Any) -> Any:
         try:
@@ -43,7 +44,7 @@ class _Handle:
         return SubmissionError(f"{self._where(method)} {complaint}")
 
     def _where(self, method: str) -> str:
-        return f"{f'In round {self.round:,}, ' if self.round else ''}{method}() of {self.player.name}"
+        return f"{f'In round {self.round:,}, ' if self.round else ''}{method}() of {self.factory.name}"
 
     def by_run(self, values: Floats) -> Any:
         """What each plain object gets: numbers and lists if θ is known, and arrays of its own if not."""
@@ -52,8 +53,8 @@ class _Handle:
 
 
 class MechanismHandle(_Handle):
-    def __init__(self, game: BanditGame, player: PlayerFactory, seeds: Sequence[Seed]) -> None:
-        super().__init__(game, player, seeds)
+    def __init__(self, game: BanditGame, factory: Factory, seeds: Sequence[Seed]) -> None:
+        super().__init__(game, factory, seeds)
         flags = self.attribute("alive")
         self.alive_is_flags = flags is not None and bool(flags.all())
         """All arms start alive, which tells flags such as [1, 0] from positions later on."""

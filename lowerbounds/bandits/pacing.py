@@ -3,7 +3,7 @@
 import time
 from typing import NamedTuple
 
-from lowerbounds.bandits.game import BanditGame
+from lowerbounds.bandits.game import BanditGame, is_batched
 from lowerbounds.bandits.simulation import batch_width, honesty, simulate
 
 FEWEST_RUNS = 16
@@ -28,7 +28,7 @@ def paced(game: BanditGame, runs: int, seconds: float) -> Pace:
     started = time.monotonic()
     simulate(game, [honesty(game)], timed, (0,), until=rounds)
     expected = _MARGIN * (time.monotonic() - started) * game.rounds / rounds * columns / timed
-    if expected <= seconds or (game.mechanism.batched and columns == timed):  # in one batch, fewer runs save little
+    if expected <= seconds or (is_batched(game.mechanism) and columns == timed):  # in one batch, fewer runs save little
         return Pace(runs, expected)
     fewer = min(runs, max(FEWEST_RUNS, int(runs * seconds / expected)))
     return Pace(fewer, expected * fewer / runs)

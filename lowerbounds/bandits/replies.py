@@ -32,7 +32,7 @@ class Searcher:
 
     def selections(self, profiles: Sequence[Profile], runs: int) -> list[Floats]:
         """Each arm's mean selections under each profile, on luck not used before; fewer if the budget ends."""
-        runs = runs if self.game.mechanism.batched else max(1, runs // _PLAIN_SHARE)
+        runs = runs if self.is_batched(game.mechanism) else max(1, runs // _PLAIN_SHARE)
         self.draws += 1
         size = max(1, batch_width(self.game) // runs)
         means: list[Floats] = []

@@ -8,15 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from lowerbounds.bandits.game import BanditGame, PlayerFactory
+from lowerbounds.bandits.game import BanditGame, is_batched
 from lowerbounds.bandits.handles import ArmHandle, MechanismHandle, Seed
 from lowerbounds.bandits.instances import Floats, Ints, Linear
 from lowerbounds.bandits.tactics import HONEST, Features, FeaturesArm, Tactic, TacticArm
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import SubmissionError
 from lowerbounds.submissions.ownership import is_ours
+from lowerbounds.submissions.resolving import Factory
 
-ArmStrategy = Tactic | Features | PlayerFactory
+ArmStrategy = Tactic | Features | Factory
 Mixture = tuple[tuple[ArmStrategy, float], ...]
 """An arm draws one of these strategies, with these chances, before the first round."""
 Profile = tuple[Mixture, ...]
@@ -79,7 +80,7 @@ class History:
 def batch_width(game: BanditGame) -> int:
     """How many columns are played side by side."""
     cells = game.instance.arms * game.instance.dimension
-    return min(4096 if game.mechanism.batched else 128, max(1, (1 << 15) // cells))
+    return min(4096 if is_batched(game.mechanism) else 128, max(1, (1 << 15) // cells))
 
 
 def simulate(
@@ -136,19 +137,19 @@ class _Batch:
         self.first = first
         self.mechanism = MechanismHandle(game, game.mechanism, self._seeds(game.mechanism, _MECHANISM))
         cast = [self._arm(arm, [profile[arm] for profile in profiles], luck[arm]) for arm in range(len(luck))]
-        self.liars = [(arm, player) for arm, player in enumerate(cast) if player is not None]
+        self.liars = [(arm, factory) for arm, factory in enumerate(cast) if factory is not None]
         self.regret = np.zeros(len(self.lanes))
         self.selections = np.zeros((len(luck), len(self.lanes)), dtype=np.intp)
 
-    def _seeds(self, player: PlayerFactory, *role: int) -> list[Seed]:
+    def _seeds(self, factory: Factory, *role: int) -> list[Seed]:
         """Plain objects are paired through their generators too. A batched one has a single stream of its own."""
-        if player.batched:
+        if is_batched(factory):
             return [(*self.seed, *role, self.first)] * len(self.lanes)
         return [(*self.seed, *role, lane) for lane in self.lanes.tolist()]
 
     def _arm(self, arm: int, mixtures: Sequence[Mixture], luck: Floats) -> Any:
-        if isinstance(player := mixtures[0][0][0], PlayerFactory):
-            return ArmHandle(self.game, player, self._seeds(player, _ARMS, arm), arm)
+        if isinstance(factory := mixtures[0][0][0], Factory):
+            return ArmHandle(self.game, factory, self._seeds(factory, _ARMS, arm), arm)
         tactics: list[Any] = []
         choices = []
         for mixture in mixtures:
@@ -211,18 +212,18 @@ def _seeded_globals(seed: Seed) -> Iterator[None]:
         np.random.set_state(numpy_before)
 
 
-def submitted_players(game: BanditGame, profile: Profile) -> list[PlayerFactory]:
-    players = [game.mechanism, *(strategy for mixture in profile for strategy, _ in mixture)]
-    return [p for p in players if isinstance(p, PlayerFactory) and not is_ours(getattr(p.factory, "__module__", None))]
+def submitted_code(game: BanditGame, profile: Profile) -> list[Factory]:
+    factories = [game.mechanism, *(strategy for mixture in profile for strategy, _ in mixture)]
+    return [p for p in factories if isinstance(p, Factory) and not is_ours(getattr(p.create, "__module__", None))]
 
 
 def check_repeatable(game: BanditGame, profile: Profile) -> None:
     """Play the opening of a few runs twice, and refuse submitted code that plays differently the second time."""
-    if not (players := submitted_players(game, profile)):
+    if not (factories := submitted_code(game, profile)):
         return
     first, second = (simulate(game, [profile], 4, (0,), until=300) for _ in range(2))
     if not (np.array_equal(first.selections, second.selections) and np.array_equal(first.regret, second.regret)):
-        names = " or ".join(dict.fromkeys(player.name for player in players))
+        names = " or ".join(dict.fromkeys(factory.name for factory in factories))
         raise SubmissionError(
             f"{names} is not deterministic: the same seed gave two different games. "
             "Draw random numbers from problem.rng, and keep no state from one run to the next."

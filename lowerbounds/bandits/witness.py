@@ -9,7 +9,7 @@ import msgspec
 
 from lowerbounds.bandits.game import BanditGame
 from lowerbounds.bandits.instances import Floats
-from lowerbounds.bandits.simulation import Profile, Totals, honesty, simulate, submitted_players
+from lowerbounds.bandits.simulation import Profile, Totals, honesty, simulate, submitted_code
 from lowerbounds.bandits.statistics import Estimate, estimate, lower_bound
 from lowerbounds.core.claims import Claim, evaluate
 from lowerbounds.core.errors import InputError
@@ -55,7 +55,7 @@ def measure(
     game: BanditGame, profile: Profile, runs: int, seed: tuple[int, int, int], deviator: int | None = None
 ) -> Measurement:
     profiles = [profile] if deviator is None else [profile, honesty(game)]
-    apart = bool(submitted_players(game, profile))
+    apart = bool(submitted_code(game, profile))
     return Measurement(game, profile, deviator, seed, simulate(game, profiles, runs, seed, apart=apart))
 
 

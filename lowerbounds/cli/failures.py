@@ -8,7 +8,8 @@ from contextlib import contextmanager, suppress
 from typing import NoReturn
 
 _UNWRITABLE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EBADF, errno.EIO)
-_BAD_INPUT, _INCONCLUSIVE, _INTERRUPTED, _CLOSED_PIPE = 2, 3, 130, 141
+_CLOSED_PIPE = 141
+"""What a shell reports for a program that SIGPIPE ended."""
 
 
 @contextmanager
@@ -21,14 +22,20 @@ def own_failures(*passed_on: type[Exception]) -> Iterator[None]:
         raise
     except BrokenPipeError:
         _end(_CLOSED_PIPE, "")  # the reader, such as `head`, has what it wants
-    except KeyboardInterrupt:
-        _end(_INTERRUPTED, "Error: Interrupted, with no result to report.\n")
-    except Exception as error:
-        if isinstance(error, OSError) and error.errno in _UNWRITABLE:
-            _end(_BAD_INPUT, f"Error: Cannot write the output: {error.strerror}.\n")
+    except (Exception, KeyboardInterrupt) as error:
+        # Imported only now, because this module is loaded before every command, and again if the program restarts.
         import traceback
 
-        _end(_INCONCLUSIVE, f"Error: This is a fault in lowerbounds; please report it.\n{traceback.format_exc()}")
+        from lowerbounds.core.errors import Cancelled, InputError, LowerboundsError, Undecided
+
+        failure: LowerboundsError
+        if isinstance(error, KeyboardInterrupt):
+            failure = Cancelled()
+        elif isinstance(error, OSError) and error.errno in _UNWRITABLE:
+            failure = InputError(f"Cannot write the output: {error.strerror}.")
+        else:
+            failure = Undecided(f"This is a fault in lowerbounds; please report it.\n{traceback.format_exc().rstrip()}")
+        _end(failure.exit_code, f"Error: {failure}\n")
 
 
 def _end(code: int, message: str) -> NoReturn:

@@ -1,4 +1,4 @@
-"""The `lowerbounds` command. Each subcommand imports its work only when it runs."""
+"""The `lowerbounds` command. A subcommand is imported only when it is typed."""
 
 import io
 import sys
@@ -6,14 +6,28 @@ from typing import Any
 
 import click
 
-from lowerbounds.cli import bandits, bounds, catalogue, learners, sweep, teaching
 from lowerbounds.cli.failures import own_failures
+from lowerbounds.commands.table import COMMANDS, GROUPS
 from lowerbounds.core.collector import rare_collections
 
 _HANDLED_BY_CLICK = (click.ClickException, click.exceptions.Exit)
 
 
-class _Group(click.Group):
+class _LazyGroup(click.Group):
+    """Holds only the summary of each command, which is enough for `--help`, and builds the one that is typed."""
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command is not None and not isinstance(command, click.Group):
+            from lowerbounds.cli.building import click_command
+
+            command = click_command(str(name) if ctx.parent is None else f"{self.name} {name}")
+        return name, command, rest
+
+
+class _MainGroup(_LazyGroup):
     """Sees a closed pipe and Ctrl-C before click does."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -21,11 +35,11 @@ class _Group(click.Group):
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with own_failures(*_HANDLED_BY_CLICK):
+        with own_failures(*_HANDLED_BY_CLICK), rare_collections():
             return super().invoke(ctx)
 
 
-@click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(cls=_MainGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="lowerbounds")
 def main() -> None:
     """An adversarial verifier for mistake bounds in online strategic classification.
@@ -39,11 +53,12 @@ def main() -> None:
     Exit codes: 0 done, and any claim holds; 1 refuted; 2 bad input;
     3 inconclusive; 4 the submitted code failed; 130 interrupted.
     """
-    click.get_current_context().with_resource(rare_collections())
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
-for module in (learners, bounds, sweep, teaching, bandits, catalogue):
-    for command in module.COMMANDS:
-        main.add_command(command)
+_groups = {name: _LazyGroup(name, help=text) for name, text in GROUPS.items()}
+main.commands.update(_groups)
+for _words, (_, _summary) in COMMANDS.items():
+    _group, _, _name = _words.rpartition(" ")
+    _groups.get(_group, main).add_command(click.Command(_name, help=_summary))

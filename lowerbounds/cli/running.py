@@ -5,49 +5,44 @@ import json
 import os
 import sys
 import warnings
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NoReturn
+from dataclasses import replace
+from typing import Any, NoReturn
 
 import click
 
-if TYPE_CHECKING:
-    from lowerbounds.api.result import Result
+from lowerbounds.api import shared
+from lowerbounds.api.declaration import Command
+from lowerbounds.api.outputs import check_outputs
+from lowerbounds.commands.jobs import Job, report_of
+from lowerbounds.core.errors import LowerboundsError
+from lowerbounds.core.notices import no_effect
+from lowerbounds.submissions.supervisor import Limits
+from lowerbounds.views.text import printable
 
 
-def run(
-    command: Callable[..., "Result"], options: dict[str, Any], *, supervise: bool = True, document: bool = False
-) -> NoReturn:
-    """Call a function of the API with the options that were given, print its result and exit.
-
-    It runs in a supervised worker, unless it is told not to. A `document` is the text of a file, so it is printed
-    in UTF-8 whatever the locale.
-    """
-    as_json, full = options.pop("as_json", False), options.pop("full", False)
-    trace_file = options.pop("trace_file", None)
-
-    from lowerbounds.api.outputs import check_outputs
-    from lowerbounds.commands.jobs import Job, report_of
-    from lowerbounds.core.errors import LowerboundsError
-    from lowerbounds.core.notices import no_effect
-    from lowerbounds.submissions.supervisor import Limits
-
-    given = {name: value for name, value in options.items() if value is not None}
+def run(command: Command, typed: dict[str, Any]) -> NoReturn:
+    """Call the command's function with the options that were typed, print its result and exit."""
+    given = {name: value for name, value in typed.items() if value is not None}
+    as_json, trace_file = shared.JSON.name in given, given.get(shared.TRACE.name)
     _show_warnings_plainly()
-    for name in ("call_timeout", "max_memory"):
-        if name in given and os.name != "posix":
-            no_effect(f"--{name.replace('_', '-')}", "submitted code is not supervised on Windows")
+    for limit in shared.LIMITS:
+        if limit.name in given and os.name != "posix":
+            no_effect(limit.spellings[0], "submitted code is not supervised on Windows")
     try:
-        if trace_file is not None:
-            check_outputs(given | {"trace_file": trace_file})
-        limits = Limits.taken_from(given) if supervise else None
-        job = Job(command, given, as_json, full, trace_file)
-        report = job.run() if limits is None else job.supervise(limits)
+        if trace_file is not None:  # the function checks its other outputs itself
+            check_outputs(command.parameters, given)
+        if command.in_terminal is not None:
+            command = replace(command, function=command.in_terminal(command.function, given))
+        arguments = {name: value for name, value in given.items() if name in command.keywords}
+        job = Job(command, arguments, as_json, shared.FULL.name in given, trace_file)
+        report = job.supervise(Limits.taken_from(given)) if command.supervised else job.run()
     except LowerboundsError as error:
         report = report_of(error)
     if report.failed:
         click.echo(report.text, err=True)
     elif not as_json:
-        click.echo(report.text.encode(errors="backslashreplace") if document else report.text)
+        is_file = command.prints_file and shared.OUTPUT.name not in given
+        click.echo(report.text.encode(errors="backslashreplace") if is_file else report.text)
     if as_json:
         click.echo(json.dumps(report.fields, indent=2))
     gc.freeze()  # the process is about to end, so its objects need no last walk
@@ -56,8 +51,6 @@ def run(
 
 def _show_warnings_plainly() -> None:
     """Each `UserWarning` once, as one line. Other kinds are for programmers, and keep their file and line."""
-    from lowerbounds.views.text import printable
-
     usual, shown = warnings.showwarning, set[str]()
 
     def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:

@@ -15,7 +15,11 @@ def start() -> None:
     arguments = sys.argv[1:]
     words = [word for argument in arguments for word in argument.split("=")]
     given = [seed for option, seed in pairwise(words) if option == "--hash-seed" and seed.isdecimal()]
-    seed = str(int(given[-1]) % 2**32) if given else "0"
+    seed = "0"
+    if given:
+        from lowerbounds.submissions.new_processes import MOST_HASH_SEED
+
+        seed = str(min(int(given[-1]), MOST_HASH_SEED))  # Python would not start with more; click refuses it later
     fixed = os.environ.get("PYTHONHASHSEED") == seed
     if not fixed and os.name == "posix" and arguments and arguments[0] not in _NO_GAME:
         again = [sys.executable, "-P", "-m", "lowerbounds", *arguments]

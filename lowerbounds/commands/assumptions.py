@@ -11,7 +11,7 @@ from lowerbounds.submissions.new_processes import own_hash_seed
 from lowerbounds.submissions.state.contents import attributes
 
 
-def grounds(handle: LearnerHandle, audit: Audit | None, *, covers: bool) -> dict[str, Any]:
+def assumption_fields(handle: LearnerHandle, audit: Audit | None, *, covers: bool) -> dict[str, Any]:
     """The fields of a result that say what it rests on. It `covers` if it speaks of games that were not played."""
     merged = covers and handle.obstacle is None
     assumptions = [f"`{module}` keeps no state (--trust)" for module in handle.factory.trusted]

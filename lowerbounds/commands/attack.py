@@ -5,15 +5,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Unpack
 
+from lowerbounds.api import shared
 from lowerbounds.api.declaration import command
+from lowerbounds.api.parameter import Parameter
 from lowerbounds.api.result import GameResult, Verdict, shown
-from lowerbounds.commands.assumptions import grounds, state_notes
+from lowerbounds.commands.assumptions import assumption_fields, state_notes
 from lowerbounds.commands.names import InstanceLike, LearnerLike, Trust, learner_factory
-from lowerbounds.commands.setting import GameOptions, question_about, with_claim
-from lowerbounds.commands.solve import timed
+from lowerbounds.commands.setting import (
+    GameOptions,
+    note_if_nothing_is_random,
+    question_about,
+    with_claim,
+    with_horizon,
+)
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.limits import within_limit
-from lowerbounds.core.notices import no_effect
 from lowerbounds.core.numbers import Number, whole
 from lowerbounds.learners.handle import LearnerHandle
 from lowerbounds.search.attacking import SIGNIFICANCE, attack_often, attack_once
@@ -70,7 +76,17 @@ class AttackResult(GameResult):
         return [("mistakes", count), ("guarantee", guarantee)]
 
 
-@command
+@command(
+    *shared.LEARNER_IN_A_GAME,
+    shared.HASH_SEED,
+    Parameter("optimal", help="Play the solver's adversary, and not the construction's.", type=bool),
+    Parameter("runs", "N", "Games to play against random agents. Default: 100.", type=int),
+    replace(shared.TIMEOUT, help="Seconds to play. Default: no limit."),
+    shared.TRACE,
+    *shared.LIMITS_AND_PRINTING,
+    details="Example: lowerbounds attack experts layered-tree:k1=3,k2=4",
+    sweepable=True,
+)
 def attack(
     learner: LearnerLike,
     instance: InstanceLike,
@@ -96,16 +112,14 @@ def attack(
     name, question = question_about(instance, **game)
     if question.agents.random and question.rounds is None:
         question = replace(question, rounds=DEFAULT_RANDOM_ROUNDS)
-    for option, value in {"--runs": runs, "--seed": game.get("seed")}.items():
-        if value is not None and not question.agents.random:
-            no_effect(option, f"{question.agents.model} agents leave nothing to chance")
-    who = timed(learner_factory(learner, parameters, trust, ignore_state_key), question)
-    question = with_claim(question, claim, who)
+    note_if_nothing_is_random(question, runs=runs, seed=game.get("seed"))
+    factory = with_horizon(learner_factory(learner, parameters, trust, ignore_state_key), question)
+    question = with_claim(question, claim, factory)
     if optimal or question.construction is None:
         question = solved(question, Budget() if timeout is None else budget.part(_SOLVING_SHARE))
-    common = {"learner": who.name, "instance": name, "agents": question.agents, "claim": question.claim}
+    common = {"learner": factory.name, "instance": name, "agents": question.agents, "claim": question.claim}
     common["guarantee"] = question.guarantee
-    with budget.shared(), LearnerHandle(who, question.rules) as handle:
+    with budget.shared(), LearnerHandle(factory, question.rules) as handle:
         if question.agents.random:
             return _sampled(question, handle, runs or DEFAULT_RUNS, budget, common)
         return _played(question, handle, budget, common)
@@ -142,7 +156,9 @@ def _played(question: Question, handle: LearnerHandle, budget: Budget, common: d
         guarantee_met=met,
         cut_short=question.guarantee is not None and met is None and rounds != question.rounds,
         notes=(*notes, *(state_notes(handle) if ending.kind == "cap" and question.rounds is None else ())),
-        **grounds(handle, audit(handle, [unrolled(witness.trace, handle)]) if unbounded else None, covers=unbounded),
+        **assumption_fields(
+            handle, audit(handle, [unrolled(witness.trace, handle)]) if unbounded else None, covers=unbounded
+        ),
     )
 
 
@@ -170,6 +186,6 @@ def _sampled(
         guarantee_met=(question.guarantee is not None and sample.mean >= question.guarantee) or None,
         runs=len(sample.counts),
         seed=question.seed,
-        **grounds(handle, None, covers=False),
+        **assumption_fields(handle, None, covers=False),
         notes=tuple(notes),
     )

@@ -6,7 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from lowerbounds.api import shared
 from lowerbounds.api.declaration import command
+from lowerbounds.api.parameter import Parameter
 from lowerbounds.api.result import Judged, Verdict
 from lowerbounds.checker.legality import Fault
 from lowerbounds.checker.trace_check import check_trace
@@ -86,7 +88,22 @@ class CheckResult(Judged):
         return f"{rounds_table(trace, self.target, full=full, stop=stop)}\n\n{fields(summary)}"
 
 
-@command
+@command(
+    Parameter("trace", positional=True, file="input"),
+    replace(
+        shared.LEARNER,
+        positional=False,
+        metavar="LEARNER",
+        help="A learner that must play just the trace's classifiers.",
+    ),
+    replace(shared.CLAIM, help="Instead, let the learner meet the trace's agents within this bound."),
+    replace(shared.INSTANCE, positional=False, only="python"),
+    *shared.LEARNER_OPTIONS,
+    shared.HASH_SEED,
+    *shared.LIMITS_AND_PRINTING,
+    details="Example: lowerbounds check trace.json --learner mine.py",
+    replayed=False,
+)
 def check(
     trace: Trace | PathLike,
     *,
@@ -110,19 +127,19 @@ def check(
     for option, given in {"--trust": trust, "--ignore-state-key": ignore_state_key, "parameters": parameters}.items():
         if given and learner is None:
             no_effect(option, "no --learner is given")
-    who = None if learner is None else learner_factory(learner, parameters, trust, ignore_state_key)
+    factory = None if learner is None else learner_factory(learner, parameters, trust, ignore_state_key)
     checked = check_trace(trace)
     if isinstance(checked, Fault):
         return CheckResult(trace=trace, mistakes=None, fault=checked)
     result = CheckResult(trace=trace, mistakes=checked.mistakes, fault=None, target=checked.target)
-    if who is None:
+    if factory is None:
         return result
     question = Question(Rules(_instance_of(trace, instance), trace.agents))
     if claim is not None:
         named = None if trace.annotations is None else trace.annotations.parameters
-        question = replace(question, claim=bound_for(question, claim, who, named))
-    result = replace(result, learner=who.name, claim=question.claim)
-    with LearnerHandle(who, question.rules) as handle:
+        question = replace(question, claim=bound_for(question, claim, factory, named))
+    result = replace(result, learner=factory.name, claim=question.claim)
+    with LearnerHandle(factory, question.rules) as handle:
         if question.claim is None:
             return _replayed(result, handle)
         game, settled = rematch(question, trace, handle)

@@ -1,6 +1,7 @@
 """Small sizes for teaching, so that a built-in construction can be named without its parameters."""
 
-from lowerbounds.commands.names import InstanceLike, constructions
+from lowerbounds.api.catalogue import constructions
+from lowerbounds.commands.names import InstanceLike
 from lowerbounds.core.specs import parse_spec
 
 _SIZE = 3

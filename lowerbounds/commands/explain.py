@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack, overload
 
 from lowerbounds.adversaries.construction import Case, Construction
+from lowerbounds.api import shared
 from lowerbounds.api.declaration import command
 from lowerbounds.api.result import Result
 from lowerbounds.commands.examples import with_example_parameters
@@ -70,7 +71,15 @@ def explain(construction: Literal["grim-trigger"], path: PathLike | None = None)
 def explain(
     construction: PathLike | Construction, path: PathLike | None = None, **options: Unpack[LessonOptions]
 ) -> ExplainResult: ...
-@command
+@command(
+    replace(shared.INSTANCE, name="construction"),
+    replace(shared.OUTPUT, help="Write a page, and not text to standard output."),
+    *shared.AGENTS,
+    replace(shared.ROUNDS, help="The length of the worked game against random agents."),
+    shared.JSON,
+    details="CONSTRUCTION may also be grim-trigger, the bandit mechanism.\n\n"
+    "Example: lowerbounds explain layered-tree -o lesson.html",
+)
 def explain(
     construction: PathLike | Construction, path: PathLike | None = None, **options: Unpack[LessonOptions]
 ) -> Result:

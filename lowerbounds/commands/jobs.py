@@ -1,4 +1,7 @@
-"""A function of the API as a supervised job: one worker runs it, and a fresh one replays its witness."""
+"""Running a command in a worker process, so that submitted code that hangs or crashes still ends in a report.
+
+If the learner is a Python file, a second worker then plays the reported game against it again.
+"""
 
 from __future__ import annotations
 
@@ -14,15 +17,17 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from lowerbounds.api.shared import TRUST
 from lowerbounds.core.budget import OutOfBudget
 from lowerbounds.core.errors import Cancelled, LowerboundsError, SubmissionError, Undecided
 from lowerbounds.core.notices import no_effect
+from lowerbounds.core.specs import names_python_file
 from lowerbounds.submissions.ownership import failure
 from lowerbounds.submissions.supervisor import Limits, supervised
 from lowerbounds.views.text import printable
 
 if TYPE_CHECKING:
-    from lowerbounds.api.result import Result
+    from lowerbounds.api.declaration import Command
     from lowerbounds.formats.trace_file import Trace
 
 _SHOWN_ROUNDS = 20
@@ -44,7 +49,7 @@ class Report:
 
 @dataclass
 class Job:
-    command: Callable[..., Result]
+    command: Command
     options: Mapping[str, Any]
     as_json: bool = False
     full: bool = False
@@ -61,7 +66,7 @@ class Job:
     def supervise(self, limits: Limits, *, quiet: bool = False, wanted: Callable[[], bool] = lambda: True) -> Report:
         if os.name != "posix":
             return self.run()
-        if ".py" in str(self.options.get("learner")):
+        if self._submitted("learner") is not None:
             import_module("networkx")  # once, for both workers
         try:
             report = supervised(self.run, limits, quiet=quiet, wanted=wanted)
@@ -73,18 +78,23 @@ class Job:
         except LowerboundsError as error:
             return report_of(error)
 
+    def _submitted(self, kind: str) -> str | None:
+        """The argument that is declared as code of this kind, if it names a Python file."""
+        texts = [text for each in self.command.parameters if each.code == kind for text in each.texts(self.options)]
+        return next(filter(names_python_file, texts), None)
+
     def _result(self) -> Report:
         with _prints_diverted():
-            result = self.command(**self.options)
+            result = self.command.function(**self.options)
         if self._trace_path is not None:
             result.save_trace(self._trace_path)
             if getattr(result, "trace", result) is None:
                 no_effect("--trace", "this result has no witness")
-        trace, learner = getattr(result, "trace", None), self.options.get("learner")
-        own = ".py" in str(learner) and "trace" not in self.options and getattr(trace, "learner", None) == learner
+        trace, learner = getattr(result, "trace", None), self._submitted("learner")
+        replayed = self.command.replayed and learner is not None and getattr(trace, "learner", None) == learner
         fields = json.loads(json.dumps(result.to_dict())) if self.as_json else {}
         text = "" if self.as_json else result.text(full=self.full)
-        return Report(result.exit_code, text, fields, trace=trace if own else None)
+        return Report(result.exit_code, text, fields, trace=trace if replayed else None)
 
     def _replay(self, trace: Trace) -> Report:
         """State that the search could not see or put back does not survive into a new process."""
@@ -95,12 +105,13 @@ class Job:
         from lowerbounds.search.question import deterministic
         from lowerbounds.search.replay import OpenLoop, replay
 
-        source = str(self.options.get("instance"))
-        own_nodes = ".py" in source and not is_data_file(source)  # a construction's nodes need not be strings
-        instance = instance_named(source)[1] if own_nodes else instance_from(trace.instance)
-        handle = LearnerHandle(
-            learner_factory(self.options["learner"], trust=self.options.get("trust", ())), Rules(instance, trace.agents)
-        )
+        source = self._submitted("construction")
+        if source is None or is_data_file(source):
+            instance = instance_from(trace.instance)
+        else:  # a construction's nodes need not be strings, as those of the trace are
+            _, instance, _ = instance_named(source)
+        learner = learner_factory(str(trace.learner), trust=self.options.get(TRUST.name, ()))
+        handle = LearnerHandle(learner, Rules(instance, trace.agents))
         with handle, deterministic(handle), suppress(OpenLoop):
             replay(trace, handle)
         return Report(0, "")
@@ -109,7 +120,7 @@ class Job:
         try:
             return work()
         except SubmissionError as error:
-            return self._post_mortem(error)
+            return self._report_with_failing_game(error)
         except LowerboundsError as error:
             return report_of(error)
         except (KeyboardInterrupt, OutOfBudget) as stop:
@@ -119,7 +130,7 @@ class Job:
         except BaseException as error:
             return report_of(failure("The submitted code", error))
 
-    def _post_mortem(self, error: SubmissionError) -> Report:
+    def _report_with_failing_game(self, error: SubmissionError) -> Report:
         from lowerbounds.search.failed_game import failing_game
 
         if self._trace_path is None:

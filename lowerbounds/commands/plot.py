@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from lowerbounds.api import shared
 from lowerbounds.api.declaration import command
+from lowerbounds.api.parameter import Parameter
 from lowerbounds.api.result import Result
 from lowerbounds.commands.confirm.result import ConfirmResult
 from lowerbounds.commands.sweep.file import read_rows
@@ -44,7 +46,13 @@ class PlotResult(Result):
         return f"<div>{figure_svg(self.figure)}</div>"
 
 
-@command
+@command(
+    Parameter("source", "RESULTS", positional=True, file="input"),
+    replace(shared.OUTPUT, help="A name that ends in .svg, .pdf or .png.", required=True),
+    Parameter("x", "NAME", "For a sweep: the parameter on the horizontal axis."),
+    shared.JSON,
+    details="Example: lowerbounds plot results.csv -o results.pdf",
+)
 def plot(source: Result | PathLike, path: PathLike | None = None, *, x: str | None = None) -> PlotResult:
     """Plot a result of `confirm` or `sweep`, a sweep's file, or a file that holds what `confirm --json` printed.
 

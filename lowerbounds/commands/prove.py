@@ -5,11 +5,12 @@ from fractions import Fraction
 from typing import Any
 
 from lowerbounds.adversaries.runner import guarantee_of
+from lowerbounds.api import shared
 from lowerbounds.api.declaration import command
+from lowerbounds.api.parameter import Parameter
 from lowerbounds.api.result import Judged, Traced, Verdict, shown
 from lowerbounds.commands.names import InstanceLike
-from lowerbounds.commands.setting import question_about
-from lowerbounds.commands.solve import lower_bound
+from lowerbounds.commands.setting import lower_bound_for, question_about
 from lowerbounds.core.budget import DEFAULT_MEMORY, Budget
 from lowerbounds.core.claims import Claim
 from lowerbounds.core.errors import InputError, abridged, unknown
@@ -121,7 +122,22 @@ def _failure(failure: Failure) -> str:
     )
 
 
-@command
+@command(
+    shared.INSTANCE,
+    shared.AT_LEAST,
+    *shared.AGENTS,
+    replace(shared.ROUNDS, help="The length of a game against random agents. Default: 100."),
+    Parameter("method", "NAME", "z3, play (every classifier in every state) or auto (both; default)."),
+    Parameter("smt2", "DIR", "Write z3's queries to this folder, for another solver."),
+    Parameter("escape", "FILE", "If a fixed sequence of classifiers escapes, write it as a learner.", file="output"),
+    replace(shared.TIMEOUT, help="Seconds for the proof. Default: 120."),
+    replace(shared.MAX_STATES, help="Distinct queries to z3; the result is repeatable."),
+    replace(shared.MEMORY, only="python"),
+    shared.TRACE,
+    *shared.LIMITS_AND_PRINTING,
+    details="Example: lowerbounds prove rook:m=16 --gamma 9/10",
+    sweepable=True,
+)
 def prove(
     instance: InstanceLike,
     *,
@@ -153,7 +169,7 @@ def prove(
         question = replace(question, rounds=question.rounds or DEFAULT_RANDOM_ROUNDS)
     elif rounds is not None:
         raise InputError("With deterministic agents a proof covers every length, so prove takes no --rounds.")
-    claim = None if at_least is None else lower_bound(question, at_least)
+    claim = None if at_least is None else lower_bound_for(question, at_least)
     count, notes = question.guarantee if claim is None else claim.value, []
     if count is None and question.agents.random == construction.agents.random:
         count = guarantee_of(construction, construction.agents, question.rounds)

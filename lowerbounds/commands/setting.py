@@ -1,4 +1,4 @@
-"""The options that commands share, turned into a question for the engines."""
+"""Turning the options that commands share into a `Question` for the engines: the game, the learner and the claim."""
 
 from __future__ import annotations
 
@@ -11,12 +11,14 @@ from typing import Any, TypedDict
 
 from lowerbounds.commands.names import ClassLike, InstanceLike, instance_named
 from lowerbounds.core.claims import Claim, evaluate
+from lowerbounds.core.errors import InputError
 from lowerbounds.core.limits import within_limit
 from lowerbounds.core.notices import no_effect
-from lowerbounds.core.numbers import Number, exact, is_number, whole
+from lowerbounds.core.numbers import Number, exact, is_number, whole, written
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.rules import Rules
 from lowerbounds.learners.handle import LearnerFactory
+from lowerbounds.learners.optimal import Optimal
 from lowerbounds.search.question import Question
 
 
@@ -80,6 +82,28 @@ def bound_for(
 
 def with_claim(question: Question, expression: Number | None, learner: LearnerFactory | None) -> Question:
     return question if expression is None else replace(question, claim=bound_for(question, expression, learner))
+
+
+def lower_bound_for(question: Question, expression: Number) -> Claim:
+    """The value of `--at-least` in this game."""
+    bound = bound_for(question, expression)
+    if abs(bound.value) > 10**15:
+        raise InputError(f"--at-least may be at most 10^15, not {written(bound.value)}.")
+    return replace(bound, vacuous=False)
+
+
+def with_horizon(learner: LearnerFactory, question: Question) -> LearnerFactory:
+    """The learner `optimal` is told the number of rounds that the user asks about. Others are unchanged."""
+    if learner.create is not Optimal or learner.parameters or question.rounds is None:
+        return learner
+    return LearnerFactory(f"optimal:rounds={question.rounds}", Optimal, {"rounds": question.rounds})
+
+
+def note_if_nothing_is_random(question: Question, **options: object) -> None:
+    """Warn about each of these options that is given although the agents are deterministic."""
+    for name, value in options.items():
+        if value is not None and not question.agents.random:
+            no_effect(f"--{name}", f"{question.agents.model} agents leave nothing to chance")
 
 
 def _parameters(learner: LearnerFactory) -> dict[str, Any]:

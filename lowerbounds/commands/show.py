@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from lowerbounds.api import shared
 from lowerbounds.api.declaration import command
+from lowerbounds.api.parameter import Parameter
 from lowerbounds.api.result import Result
 from lowerbounds.checker.legality import Fault
 from lowerbounds.checker.trace_check import check_trace
@@ -57,7 +59,16 @@ class ShowResult(Result):
         return f"<div>{self.content}</div>" if self.format == "svg" else super()._repr_html_()
 
 
-@command
+@command(
+    replace(shared.INSTANCE, name="source", metavar="TRACE_OR_INSTANCE"),
+    shared.OUTPUT,
+    Parameter("round", "N", "Draw this round of a trace as a figure, counting from 1.", type=int),
+    Parameter("format", "NAME", "html, svg, tikz, tex or dot. Default: by the suffix of the output."),
+    shared.HYPOTHESES,
+    shared.JSON,
+    details="Example: lowerbounds show trace.json -o page.html",
+    prints_file=True,
+)
 def show(
     source: Showable,
     path: PathLike | None = None,

@@ -3,17 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Unpack
 
+from lowerbounds.api import shared
 from lowerbounds.api.declaration import command
 from lowerbounds.api.result import GameResult, Verdict
 from lowerbounds.commands.names import InstanceLike
-from lowerbounds.commands.setting import GameOptions, bound_for, question_about
+from lowerbounds.commands.setting import GameOptions, lower_bound_for, question_about
 from lowerbounds.core.budget import DEFAULT_MEMORY, Budget
-from lowerbounds.core.claims import Claim
-from lowerbounds.core.errors import InputError
-from lowerbounds.core.numbers import Number, written
-from lowerbounds.learners.handle import LearnerFactory
-from lowerbounds.learners.optimal import Optimal
-from lowerbounds.search.question import Question
+from lowerbounds.core.numbers import Number
 from lowerbounds.search.solving import game_value
 from lowerbounds.views.text import counted
 
@@ -46,21 +42,20 @@ class SolveResult(GameResult):
         return [("mistakes", f"{self.mistakes:,}"), ("scope", f"{self.scope}: {meaning}"), ("guarantee", promised)]
 
 
-def lower_bound(question: Question, expression: Number) -> Claim:
-    bound = bound_for(question, expression)
-    if abs(bound.value) > 10**15:
-        raise InputError(f"--at-least may be at most 10^15, not {written(bound.value)}.")
-    return replace(bound, vacuous=False)
-
-
-def timed(learner: LearnerFactory, question: Question) -> LearnerFactory:
-    """The learner `optimal` is told the number of rounds that the user asks about."""
-    if learner.create is not Optimal or learner.parameters or question.rounds is None:
-        return learner
-    return LearnerFactory(f"optimal:rounds={question.rounds}", Optimal, {"rounds": question.rounds})
-
-
-@command
+@command(
+    shared.INSTANCE,
+    shared.HYPOTHESES,
+    shared.AT_LEAST,
+    *shared.AGENTS,
+    shared.ROUNDS,
+    shared.TARGET,
+    replace(shared.SEED, only="python"),
+    *shared.BUDGET,
+    shared.TRACE,
+    *shared.LIMITS_AND_PRINTING,
+    details="Example: lowerbounds solve layered-tree:k1=3,k2=4 --at-least 'k1*k2 - 1'",
+    sweepable=True,
+)
 def solve(
     instance: InstanceLike,
     *,
@@ -76,7 +71,7 @@ def solve(
     `at_least` is a claimed lower bound to test.
     """
     name, question = question_about(instance, **game)
-    claim = None if at_least is None else lower_bound(question, at_least)
+    claim = None if at_least is None else lower_bound_for(question, at_least)
     guarantee = question.guarantee if question.rounds is None else None
     budget = Budget(timeout, max_states, memory)
     value = game_value(question, budget, None if claim is None else claim.value)

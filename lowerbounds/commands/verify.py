@@ -6,12 +6,13 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, Unpack
 
+from lowerbounds.api import shared
 from lowerbounds.api.declaration import command
+from lowerbounds.api.parameter import Parameter
 from lowerbounds.api.result import GameResult, Verdict, shown
-from lowerbounds.commands.assumptions import grounds, obstacles, state_notes
+from lowerbounds.commands.assumptions import assumption_fields, obstacles, state_notes
 from lowerbounds.commands.names import InstanceLike, LearnerLike, Trust, learner_factory
-from lowerbounds.commands.setting import GameOptions, question_about, with_claim
-from lowerbounds.commands.solve import timed
+from lowerbounds.commands.setting import GameOptions, question_about, with_claim, with_horizon
 from lowerbounds.core.budget import DEFAULT_MEMORY, Budget
 from lowerbounds.core.errors import InputError, LowerboundsError, Undecided
 from lowerbounds.core.numbers import Number, whole
@@ -76,7 +77,16 @@ class VerifyResult(GameResult):
         ]
 
 
-@command
+@command(
+    *shared.LEARNER_IN_A_GAME,
+    replace(shared.HASH_SEED, only=None),
+    Parameter("best", help="Also solve the game, and say how far the learner is from the best.", type=bool),
+    *shared.BUDGET,
+    shared.TRACE,
+    *shared.LIMITS_AND_PRINTING,
+    details="Example: lowerbounds verify mine.py star:k=4 --claim 'k_out*ldim'",
+    sweepable=True,
+)
 def verify(
     learner: LearnerLike,
     instance: InstanceLike,
@@ -105,14 +115,14 @@ def verify(
             "With random agents, verify needs --rounds T, and maximises the expected mistakes within T rounds. "
             "For long games use attack."
         )
-    who = timed(learner_factory(learner, parameters, trust, ignore_state_key), question)
-    question = with_claim(question, claim, who)
+    factory = with_horizon(learner_factory(learner, parameters, trust, ignore_state_key), question)
+    question = with_claim(question, claim, factory)
     budget = Budget(timeout, max_states, memory)
     value = game_value(question, budget.part(1 / 2)) if best else None
     if hash_seed is None or _checked_seed(hash_seed) == own_hash_seed():
-        result = verified(name, question, who, budget)
+        result = verified(name, question, factory, budget)
     else:
-        with LearnerHandle(who, question.rules) as handle:
+        with LearnerHandle(factory, question.rules) as handle:
             (result,) = elsewhere(handle, partial(verified, name, question, budget=budget), [int(hash_seed)], None)
         if isinstance(result, NoAnswer):
             raise InputError(f"hash_seed needs a new process, and {result}. Set PYTHONHASHSEED before Python starts.")
@@ -128,24 +138,24 @@ def _checked_seed(seed: int) -> int:
 
 
 def verified(
-    name: str, question: Question, who: LearnerFactory, budget: Budget, *, alone: bool = False
+    name: str, question: Question, factory: LearnerFactory, budget: Budget, *, alone: bool = False
 ) -> VerifyResult:
     """`verify`, once the names are resolved. `alone` starts no other process."""
     guarantee = question.guarantee
-    with budget.shared(), LearnerHandle(who, question.rules) as handle:
+    with budget.shared(), LearnerHandle(factory, question.rules) as handle:
         found = (_expected if question.agents.random else _worst)(question, handle, budget)
         games, notes = found.pop("games"), found.pop("notes")
         with budget.paused():
             audited = None if games is None or alone else audit(handle, games)
         result = VerifyResult(
-            learner=who.name,
+            learner=factory.name,
             instance=name,
             agents=question.agents,
             guarantee=guarantee,
             claim=question.claim,
             states=budget.states,
             notes=(*notes[:1], *state_notes(handle), *notes[1:]),
-            **grounds(handle, audited, covers=found["scope"] != "at-least"),
+            **assumption_fields(handle, audited, covers=found["scope"] != "at-least"),
             **found,
         )
         if audited is None or not audited.different or result.verdict == "refuted" or result.scope == "unbounded":
@@ -155,11 +165,11 @@ def verified(
     return _beside_other_seeds(result, dict(zip(seeds, others, strict=True)))
 
 
-def _verified_in_time(name: str, question: Question, who: LearnerFactory, budget: Budget) -> VerifyResult:
+def _verified_in_time(name: str, question: Question, factory: LearnerFactory, budget: Budget) -> VerifyResult:
     """For another process. The monotonic clock is the machine's, so the budget ends there when it does here."""
     if not budget.left:
         raise Undecided("no time was left; raise --timeout")
-    return verified(name, question, who, budget, alone=True)
+    return verified(name, question, factory, budget, alone=True)
 
 
 def _beside_other_seeds(result: VerifyResult, others: Mapping[int, VerifyResult | Exception]) -> VerifyResult:

@@ -52,6 +52,23 @@ def parse_spec(text: str) -> Spec:
     return Spec(file, name.strip() or None, parameters)
 
 
+def program_in(text: str) -> str | None:
+    """The command, if the name is `exec:COMMAND`."""
+    spec = parse_spec(text)
+    return spec.parameters.get("command", "") if spec.file is None and spec.name == "exec" else None
+
+
+def names_python_file(text: str) -> bool:
+    """True for `mine.py:Name`, and for a name that holds one, as `patient:inner=mine.py` or `exec:python mine.py`."""
+    try:
+        if (command := program_in(text)) is not None:
+            return any(word.endswith(".py") for word in split_command(command))
+        spec = parse_spec(text)
+    except ValueError:
+        return False  # the error is reported when the name is resolved
+    return spec.file is not None or any(map(names_python_file, spec.parameters.values()))
+
+
 def split_command(command: str) -> list[str]:
     """The words of an `exec:` command. On Windows a backslash is part of a path, and escapes nothing."""
     lexer = shlex.shlex(command, posix=True)

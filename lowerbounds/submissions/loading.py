@@ -53,7 +53,7 @@ def _home(name: str, module: ModuleType) -> str | None:
     return str(parents[depth]) if depth < len(parents) else None
 
 
-def load_class(file: str, name: str | None, kind: str, fits: Callable[[type], bool], shape: str) -> Any:
+def load_class(file: str, name: str | None, kind: str, fits: Callable[[type], bool], description: str) -> Any:
     """What `name` stands for in the file, or else the one class there that `fits` and that no other extends."""
     module = load_module(file)
     classes = {key: value for key, value in vars(module).items() if isinstance(value, type) and fits(value)}
@@ -62,12 +62,12 @@ def load_class(file: str, name: str | None, kind: str, fits: Callable[[type], bo
         if not callable(found):
             raise unknown(f"{kind} in {file}:", name, classes)
         if isinstance(found, type) and not fits(found):
-            raise InputError(f"{name} in {file} is not a {kind}: {shape}.")
+            raise InputError(f"{name} in {file} is not a {kind}: {description}.")
         return found
     own = {value: key for key, value in classes.items() if value.__module__ == module.__name__}
     candidates = own or {value: key for key, value in classes.items()}
     if not candidates:
-        raise InputError(f"{file} defines no {kind}: {shape}.")
+        raise InputError(f"{file} defines no {kind}: {description}.")
     bases = {base for value in candidates for base in value.__mro__[1:]}
     candidates = {value: key for value, key in candidates.items() if value not in bases}
     if len(candidates) > 1:

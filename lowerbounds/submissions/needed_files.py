@@ -1,4 +1,7 @@
-"""The files that a row is seen to need before it runs, to send to a machine without our disk."""
+"""The files that a learner or an instance needs, as far as its name and its source show without running it.
+
+No output may replace them, and a sweep sends them to machines that do not share our disk.
+"""
 
 import ast
 import os
@@ -39,7 +42,7 @@ def _mentioned(file: Path, root: Path) -> Iterator[Path]:
     try:
         tree = ast.parse(file.read_bytes())
     except (OSError, SyntaxError, ValueError, RecursionError):
-        return  # the row reports it
+        return  # the error is reported when the file is loaded
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from _modules(root, [alias.name for alias in node.names])

@@ -8,12 +8,13 @@ import pytest
 
 from lowerbounds import bandits
 from lowerbounds.bandits.equilibrium import solve_table
-from lowerbounds.bandits.game import BanditGame, PlayerFactory
+from lowerbounds.bandits.game import BanditGame
 from lowerbounds.bandits.instances import static
 from lowerbounds.bandits.simulation import pure
 from lowerbounds.bandits.tactics import HONEST, Tactic
 from lowerbounds.bandits.witness import measure
 from lowerbounds.commands.confirm.bandit_claims import findings, gain_status
+from lowerbounds.submissions.resolving import Factory
 
 deviation = partial(bandits.attack, equilibrium=False, max_states=10**6)
 
@@ -115,7 +116,7 @@ def test_the_luck_of_a_submitted_mechanism_is_paired(batched):
             self.first = False
 
     Lottery.batched = batched
-    game = BanditGame(PlayerFactory("lottery", Lottery), static(), 50)
+    game = BanditGame(Factory("lottery", Lottery), static(), 50)
     taken = measure(game, pure(HONEST, Tactic(to=1.0)), 20, (0, 0, 0), deviator=1)
     assert set(taken.sample("gain")) == {1}
 

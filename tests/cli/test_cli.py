@@ -81,8 +81,7 @@ def test_a_users_constructions_folder_shadows_nothing(cli, write, tmp_path):
     assert cli("attack", "mine.py", "star:k=3", env={"PYTHONPATH": str(tmp_path)}).returncode == 0
 
 
-def test_the_saved_list_is_the_catalogue(cli):
-    """If this fails, run `make catalogue`."""
+def test_list_prints_the_catalogue(cli):
     assert cli("list").stdout == f"{catalogue()}\n"
     assert cli("list", "--json").json == json.loads(json.dumps(catalogue().to_dict()))
     assert {"star", "rook", "mean-based"} <= {entry.name for entry in catalogue().sections["constructions"]}

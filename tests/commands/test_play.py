@@ -8,7 +8,7 @@ import pytest
 from tools import AWKWARD, awkward_instance
 
 import lowerbounds
-from lowerbounds.commands.names import constructions
+from lowerbounds.api.catalogue import constructions
 
 
 def random_classifier(game, generator):

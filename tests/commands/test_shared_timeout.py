@@ -72,7 +72,7 @@ def test_a_claim_does_not_hold_if_other_hash_seeds_had_no_time(clock, write):
 
 
 def test_a_bandit_attack_out_of_time_measures_only_its_witness(monkeypatch):
-    module, measured = import_module("lowerbounds.bandits.commands.simulating"), []
+    module, measured = import_module("lowerbounds.bandits.commands.attack"), []
     for name in ("measure", "simulate"):
         real = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *given, name=name, real=real: measured.append(name) or real(*given))

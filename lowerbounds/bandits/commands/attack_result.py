@@ -4,17 +4,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lowerbounds.bandits.commands.result import BanditResult, Lines
-from lowerbounds.bandits.game import PlayerFactory
 from lowerbounds.bandits.simulation import ArmStrategy
 from lowerbounds.bandits.statistics import Estimate, estimate
 from lowerbounds.bandits.views.arms import arms_table, measured, short_table
 from lowerbounds.bandits.witness import Measurement
 from lowerbounds.core.claims import Claim
+from lowerbounds.submissions.resolving import Factory
 from lowerbounds.views.text import fields
 
 
 @dataclass(frozen=True)
-class Reply:
+class ArmReply:
     """The best that the search found for one arm among honest rivals."""
 
     strategy: ArmStrategy
@@ -46,8 +46,8 @@ class Equilibrium:
         return self.searched and self.epsilon <= self.tolerance
 
     def to_dict(self) -> dict[str, Any]:
-        told = {name: getattr(self, name) for name in ("epsilon", "tolerance", "converged", "stopped")}
-        return measured(self.measurement, epsilon=self.temptation) | told
+        plain = {name: getattr(self, name) for name in ("epsilon", "tolerance", "converged", "stopped")}
+        return measured(self.measurement, epsilon=self.temptation) | plain
 
     def blocks(self, full: bool) -> list[str]:
         why = f"the search met {self.stopped}" if self.stopped else "ε, measured again, is too large"
@@ -67,10 +67,10 @@ class BanditAttack(BanditResult):
     """What the claim bounds: `gain`, `regret` or `equilibrium-regret`."""
     limit: Claim | None = field(repr=False)
     deviation: Measurement = field(repr=False)
-    replies: tuple[Reply, ...]
+    replies: tuple[ArmReply, ...]
     equilibrium: Equilibrium | None
     states: int
-    """How many line-ups of strategies the search played."""
+    """How many profiles of strategies the search played."""
     stopped: str | None
     """The limit that cut short the search for a deviation."""
 
@@ -141,12 +141,12 @@ class BanditAttack(BanditResult):
             [number, each.strategy.name, each.gain, f"{each.exact or 0:z,.1f}"][: len(header)]
             for number, each in enumerate(self.replies, 1)
         ]
-        deed = "none that pays was found"
-        if self.arm is not None and not isinstance(strategy := self.replies[self.arm - 1].strategy, PlayerFactory):
-            deed = f"arm {self.arm} {strategy.words()}"
+        description = "none that pays was found"
+        if self.arm is not None and not isinstance(strategy := self.replies[self.arm - 1].strategy, Factory):
+            description = f"arm {self.arm} {strategy.words()}"
         honest = f", against {estimate(self.deviation.outcome.regret[-1])} with honest arms" * (self.arm is not None)
         lines: Lines = [
-            ("deviation", deed),
+            ("deviation", description),
             ("gain", f"{self.deviation.estimate('gain')} selections, measured on fresh paired runs"),
             ("regret", f"{self.deviation.estimate('regret')}{honest}"),
             ("note", self.stopped and f"the search met {self.stopped}, and a longer one may find more"),

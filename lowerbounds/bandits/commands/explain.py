@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lowerbounds.bandits.commands import names
 from lowerbounds.bandits.commands.lesson_result import Scenario, TriggerLesson
-from lowerbounds.bandits.commands.simulating import RUNS
+from lowerbounds.bandits.commands.setting import RUNS
 from lowerbounds.bandits.game import BanditGame
 from lowerbounds.bandits.replies import MEASURING
 from lowerbounds.bandits.simulation import History, pure, simulate

@@ -1,17 +1,16 @@
-"""From what the user typed or passed to a mechanism, a bandit instance, arms or a claim."""
+"""Finding the mechanism, the bandit instance, the arms' strategies or the claim that a user has named or passed."""
 
 import inspect
 import math
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from typing import Any, TypeAlias
 
-from lowerbounds.api.catalogue import Entry
-from lowerbounds.bandits.game import BanditGame, PlayerFactory
+from lowerbounds.bandits.game import BanditGame
 from lowerbounds.bandits.instances import INSTANCES, LARGEST, Instance, instance_from
 from lowerbounds.bandits.mechanisms import MECHANISMS
 from lowerbounds.bandits.simulation import ArmStrategy
@@ -21,47 +20,27 @@ from lowerbounds.core.errors import InputError, unknown
 from lowerbounds.core.files import PathLike, read_json
 from lowerbounds.core.numbers import Number, exact
 from lowerbounds.core.specs import bind, looks_like_path, parse_spec
-from lowerbounds.submissions.loading import load_class
+from lowerbounds.submissions.resolving import Factory, Interface, has_methods, resolve
 
-PlayerLike: TypeAlias = PathLike | Callable[..., Any]
+CodeLike: TypeAlias = PathLike | Callable[..., Any]
 InstanceLike: TypeAlias = PathLike | Mapping[str, Any]
-ArmsLike: TypeAlias = PlayerLike | Sequence[PlayerLike] | Mapping[int, PlayerLike]
+ArmsLike: TypeAlias = CodeLike | Sequence[CodeLike] | Mapping[int, CodeLike]
 
-_METHODS = {
-    "mechanism": {"select": "select(self, reports)", "update": "update(self, arm, reward)"},
-    "strategy": {"report": "report(self, mean, rivals)"},
-}
+STRATEGY_NAMES = (*PRESETS, "features")
 
-
-def _player(given: PlayerLike, kind: str, built_in: Mapping[str, Any]) -> PlayerFactory:
-    shape = f"a class with {' and '.join(_METHODS[kind].values())}"
-
-    def fits(factory: type) -> bool:
-        return all(callable(getattr(factory, name, None)) for name in _METHODS[kind]) and not inspect.isabstract(
-            factory
-        )
-
-    if isinstance(given, str | os.PathLike):
-        name = os.fspath(given)
-        spec = parse_spec(name)
-        if spec.file is None and spec.name not in built_in:
-            raise InputError(f"{unknown(kind, spec.name or name, built_in)} Or give a file, as mine.py:Name.")
-        factory = load_class(spec.file, spec.name, kind, fits, shape) if spec.file else built_in[spec.name or ""]
-        player = PlayerFactory(name, factory, bind(factory, spec.parameters, spec.file or spec.name or name, skip=1))
-    elif callable(given) and (not isinstance(given, type) or fits(given)):
-        player = PlayerFactory(getattr(getattr(given, "func", given), "__name__", kind), given)
-    else:
-        raise InputError(f"A {kind} is {shape}. Pass the class itself, not {given!r}.")
-    try:
-        inspect.signature(player.factory).bind(None, **player.parameters)
-    except TypeError as error:
-        raise InputError(f"Cannot build {player.name}: {error}. Its __init__ must take the problem first.") from None
-    return player
+_HINT = "Or give a file, as mine.py:Name."
+_MECHANISM = Interface(
+    "mechanism",
+    "a class with select(self, reports) and update(self, arm, reward)",
+    has_methods("select", "update"),
+    _HINT,
+)
+_STRATEGY = Interface("strategy", "a class with report(self, mean, rivals)", has_methods("report"), _HINT)
 
 
-def mechanism(given: PlayerLike) -> PlayerFactory:
+def mechanism(given: CodeLike) -> Factory:
     """A built-in name, `file.py:Name` or a class."""
-    return _player(given, "mechanism", MECHANISMS)
+    return resolve(given, _MECHANISM, MECHANISMS)
 
 
 def instance(given: InstanceLike) -> tuple[str, Instance, dict[str, Any]]:
@@ -100,10 +79,10 @@ def _defaults(factory: Callable[..., Any]) -> dict[str, Any]:
     return {name: parameter.default for name, parameter in inspect.signature(factory).parameters.items()}
 
 
-def strategy(given: PlayerLike, game: BanditGame) -> ArmStrategy:
+def strategy(given: CodeLike, game: BanditGame) -> ArmStrategy:
     spec = parse_spec(given) if isinstance(given, str) else None
-    if spec is None or spec.file is not None or spec.name not in (*PRESETS, "features"):
-        return _player(given, "strategy", dict.fromkeys([*PRESETS, "features"]))
+    if spec is None or spec.file is not None or spec.name not in STRATEGY_NAMES:
+        return resolve(given, _STRATEGY, dict.fromkeys(STRATEGY_NAMES))
     if spec.name == "honest":
         if spec.parameters:
             raise InputError("honest takes no parameters.")
@@ -132,8 +111,8 @@ def strategy(given: PlayerLike, game: BanditGame) -> ArmStrategy:
 def strategies(given: ArmsLike | None, game: BanditGame) -> list[ArmStrategy]:
     """One for each arm, from one for all, one for each, or some under their numbers (from 1), as in `2=bid`."""
     count = game.instance.arms
-    numbered: list[tuple[Any, PlayerLike]] = list(given.items()) if isinstance(given, Mapping) else []
-    plain: list[PlayerLike] = []
+    numbered: list[tuple[Any, CodeLike]] = list(given.items()) if isinstance(given, Mapping) else []
+    plain: list[CodeLike] = []
     if given is not None and not isinstance(given, Mapping):
         for each in given if isinstance(given, Sequence) and not isinstance(given, str) else [given]:
             if isinstance(each, str) and (match := re.fullmatch(r"\s*(\d{1,9})\s*=\s*(.*)", each, re.DOTALL)):
@@ -154,7 +133,7 @@ def strategies(given: ArmsLike | None, game: BanditGame) -> list[ArmStrategy]:
 
 def bound(expression: Number, game: BanditGame, parameters: Mapping[str, Any]) -> Claim:
     """Arithmetic on T, K, d, and the numeric parameters of the instance and the mechanism."""
-    values = _defaults(game.mechanism.factory) | dict(game.mechanism.parameters) | dict(parameters)
+    values = _defaults(game.mechanism.create) | dict(game.mechanism.parameters) | dict(parameters)
     values |= {"T": game.rounds, "K": game.instance.arms, "d": game.instance.dimension}
     numeric = {key: value for key, value in values.items() if type(value) in (int, float, Fraction)}
     variables = {key: partial(exact, value, key) for key, value in numeric.items()}
@@ -170,23 +149,3 @@ def claim(text: Number, about: Sequence[str], game: BanditGame, parameters: Mapp
         raise InputError(f"Cannot read the claim {str(text)[:80]!r}. This command takes {forms}.")
     limit = bound(right, game, parameters)
     return subject, replace(limit, vacuous=limit.value >= game.rounds) if subject == "gain" else limit
-
-
-def catalogue() -> dict[str, list[Entry]]:
-    """The sections that `list` shows for this game."""
-
-    def entries(factories: Mapping[str, Callable[..., Any]], skip: int) -> list[Entry]:
-        return [
-            Entry(name, tuple(_defaults(each))[skip:], (inspect.getdoc(each) or "").partition("\n")[0])
-            for name, each in factories.items()
-        ]
-
-    parameters = tuple(each.name for each in fields(Tactic))
-    arms = [
-        Entry(name, parameters if preset else (), says.replace("`", "")) for name, (preset, says) in PRESETS.items()
-    ]
-    return {
-        "bandit mechanisms": entries(MECHANISMS, 1),
-        "bandit instances": entries(INSTANCES, 0),
-        "bandit arms": [*arms, Entry("features", ("y",), "With θ unknown, pretends that its features are y.")],
-    }

@@ -1,4 +1,4 @@
-"""What all bandit results share, and those of `bandit run` and `bandit replay`."""
+"""What the results of all bandit commands share: a measurement, and the verdict on a claim about it."""
 
 import math
 from abc import abstractmethod
@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lowerbounds.api.result import Judged, Verdict
-from lowerbounds.bandits.simulation import submitted_players
-from lowerbounds.bandits.statistics import Estimate, runs_to_refute
-from lowerbounds.bandits.views.arms import arms_table, measured, per_arm
+from lowerbounds.bandits.game import is_batched
+from lowerbounds.bandits.simulation import submitted_code
+from lowerbounds.bandits.statistics import runs_to_refute
 from lowerbounds.bandits.witness import BanditWitness
 from lowerbounds.core.claims import Claim
 from lowerbounds.core.files import PathLike
@@ -34,7 +34,7 @@ class BanditResult(Judged):
     @property
     def assumptions(self) -> tuple[str, ...]:
         taken = self.witness.measurement
-        batched = dict.fromkeys(each.name for each in submitted_players(taken.game, taken.profile) if each.batched)
+        batched = dict.fromkeys(each.name for each in submitted_code(taken.game, taken.profile) if is_batched(each))
         return tuple(f"{name} keeps its runs apart: no run's state or luck affects another" for name in batched)
 
     def save_trace(self, path: PathLike) -> None:
@@ -94,50 +94,3 @@ class BanditResult(Judged):
 
     @abstractmethod
     def _blocks(self, full: bool) -> list[str]: ...
-
-
-@dataclass(frozen=True, kw_only=True)
-class BanditRun(BanditResult):
-    @property
-    def regret(self) -> float:
-        return self.witness.measurement.estimate("regret").mean
-
-    @property
-    def selections(self) -> list[float]:
-        return [each.mean for each in per_arm(self.witness.measurement)["selections"]]
-
-    @property
-    def eliminated(self) -> list[float]:
-        """The share of the runs in which each arm was eliminated; 0 if the mechanism has no `alive`."""
-        return [each.mean for each in per_arm(self.witness.measurement)["eliminated"]]
-
-    def _fields(self) -> dict[str, Any]:
-        return measured(self.witness.measurement)
-
-    def _blocks(self, full: bool) -> list[str]:
-        taken = self.witness.measurement
-        return [arms_table(taken, full), fields([("regret", taken.estimate("regret"))])]
-
-
-@dataclass(frozen=True, kw_only=True)
-class BanditReplay(BanditRun):
-    recorded: float
-    """The mean that the witness holds."""
-
-    @property
-    def mean(self) -> Estimate:
-        return self.witness.measurement.estimate(self.witness.quantity)
-
-    @property
-    def reproduced(self) -> bool:
-        return math.isclose(self.mean.mean, self.recorded, rel_tol=1e-9, abs_tol=1e-9)
-
-    def _fields(self) -> dict[str, Any]:
-        taken = measured(self.witness.measurement, **{self.witness.quantity: self.mean})
-        return taken | {"recorded": self.recorded, "reproduced": self.reproduced}
-
-    def _blocks(self, full: bool) -> list[str]:
-        taken = self.witness.measurement
-        same = "the same as in the witness" if self.reproduced else f"the witness has {self.recorded:,.2f}"
-        lines: Lines = [("regret", taken.estimate("regret"))] * (self.witness.quantity == "gain")
-        return [arms_table(taken, full), fields([(self.witness.quantity, f"{self.mean}; {same}"), *lines])]

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from lowerbounds.api import shared
 from lowerbounds.api.declaration import command
+from lowerbounds.api.parameter import Parameter
 from lowerbounds.commands.confirm import lower_bounds, upper_bounds
 from lowerbounds.commands.confirm.result import ConfirmResult, Finding
 from lowerbounds.commands.confirm.settings import DEFAULT_GRID, FULL_GRID, Grid
@@ -26,7 +28,14 @@ STUDIES: dict[str, Callable[[Grid], Finding]] = {
 BANDITS = "bandits"
 
 
-@command
+@command(
+    Parameter("only", "KEYS", "Such as 3.3, 4.4a, 4.4b, C.1, rook or bandits.", multiple=True),
+    shared.SEED,
+    *shared.LIMITS,
+    replace(shared.FULL, only=None),
+    shared.JSON,
+    details="With --full, the grids are larger and are printed.",
+)
 def confirm(*, full: bool = False, only: Iterable[str] | str = (), seed: int = 0) -> ConfirmResult:
     """Test every numbered result of the paper, the rook repair, and the claims of the slides on bandits.
 

@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
+from lowerbounds.api import shared
 from lowerbounds.api.declaration import command
+from lowerbounds.api.parameter import Parameter
 from lowerbounds.commands.hunt.result import HuntResult
 from lowerbounds.commands.hunt.search import Hunt
 from lowerbounds.commands.hunt.small_instances import SmallInstance, every_small_instance
 from lowerbounds.commands.names import LearnerLike, Trust, learner_factory
-from lowerbounds.commands.setting import question_about, with_claim
-from lowerbounds.commands.solve import timed
+from lowerbounds.commands.setting import question_about, with_claim, with_horizon
 from lowerbounds.commands.verify import verified
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import InputError, Undecided
@@ -24,7 +26,24 @@ from lowerbounds.search.question import Question
 MOST_NODES = 30
 
 
-@command
+@command(
+    shared.LEARNER,
+    replace(shared.CLAIM, required=True),
+    replace(shared.AGENT_MODEL, help="revealed-arb (default), revealed-std or weighted."),
+    replace(shared.GAMMA, help="Discount of weighted agents, such as 9/10."),
+    shared.TIES,
+    shared.ROUNDS,
+    shared.SEED,
+    *shared.LEARNER_OPTIONS,
+    shared.HASH_SEED,
+    Parameter("max_nodes", "N", "The largest instances to try. Default: 7.", type=int),
+    Parameter("instances", "N", "Instances to try; the result is repeatable.", type=int),
+    replace(shared.TIMEOUT, help="Seconds to hunt. Default: 20, or none with --instances."),
+    replace(shared.OUTPUT, help="Write the instance that is found."),
+    shared.TRACE,
+    *shared.LIMITS_AND_PRINTING,
+    details="Example: lowerbounds hunt conservative --claim 'k_in*k_out*ldim'",
+)
 def hunt(
     learner: LearnerLike,
     *,
@@ -55,19 +74,19 @@ def hunt(
     )
     if game.agents.random:
         raise InputError(f"hunt needs deterministic agents, not {game.agents.model}.")
-    who = timed(learner_factory(learner, parameters, trust, ignore_state_key), game)
+    factory = with_horizon(learner_factory(learner, parameters, trust, ignore_state_key), game)
 
     def ask(sketch: SmallInstance) -> Question:
-        return with_claim(Question(Rules(sketch.instance(), game.agents), rounds=game.rounds, seed=seed), claim, who)
+        return with_claim(Question(Rules(sketch.instance(), game.agents), rounds=game.rounds, seed=seed), claim, factory)
 
     # A claim that has no value on three nodes in a row with four hypotheses is mistyped, not unlucky.
     ask(SmallInstance(3, frozenset({(0, 1), (1, 2)}), frozenset(range(4))))
-    search = Hunt(who, ask, max_nodes, seed)
+    search = Hunt(factory, ask, max_nodes, seed)
     found = search.run(Budget(math.inf if timeout is None and instances else timeout), most)
     coverage, notes, instance, refutation = search.coverage, [], None, None
     if found is not None:
         question = ask(found)
-        refutation = verified("the one found", question, who, Budget(max_states=20_000))
+        refutation = verified("the one found", question, factory, Budget(max_states=20_000))
         if refutation.verdict != "refuted":
             raise Undecided("A counterexample did not survive its check. Is the learner deterministic?")
         instance = data_of(question.instance, game.agents)
@@ -80,7 +99,7 @@ def hunt(
         notes.append(f"Skipped {coverage.skipped:,} instances. The last: {coverage.refusal}")
     counts = ("settled", "unsettled", "skipped", "every_up_to", "largest")
     return HuntResult(
-        learner=who.name,
+        learner=factory.name,
         agents=game.agents,
         claim=str(claim),
         instance=instance,

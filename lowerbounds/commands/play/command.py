@@ -1,17 +1,31 @@
 """`play`: be the learner yourself."""
 
+from dataclasses import replace
 from typing import Unpack
 
+from lowerbounds.api import shared
 from lowerbounds.api.declaration import command
 from lowerbounds.commands.examples import with_example_parameters
 from lowerbounds.commands.names import InstanceLike
+from lowerbounds.commands.play import terminal
 from lowerbounds.commands.play.game import Game
-from lowerbounds.commands.setting import GameOptions, question_about
+from lowerbounds.commands.setting import GameOptions, note_if_nothing_is_random, question_about
 from lowerbounds.core.errors import InputError
-from lowerbounds.core.notices import no_effect
 
 
-@command
+@command(
+    shared.INSTANCE,
+    *terminal.WEB_OPTIONS,
+    shared.HYPOTHESES,
+    *shared.AGENTS,
+    replace(shared.ROUNDS, help="Play at most T rounds. Default for random agents: 20."),
+    shared.SEED,
+    replace(shared.TRACE, help="Keep the game in this file, after every move."),
+    shared.JSON,
+    details="Example: lowerbounds play layered-tree:k1=2,k2=2 --web",
+    supervised=False,
+    in_terminal=terminal.interactive,
+)
 def play(instance: InstanceLike, **game: Unpack[GameOptions]) -> Game:
     """Start a game in which the caller is the learner.
 
@@ -21,6 +35,5 @@ def play(instance: InstanceLike, **game: Unpack[GameOptions]) -> Game:
     if game.get("target") is not None:
         raise InputError("play takes no target: the adversary chooses it, and tells you at the end.")
     name, question = question_about(with_example_parameters(instance), **game)
-    if "seed" in game and not question.agents.random:
-        no_effect("--seed", f"{question.agents.model} agents leave nothing to chance")
+    note_if_nothing_is_random(question, seed=game.get("seed"))
     return Game(name, question)

@@ -4,25 +4,31 @@ import hashlib
 import json
 import os
 import shlex
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from importlib.metadata import version
 from itertools import chain
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
+from lowerbounds.api import shared
+from lowerbounds.api.declaration import Command, command, declaration_of
+from lowerbounds.api.outputs import check_sweep_output, same_file
+from lowerbounds.api.parameter import Parameter
 from lowerbounds.commands.jobs import report_of
 from lowerbounds.commands.sweep.opened_files import hash_of, unchanged
-from lowerbounds.commands.sweep.progress import Progress, exclusive
+from lowerbounds.commands.sweep.progress import Progress, locked
 from lowerbounds.commands.sweep.ranges import RANGED_OPTIONS, cells, notebook_in, passed_over
-from lowerbounds.commands.sweep.result import SweepResult
+from lowerbounds.commands.sweep.result import SweepResult, outcome_of
 from lowerbounds.commands.sweep.row import Fields, Row, identity, numbers_in
-from lowerbounds.commands.sweep.tasks import KINDS, RowResult, Task
+from lowerbounds.commands.sweep.tasks import RowResult, Task, all_jobs, location_of
 from lowerbounds.commands.sweep.worker_pools import on_a_cluster, on_this_machine
+from lowerbounds.commands.table import load
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import InputError, abridged, unknown
 from lowerbounds.core.files import PathLike, read_bytes
@@ -31,11 +37,11 @@ from lowerbounds.core.specs import parse_spec
 from lowerbounds.learners.built_in import LEARNERS
 from lowerbounds.submissions.needed_files import Bundle, bundle_of, files_named_in
 from lowerbounds.submissions.supervisor import Limits
-from lowerbounds.views.text import counted
+from lowerbounds.views.text import counted, printable
 
 Names = PathLike | Iterable[PathLike]
 
-_BUDGETS = ("timeout", "max_states", "memory")
+_BUDGETS = [each.name for each in shared.BUDGET]
 
 
 class _Plan(NamedTuple):
@@ -51,6 +57,65 @@ class SweepInterrupted(KeyboardInterrupt):
         self.result = result
 
 
+def _with_progress(sweep: Callable[..., SweepResult], typed: dict[str, Any]) -> Callable[..., SweepResult]:
+    """On the command line each row is announced, and after Ctrl-C the finished rows are still printed."""
+
+    def announce(finished: int, planned: int, row: Fields) -> None:
+        subject = " on ".join(filter(None, (row["learner"], row["instance"])))
+        print(printable(f"[{finished}/{planned}] {subject}: {outcome_of(row)}"), file=sys.stderr, flush=True)
+
+    def run(**arguments: Any) -> SweepResult:
+        try:
+            return sweep(**arguments, progress=announce)
+        except SweepInterrupted as interruption:
+            return interruption.result
+
+    return run
+
+
+@command(
+    replace(shared.LEARNER, name="learners", multiple=True),
+    Parameter(
+        "instances",
+        "INSTANCE",
+        "May be repeated.",
+        flags=("-i", "--instance"),
+        multiple=True,
+        required=True,
+        code="construction",
+    ),
+    replace(shared.OUTPUT, help="CSV if it ends in .csv, else JSON lines.", required=True),
+    Parameter(
+        "job",
+        "JOB",
+        "verify, attack, solve, prove, bandit-run or bandit-attack. Default: verify, or solve without learners.",
+    ),
+    shared.HYPOTHESES,
+    shared.CLAIM,
+    shared.AT_LEAST,
+    *shared.AGENTS,
+    replace(shared.ROUNDS, type=str),  # text, because it may be a range
+    Parameter("runs", "N", "Games to play, where they are random."),
+    replace(shared.SEED, type=str),
+    shared.TARGET,
+    *shared.LEARNER_OPTIONS,
+    replace(shared.HASH_SEED, only=None),
+    Parameter("arms", "[N=]STRATEGY", "For bandit-run, as there.", flags=("--arm",), multiple=True, code="strategy"),
+    Parameter("under_reporting", help="For bandit jobs: arms may report less than their means.", type=bool),
+    Parameter("see_rivals", help="For bandit jobs: arms see their rivals' means.", type=bool),
+    *shared.BUDGET,
+    Parameter("workers", "N", "Rows to run at once. Default: one for each core.", type=int),
+    Parameter("scheduler", "ADDRESS", "Run the rows on this Dask cluster."),
+    *(replace(each, only=None) for each in shared.LIMITS),
+    shared.FULL,
+    shared.JSON,
+    details="A learner may be a folder of submissions. Parameters, the agents' options, --rounds, --runs and --seed "
+    "take ranges (2..5, 2..10..2) and lists (2|4|8; in options also 2,4,8). Run the same command again to resume.\n\n"
+    "Example: lowerbounds sweep homework/ halving -i star:k=2..5 --claim 'H - 1' -o rows.csv",
+    supervised=False,  # each row is
+    in_terminal=_with_progress,
+    guarded=False,  # its rows run in other processes, and its inputs are known only once folders and ranges are expanded
+)
 def sweep(
     learners: Names,
     instances: Names,
@@ -69,28 +134,32 @@ def sweep(
     and `seed`, a list or a range gives a row for each value. Rows that the file already holds are not run again.
     `progress` is called with the rows finished, the rows in all, and the latest row.
     """
-    who, where = _names(learners), _names(instances)
+    learners, instances = _names(learners), _names(instances)
     options = {name: value for name, value in options.items() if value is not None}
-    job = job or ("verify" if who else "solve")
+    job = job or ("verify" if learners else "solve")
     limits = Limits.taken_from(options)
-    _check(job, who, where, options)
+    if os.name != "posix":
+        raise InputError("A sweep needs Linux or macOS, or WSL on Windows.")
+    if (location := location_of(job)) is None:
+        raise unknown("job", job, all_jobs())
+    _check(job, load(location), learners, instances, options)
     if workers is not None and whole(workers, "workers", 1) and scheduler is not None:
         raise InputError("--workers is for this machine. With --scheduler, the cluster's threads decide.")
-    plans = _plans(job, who, where, options, limits, path)
+    plans = _plans(job, location, learners, instances, options, limits, path)
     inputs = {file for plan in plans.values() for file in chain(plan.task.files, *plan.bundles)}
-    _check_output(path, inputs)
+    check_sweep_output(path, sorted(inputs))
     lost: list[BaseException] = []
-    with exclusive(path):
-        ledger = Progress(path, {key: plan.row for key, plan in plans.items()}, inputs)
-        resumed, interrupted = ledger.rows, False
+    with locked(path):
+        sweep_file = Progress(path, {key: plan.row for key, plan in plans.items()}, inputs)
+        resumed, interrupted = sweep_file.rows, False
         due = []
 
         def record(plan: _Plan, outcome: RowResult) -> None:
-            ledger.add(row := plan.row | _results(outcome), outcome.trace)
+            sweep_file.add(row := plan.row | _results(outcome), outcome.trace)
             if progress is not None:
-                progress(len(ledger.finished), len(plans), row)
+                progress(len(sweep_file.finished), len(plans), row)
 
-        for plan in [plan for key, plan in plans.items() if key not in ledger.finished]:
+        for plan in [plan for key, plan in plans.items() if key not in sweep_file.finished]:
             if notebook := notebook_in(plan.row["learner"] or ""):
                 record(plan, RowResult(InputError.exit_code, 0.0, report_of(_not_run(notebook)).fields))
             else:
@@ -108,14 +177,14 @@ def sweep(
                         record(due[number], outcome)
         except KeyboardInterrupt:
             interrupted = True
-        ledger.tidy()
+        sweep_file.tidy()
     result = SweepResult(
-        rows=ledger.rows,
+        rows=sweep_file.rows,
         path=os.fspath(path),
         planned=len(plans),
         resumed=len(resumed),
         interrupted=interrupted,
-        notes=tuple(_notes(who, path, ledger.rows, resumed, lost)),
+        notes=tuple(_notes(learners, path, sweep_file.rows, resumed, lost)),
     )
     if interrupted:
         raise SweepInterrupted(result)
@@ -152,19 +221,6 @@ def _not_run(notebook: str) -> InputError:
     )
 
 
-def _check_output(path: PathLike, inputs: Collection[str]) -> None:
-    """Any other file that holds something is refused when it is read, unless it is a sweep's."""
-    for file in sorted(inputs):
-        if _same_file(file, path):
-            raise InputError(f"Cannot write {path}: it is {file}, which this sweep reads. Choose another name.")
-    if Path(os.path.realpath(path)).suffix in (".py", ".ipynb"):
-        raise InputError(f"Cannot write {path}: that is the name of a source file. Use .csv or .jsonl.")
-
-
-def _same_file(one: PathLike, other: PathLike) -> bool:
-    return os.path.exists(one) and os.path.exists(other) and os.path.samefile(one, other)
-
-
 def _names(given: Names) -> list[str]:
     names = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     for name in names:
@@ -173,19 +229,17 @@ def _names(given: Names) -> list[str]:
     return [os.fspath(name) for name in names]
 
 
-def _check(job: str, learners: list[str], instances: list[str], options: Mapping[str, Any]) -> None:
+def _check(job: str, declared: Command, learners: list[str], instances: list[str], options: Mapping[str, Any]) -> None:
     """Refuse at once what would fail in every row."""
-    if os.name != "posix":
-        raise InputError("A sweep needs Linux or macOS, or WSL on Windows.")
-    if job not in KINDS:
-        raise unknown("job", job, KINDS)
-    player = KINDS[job].player
+    *tested, _ = (each.code for each in declared.parameters if each.positional)
     if not instances:
         raise InputError("A sweep needs an instance: -i 'star:k=2..5'.")
-    if bool(learners) != bool(player):
-        raise InputError(f"{job} needs a {player}." if player else f"{job} is about all learners, so name none.")
-    for name in sorted(options.keys() - KINDS[job].options()):
-        raise InputError(f"--{name.replace('_', '-').replace('arms', 'arm')} does not apply to the job {job}.")
+    if bool(learners) != bool(tested):
+        raise InputError(f"{job} needs a {tested[0]}." if tested else f"{job} is about all learners, so name none.")
+    for name in sorted(options):
+        if name not in declared.keywords or declared.keywords[name].positional:
+            flag = declaration_of(sweep).keywords.get(name, Parameter(name)).spellings[-1].partition("/")[0]
+            raise InputError(f"{flag} does not apply to the job {job}.")
     Budget(**{name: options[name] for name in _BUDGETS if name in options})
     for name in learners:
         if notebook := notebook_in(name):
@@ -194,31 +248,39 @@ def _check(job: str, learners: list[str], instances: list[str], options: Mapping
             spec = parse_spec(name)
             if spec.file is not None:
                 read_bytes(spec.file)
-            elif player == "learner" and spec.name not in (*LEARNERS, "exec"):
+            elif tested == ["learner"] and spec.name not in (*LEARNERS, "exec"):
                 raise InputError(f"{unknown('learner', str(spec.name), LEARNERS)} No such folder exists either.")
 
 
 def _plans(
-    job: str, who: list[str], where: list[str], given: Mapping[str, Any], limits: Limits, output: PathLike
+    job: str,
+    location: str,
+    learners: list[str],
+    instances: list[str],
+    given: Mapping[str, Any],
+    limits: Limits,
+    output: PathLike,
 ) -> dict[str, _Plan]:
+    keywords = load(location).keywords
+    *tested, instance_parameter = (each for each in keywords.values() if each.positional)
     budgets = {name: value for name, value in given.items() if name in _BUDGETS}
-    options = {name: _plain(name, value) for name, value in given.items() if name not in _BUDGETS}
+    options = {name: _plain(keywords[name], value) for name, value in given.items() if name not in _BUDGETS}
     setup, folder = [version("lowerbounds"), budgets, vars(limits)], os.getcwd()
 
     @cache
     def files(spec: str) -> tuple[list[str], Bundle, list[str]]:
         # A learner's file may start its own sweep, and so name the output without reading it.
         bundle = {
-            file: each for file, each in bundle_of(spec).items() if file.endswith(".py") or not _same_file(file, output)
+            file: each for file, each in bundle_of(spec).items() if file.endswith(".py") or not same_file(file, output)
         }
         return files_named_in(spec), bundle, [hashlib.sha256(data).hexdigest() for data, _ in bundle.values()]
 
     plans = {}
-    for learner, instance, chosen, parameters in cells(who, where, options, LEARNERS):
-        specs = learner.name, instance.name, chosen.get("hypotheses"), *chosen.get("arms", ())
-        used = [files(spec) for spec in specs if spec]
-        # A key is its author's claim, and a grader has no reason to believe it.
-        graded = {"ignore_state_key": True} if learner.submitted and KINDS[job].player == "learner" else {}
+    for learner, instance, chosen, parameters in cells(learners, instances, options, LEARNERS):
+        named = {each.name: learner.name for each in tested} | {instance_parameter.name: instance.name} | chosen
+        used = [files(spec) for each in keywords.values() if each.is_input for spec in each.texts(named) if spec]
+        # A learner's state_key() is its author's claim, which whoever grades a folder has no reason to believe.
+        graded = {"ignore_state_key": True} if learner.submitted and "ignore_state_key" in keywords else {}
         made_from = json.dumps([setup, graded, [sums for _, _, sums in used]], sort_keys=True)
         row = Row(
             job=job,
@@ -230,29 +292,22 @@ def _plans(
             options=chosen,
             digest=hashlib.sha256(made_from.encode()).hexdigest()[:16],
         )
-        player = KINDS[job].player
-        arguments = {
-            **({player: learner.name} if player else {}),
-            "instance": instance.name,
-            **graded,
-            **chosen,
-            **budgets,
-        }
-        task = Task(job, arguments, limits, folder, tuple(name for names, _, _ in used for name in names))
+        arguments = graded | named | budgets
+        task = Task(location, arguments, limits, folder, tuple(name for names, _, _ in used for name in names))
         fields = msgspec.structs.asdict(row)
         plans[identity(fields)] = _Plan(fields, task, [bundle for _, bundle, _ in used if bundle])
     return plans
 
 
-def _plain(name: str, value: Any) -> Any:
+def _plain(parameter: Parameter, value: Any) -> Any:
     """An option as a row can hold it."""
-    if name in ("arms", "trust"):
+    if parameter.multiple:
         return _names(value)
-    if name in RANGED_OPTIONS or isinstance(value, bool | str):
+    if parameter.name in RANGED_OPTIONS or isinstance(value, bool | str):
         return value
     if isinstance(value, int | float | Fraction | os.PathLike):
         return str(value)
-    raise InputError(f"In a sweep, give {name} as on the command line, and not as {value!r}.")
+    raise InputError(f"In a sweep, give {parameter.name} as on the command line, and not as {value!r}.")
 
 
 def _results(outcome: RowResult) -> Fields:

@@ -9,7 +9,7 @@ from pathlib import Path
 from lowerbounds.commands.sweep.csv_file import CsvLayout, read_csv
 from lowerbounds.commands.sweep.row import SWEEP_FORMAT, Entry, Fields, checked
 from lowerbounds.core.errors import InputError
-from lowerbounds.core.files import PathLike, read_bytes
+from lowerbounds.core.files import PathLike, read_bytes, read_text
 
 _LINE_START = json.dumps({"format": SWEEP_FORMAT})[:-1]
 
@@ -43,8 +43,8 @@ def parse(path: PathLike, data: bytes) -> tuple[Layout, list[Entry]]:
             with suppress(InputError):  # the kill may have come in the middle of a character
                 if (found := parse(path, data[: error.start])) == parse(path, data.rpartition(b"\n")[0] + b"\n"):
                     return found
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path} is not UTF-8 text (line {line}). Save it as UTF-8.") from None
+        read_text(path)  # fails too, with the usual message
+        raise
     except ValueError as error:
         raise InputError(f"{path} is not a file of {SWEEP_FORMAT}: {error}.") from None
 

@@ -86,19 +86,19 @@ class Progress:
                 if remarks or row is None or row["exit_code"] != InputError.exit_code:
                     kept.append(Entry(row, remarks))
             elif remarks or (annotated and key not in placed):
-                kept.append(Entry(self.finished.get(key) or _awaited(row), remarks))
+                kept.append(Entry(self.finished.get(key) or _without_result(row), remarks))
                 placed.add(key)
         return kept + [Entry(row, {}) for row in self.rows if identity(row) not in placed]
 
 
-def _awaited(row: Fields) -> Fields:
+def _without_result(row: Fields) -> Fields:
     """A row that is out of date, without its result. It holds the user's remarks until it has been run again."""
-    told = {"exit_code": Undecided.exit_code, "error": "Out of date. Run the sweep again."}
-    return checked({name: row[name] for name in _QUESTION} | told)
+    outcome = {"exit_code": Undecided.exit_code, "error": "Out of date. Run the sweep again."}
+    return checked({name: row[name] for name in _QUESTION} | outcome)
 
 
 @contextmanager
-def exclusive(path: PathLike) -> Iterator[None]:
+def locked(path: PathLike) -> Iterator[None]:
     """Two sweeps on one file would lose each other's rows. The lock ends with the process, however that ends."""
     import fcntl
 

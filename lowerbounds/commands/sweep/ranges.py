@@ -153,9 +153,11 @@ def _settings(options: Mapping[str, Any]) -> list[tuple[dict[str, Any], dict[str
 def cells(
     learners: Sequence[str], instances: Sequence[str], options: Mapping[str, Any], built_in: Iterable[str]
 ) -> Iterator[Cell]:
-    who = [choice for pattern in learners for choice in _learners(pattern, built_in)] or [Choice(None, None, {})]
-    where = [choice for pattern in instances for choice in _expanded(pattern)]
-    for learner, instance, (chosen, varied) in _combinations([who, where, _settings(options)]):
+    learner_choices = [choice for pattern in learners for choice in _learners(pattern, built_in)] or [
+        Choice(None, None, {})
+    ]
+    instance_choices = [choice for pattern in instances for choice in _expanded(pattern)]
+    for learner, instance, (chosen, varied) in _combinations([learner_choices, instance_choices, _settings(options)]):
         swept = instance.swept | varied
         swept |= {f"learner.{name}" if name in swept else name: value for name, value in learner.swept.items()}
         numbers = {name: Fraction(value) for name, value in swept.items() if is_number(value)}

@@ -5,14 +5,13 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from lowerbounds.commands.sweep.tasks import KINDS
+from lowerbounds.commands.sweep.tasks import all_jobs, location_of
 
 SWEEP_FORMAT = "lowerbounds-sweep/1"
 
 Fields = dict[str, Any]
 
 _VALUES: dict[str, tuple[object, ...]] = {
-    "job": tuple(KINDS),
     "scope": (None, "exact", "horizon", "at-least", "unbounded", "sample"),
     "verdict": (None, "holds", "refuted", "inconclusive"),
     "exit_code": (0, 1, 2, 3, 4),
@@ -71,7 +70,8 @@ def checked(fields: Fields) -> Fields:
     if (found := fields.get("format")) != SWEEP_FORMAT:
         raise ValueError(f"its format is {found!r}")
     row = msgspec.structs.asdict(msgspec.convert(fields, Row, strict=False))
-    for name, values in _VALUES.items():
+    jobs = {} if location_of(row["job"]) else {"job": tuple(all_jobs())}
+    for name, values in (jobs | _VALUES).items():
         if row[name] not in values:
             known = ", ".join(str(each) for each in values if each is not None)
             raise ValueError(f"its {name} is {row[name]!r}, and not one of {known}")

@@ -17,14 +17,15 @@ from typing import Any
 
 from lowerbounds.commands.jobs import Job
 from lowerbounds.commands.sweep.opened_files import Hashes, Recorder
-from lowerbounds.commands.sweep.tasks import KINDS, RowResult, Task
+from lowerbounds.commands.sweep.tasks import RowResult, Task
+from lowerbounds.commands.table import load
 from lowerbounds.core.errors import Cancelled, SubmissionError
 from lowerbounds.submissions.needed_files import Bundle, unpack
 
 
 def _outcome(task: Task, bundle: Bundle | None, recorder: Recorder) -> RowResult:
     """With a bundle, the row sees those files and not this machine's."""
-    command, started = KINDS[task.job].command, time.monotonic()
+    command, started = load(task.location), time.monotonic()
     sys.dont_write_bytecode = True  # in a submission's folder, where it could outlive an edit
     with tempfile.TemporaryDirectory(prefix="lowerbounds-", ignore_cleanup_errors=True) as scratch:
         root = "" if bundle is None else os.path.join(os.path.realpath(scratch), "files")
@@ -45,11 +46,11 @@ def _outcome(task: Task, bundle: Bundle | None, recorder: Recorder) -> RowResult
         round(time.monotonic() - started, 3),
         details,
         trace,
-        _as_named_at_home(opened, task, root),
+        _as_named_in_the_sweep(opened, task, root),
     )
 
 
-def _as_named_at_home(opened: list[tuple[str, bool, str | None]], task: Task, root: str) -> Hashes:
+def _as_named_in_the_sweep(opened: list[tuple[str, bool, str | None]], task: Task, root: str) -> Hashes:
     """Paths are relative where the sweep's own are, so that a copy of the whole folder looks at its own files."""
     movable = not any(map(os.path.isabs, task.files))
     hashes: Hashes = {}

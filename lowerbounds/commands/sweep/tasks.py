@@ -1,45 +1,31 @@
-"""The kinds of job that a sweep runs, and one row's work in a form that can be sent to another machine."""
+"""The commands that a sweep can run, which it calls jobs, and one row's work in a form that can be sent elsewhere."""
 
-import inspect
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from importlib import import_module
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any
 
-from lowerbounds.commands.setting import GameOptions
+from lowerbounds.commands.table import COMMANDS, load
 from lowerbounds.submissions.supervisor import Limits
 
 
-class Kind(NamedTuple):
-    module: str
-    function: str
-    player: str | None
-    """The name of the argument that takes a learner or a mechanism, if there is one."""
-
-    @property
-    def command(self) -> Callable[..., Any]:
-        found: Callable[..., Any] = getattr(import_module(self.module), self.function)
-        return found
-
-    def options(self) -> set[str]:
-        parameters = inspect.signature(self.command).parameters.values()
-        names = {each.name for each in parameters if each.kind is each.KEYWORD_ONLY}
-        return names | set(GameOptions.__annotations__ if any(p.kind is p.VAR_KEYWORD for p in parameters) else ())
+@cache
+def location_of(job: str) -> str | None:
+    """Where the job's command is declared, or None if there is no such job. The job `bandit-run` is `bandit run`."""
+    for name, (location, _) in COMMANDS.items():
+        if name.replace(" ", "-") == job and load(location).sweepable:
+            return location
+    return None
 
 
-KINDS = {
-    "verify": Kind("lowerbounds", "verify", "learner"),
-    "attack": Kind("lowerbounds", "attack", "learner"),
-    "solve": Kind("lowerbounds", "solve", None),
-    "prove": Kind("lowerbounds", "prove", None),
-    "bandit-run": Kind("lowerbounds.bandits", "run", "mechanism"),
-    "bandit-attack": Kind("lowerbounds.bandits", "attack", "mechanism"),
-}
+def all_jobs() -> list[str]:
+    """This imports every command, so it is for messages."""
+    return [job for name in COMMANDS if location_of(job := name.replace(" ", "-"))]
 
 
 @dataclass(frozen=True)
 class Task:
-    job: str
+    location: str
+    """Of the command, as `module:function`."""
     arguments: dict[str, Any]
     limits: Limits
     folder: str

@@ -29,7 +29,7 @@ _QUIET_SECONDS = 2
 
 
 class RunnerPool:
-    """Runner processes, one for each thread that is using the crew."""
+    """Runner processes, one for each thread that is using the pool."""
 
     def __init__(self) -> None:
         self._idle: list[subprocess.Popen[bytes]] = []
@@ -88,7 +88,7 @@ def on_this_machine(tasks: Sequence[Task], workers: int | None) -> Finished:
 
 
 _pools: dict[str, RunnerPool] = {}
-"""On a Dask worker, the crew of each sweep."""
+"""On a Dask worker, the pool of each sweep."""
 
 
 def _run_remotely(sweep: str, release: str, task: bytes, *bundles: bytes) -> RowResult:
@@ -107,15 +107,15 @@ def _as_they_end(futures: Collection[Any], client: Any, scheduler: str) -> Itera
     ended: queue.SimpleQueue[Any] = queue.SimpleQueue()
     for future in futures:
         future.add_done_callback(ended.put)
-    left, deserted = len(futures), False
+    left, no_workers = len(futures), False
     while left:
         try:
             yield ended.get(timeout=_QUIET_SECONDS)
-            left, deserted = left - 1, False
+            left, no_workers = left - 1, False
         except queue.Empty:
             with suppress(OSError):  # if the scheduler has gone, its futures end with the cause
-                said, deserted = deserted, client.status == "running" and not client.nthreads()
-                if deserted and not said:
+                warned, no_workers = no_workers, client.status == "running" and not client.nthreads()
+                if no_workers and not warned:
                     logging.getLogger("lowerbounds").warning(
                         "The Dask scheduler at %s has no workers. Waiting for one; Ctrl-C stops the sweep.", scheduler
                     )

@@ -1,94 +1,71 @@
-"""`bandit run`, `bandit attack` and `bandit replay`."""
+"""`bandit attack`: how much can an arm gain by lying to a mechanism, and where do the arms settle?"""
 
 import math
 import warnings
 from collections.abc import Sequence
-from itertools import islice
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
+from lowerbounds.api import shared
 from lowerbounds.api.declaration import command
+from lowerbounds.api.parameter import Parameter
 from lowerbounds.bandits.commands import names
-from lowerbounds.bandits.commands.attack_result import BanditAttack, Equilibrium, Reply
-from lowerbounds.bandits.commands.names import ArmsLike, InstanceLike, PlayerLike
-from lowerbounds.bandits.commands.result import BanditReplay, BanditRun
-from lowerbounds.bandits.equilibrium import adaptation, double_oracle
+from lowerbounds.bandits.commands.attack_result import ArmReply, BanditAttack, Equilibrium
+from lowerbounds.bandits.commands.names import CodeLike, InstanceLike
+from lowerbounds.bandits.commands.setting import GAME, ROUNDS, RUNS, save_plot, set_up_game
+from lowerbounds.bandits.equilibrium import double_oracle
 from lowerbounds.bandits.exact import QUICK_STEPS, BestReply
 from lowerbounds.bandits.game import BanditGame
-from lowerbounds.bandits.instances import Linear
 from lowerbounds.bandits.pacing import FEWEST_RUNS, Pace, paced
 from lowerbounds.bandits.replies import MEASURING, Searcher
 from lowerbounds.bandits.simulation import (
     ArmStrategy,
-    History,
     Profile,
     check_repeatable,
     deviating,
     honesty,
-    pure,
     simulate,
 )
 from lowerbounds.bandits.statistics import RISK, Estimate, estimate, runs_to_refute
-from lowerbounds.bandits.witness import BanditWitness, Quantity, measure, read_witness
+from lowerbounds.bandits.witness import BanditWitness, Quantity, measure
 from lowerbounds.core.budget import Budget, OutOfBudget
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.files import PathLike
-from lowerbounds.core.limits import within_limit
 from lowerbounds.core.notices import no_effect
-from lowerbounds.core.numbers import Number, whole
-from lowerbounds.core.specs import parse_spec
+from lowerbounds.core.numbers import Number
 
-ROUNDS = 1000
-RUNS = 200
 EPSILON = "sqrt(T*log(T))"
 
 _EQUILIBRIUM_SECONDS = (30, 120)
 _MOST_DEFAULT_RUNS = 2000
-_MOST_ROUNDS_IN_ALL = 10**10
-_MOST_RUNS_OF_ARMS = 10**7
-_MOST_EPOCHS = 1000
-_PROBE_RUNS = 4
 _FEW_ARMS = 5
 """With more arms than this, the replies of all arms share the runs that so many would get."""
 
 
-@command
-def run(
-    mechanism: PlayerLike,
-    instance: InstanceLike,
-    *,
-    arms: ArmsLike | None = None,
-    claim: Number | None = None,
-    rounds: int = ROUNDS,
-    runs: int = RUNS,
-    seed: int = 0,
-    under_reporting: bool = False,
-    see_rivals: bool = False,
-    epochs: int = 0,
-    plot: PathLike | None = None,
-) -> BanditRun:
-    """Play a mechanism against given arms, honest by default. `claim` bounds the expected regret.
-
-    With θ unknown, `epochs` first lets all arms adapt their features over that many games.
-    """
-    name, game, parameters = _pose(mechanism, instance, rounds, runs, seed, under_reporting, see_rivals, plot)
-    limit = None if claim is None else names.claim(claim, ["regret"], game, parameters)[1]
-    profile = pure(*names.strategies(arms, game))
-    check_repeatable(game, profile)
-    if whole(epochs, "epochs", 0):
-        if not isinstance(game.instance, Linear) or profile != honesty(game) or epochs > _MOST_EPOCHS:
-            raise InputError(f"epochs, at most {_MOST_EPOCHS:,}, needs θ to be unknown and the arms to start honest.")
-        searcher = Searcher(game, seed, Budget(math.inf))
-        *_, profile = profile, *islice(adaptation(game, game.instance, searcher, _PROBE_RUNS), epochs)
-    witness = BanditWitness(measure(game, profile, runs, (seed, MEASURING, 0)), "regret", limit, RISK)
-    _plot(plot, name, game, profile, runs, seed)
-    return BanditRun(instance=name, witness=witness)
-
-
-@command
+@command(
+    *GAME,
+    replace(
+        shared.CLAIM,
+        help="An upper bound on the gain, such as 'sqrt(T)'; or 'regret <= EXPR', or 'equilibrium-regret <= EXPR'.",
+    ),
+    Parameter(
+        "equilibrium",
+        help="Search for an equilibrium too. Default: yes.",
+        type=bool,
+        flags=("--equilibrium/--no-equilibrium",),
+    ),
+    Parameter("epsilon", "EXPR", "The gain that an equilibrium may leave. Default: sqrt(T*log(T))."),
+    Parameter("exact", help="For ggtm: compute the exact best reply even if that is slow.", type=bool),
+    replace(shared.TIMEOUT, help="Seconds to search. Default: 30 to 120, for the equilibrium."),
+    replace(shared.MAX_STATES, help="Line-ups of strategies to try; the result is repeatable."),
+    shared.TRACE,
+    *shared.LIMITS_AND_PRINTING,
+    details="Example: lowerbounds bandit attack ggtm mix --under-reporting --claim 'sqrt(T*log(T))'",
+    sweepable=True,
+)
 def attack(
-    mechanism: PlayerLike,
+    mechanism: CodeLike,
     instance: InstanceLike,
     *,
     claim: Number | None = None,
@@ -112,7 +89,7 @@ def attack(
     Without `timeout` or `max_states`, the first search runs to its end and the second gets 30 to 120 seconds.
     """
     runs, most_runs = (RUNS, _MOST_DEFAULT_RUNS) if runs is None else (runs, runs)
-    name, game, parameters = _pose(mechanism, instance, rounds, runs, seed, under_reporting, see_rivals, plot)
+    name, game, parameters = set_up_game(mechanism, instance, rounds, runs, seed, under_reporting, see_rivals, plot)
     subjects = ["gain", "regret", *["equilibrium-regret"] * equilibrium]
     subject, limit = ("gain", None) if claim is None else names.claim(claim, subjects, game, parameters)
     tolerance = names.bound(EPSILON if epsilon is None else epsilon, game, parameters).value
@@ -164,80 +141,18 @@ def attack(
     tested += [settled.measurement] if settled and settled.converged and subject != "gain" else []
     quantity: Quantity = "gain" if subject == "gain" else "regret"
     witnesses = [BanditWitness(each, quantity, limit, RISK / len(tested)) for each in tested]
-    _plot(plot, name, game, profile, runs, seed)
+    save_plot(plot, name, game, profile, runs, seed)
     return BanditAttack(
         instance=name,
         witness=max(witnesses, key=lambda each: each.at_least, default=BanditWitness(deviation, "gain", None, RISK)),
         subject=subject,
         limit=limit,
         deviation=deviation,
-        replies=tuple(Reply(*each) for each in zip(replies, gains, optima, strict=True)),
+        replies=tuple(ArmReply(*each) for each in zip(replies, gains, optima, strict=True)),
         equilibrium=settled,
         states=searcher.played,
         stopped=stopped,
     )
-
-
-@command
-def replay(witness: PathLike, *, mechanism: PlayerLike | None = None, arms: ArmsLike | None = None) -> BanditReplay:
-    """Take a saved measurement again, and test its claim again.
-
-    A file that the witness names is never run: pass it as `mechanism`, or among `arms`.
-    """
-    file = read_witness(witness)
-    player = names.mechanism(mechanism or _built_in(file.mechanism, "--mechanism"))
-    game = BanditGame(player, names.in_file(witness, file.instance), file.rounds, file.under_reporting, file.see_rivals)
-    _check_size(game, file.runs)
-    if len(file.arms) != game.instance.arms:
-        raise InputError(f"{witness} gives strategies to {len(file.arms)} arms, but has {game.instance.arms}.")
-    profile = (
-        pure(*names.strategies(arms, game))
-        if arms
-        else tuple(
-            tuple((names.strategy(_built_in(each.strategy, "--arm"), game), each.probability) for each in mixture)
-            for mixture in file.arms
-        )
-    )
-    check_repeatable(game, profile)
-    taken = measure(game, profile, file.runs, file.seed, file.deviator and file.deviator - 1)
-    limit = None if file.claim is None else names.claim(file.claim, [file.quantity], game, {})[1]
-    again = BanditWitness(taken, file.quantity, limit, min(file.risk, RISK))
-    return BanditReplay(instance=f"from {witness}", witness=again, recorded=file.mean)
-
-
-def _built_in(name: str, option: str) -> str:
-    if parse_spec(name).file is not None:
-        raise InputError(f"The witness names {name}, and is not trusted to run a file. Give it with {option}.")
-    return name
-
-
-def _pose(
-    mechanism: PlayerLike,
-    instance: InstanceLike,
-    rounds: int,
-    runs: int,
-    seed: int,
-    under_reporting: bool,
-    see_rivals: bool,
-    plot: PathLike | None,
-) -> tuple[str, BanditGame, dict[str, Any]]:
-    whole(seed, "seed", 0)
-    name, built, parameters = names.instance(instance)
-    game = BanditGame(names.mechanism(mechanism), built, whole(rounds, "rounds", 1), under_reporting, see_rivals)
-    _check_size(game, runs)
-    if plot is not None:
-        from lowerbounds.bandits.views.plot import check_plottable
-
-        check_plottable(plot)
-    return name, game, parameters
-
-
-def _check_size(game: BanditGame, runs: int) -> None:
-    within_limit("rounds", whole(game.rounds, "rounds", 1))
-    within_limit("runs", whole(runs, "runs", 1))
-    if game.rounds * runs > _MOST_ROUNDS_IN_ALL or game.instance.arms * runs > _MOST_RUNS_OF_ARMS:
-        limits = f"runs × rounds may be {_MOST_ROUNDS_IN_ALL:,}, and runs × arms {_MOST_RUNS_OF_ARMS:,}"
-        raise InputError(f"Too many runs: {limits}.")
 
 
 def _equilibrium(
@@ -285,13 +200,3 @@ def _exact_gains(game: BanditGame, budget: Budget, *, insist: bool) -> Sequence[
         if insist:
             raise
     return [None] * game.instance.arms
-
-
-def _plot(path: PathLike | None, name: str, game: BanditGame, profile: Profile, runs: int, seed: int) -> None:
-    if path is not None:
-        from lowerbounds.bandits.views.plot import history_figure
-        from lowerbounds.views.plotting import save_figure
-
-        history = History()
-        simulate(game, [profile], min(runs, RUNS), (seed, MEASURING, 0), history=history)
-        save_figure(history_figure(history, f"{game.mechanism.name} on {name}"), path)
