@@ -15,8 +15,8 @@ DEFAULT_MEMORY = 2048
 """Megabytes that a search may add to its process."""
 
 _MEMORY_CHECK_SECONDS = 0.25
-_SECONDS_LEFT = 0.5
-_AN_INSTANT = 0.001
+_SECONDS_AFTER_INTERRUPT = 0.5
+_LEAST_SECONDS = 0.001
 
 
 class OutOfBudget(Exception):
@@ -31,13 +31,13 @@ _interruption: tuple[str, Callable[[], None]] | None = None
 _in_use = False
 
 
-def interrupt(reason: str, heed: Callable[[], None]) -> bool:
-    """Spend every budget of this process, now and later. Each calls `heed` as it stops its engine.
+def interrupt(reason: str, on_stop: Callable[[], None]) -> bool:
+    """Make every budget of this process run out, now and later. Each calls `on_stop` as it stops its engine.
 
-    False if there has been no budget, so that nothing may ever notice.
+    The result is false if no budget has been made, in which case nothing may ever notice.
     """
     global _interruption
-    _interruption = reason, heed
+    _interruption = reason, on_stop
     return _in_use
 
 
@@ -74,7 +74,7 @@ class Budget:
 
     @property
     def left(self) -> float:
-        """Seconds."""
+        """The seconds that remain."""
         return max(0.0, self.timeout - self.elapsed)
 
     def part(self, share: float = 1, *, sparing: float = 0) -> "Budget":
@@ -90,7 +90,7 @@ class Budget:
 
     def at_most(self, seconds: float, max_states: int | None = None) -> "Budget":
         """For a side search with limits of its own, which also ends when this budget's time does."""
-        return Budget(max(_AN_INSTANT, min(seconds, self.left)), max_states, self.memory)
+        return Budget(max(_LEAST_SECONDS, min(seconds, self.left)), max_states, self.memory)
 
     @contextmanager
     def paused(self) -> Iterator[None]:
@@ -123,9 +123,11 @@ class Budget:
     def tick(self) -> None:
         """Raise `OutOfBudget` after Ctrl-C, or if time or memory has run out. Cheap enough for every step."""
         if _interruption is not None:
-            reason, heed = _interruption
-            self.timeout = min(self.timeout, _SECONDS_LEFT)  # engines take a share of it to polish their witness
-            heed()
+            reason, on_stop = _interruption
+            self.timeout = min(
+                self.timeout, _SECONDS_AFTER_INTERRUPT
+            )  # engines take a share of it to polish their witness
+            on_stop()
             raise OutOfBudget(reason)
         now = time.monotonic()
         if now < self._next_check:

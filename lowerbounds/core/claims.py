@@ -22,7 +22,7 @@ Variables = Mapping[str, Callable[[], int | Fraction]]
 _LONGEST_TEXT = 500
 _MOST_BITS = 100_000
 _DIGITS = Context(prec=90)
-_NEARLY = Fraction(1, 10**60)
+_TOLERANCE = Fraction(1, 10**60)
 _ARITHMETIC = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -68,7 +68,7 @@ def evaluate(expression: Number, variables: Variables, rounds: int | None = None
         raise InputError(f"A claim may have at most {_LONGEST_TEXT} characters.")
     evaluator = _Evaluator(text.replace("^", "**"), variables)
     try:
-        value = evaluator.settled(evaluator.visit(ast.parse(evaluator.source, mode="eval").body))
+        value = evaluator.snapped(evaluator.visit(ast.parse(evaluator.source, mode="eval").body))
     except InputError as error:
         raise InputError(f"In the claim {text!r}: {error}") from None
     except (SyntaxError, RecursionError, ValueError):
@@ -96,9 +96,12 @@ class _Evaluator:
         self.used: dict[str, str] = {}
         self.approximations = 0
 
-    def settled(self, value: Fraction, since: int = 0) -> Fraction:
+    def snapped(self, value: Fraction, since: int = 0) -> Fraction:
+        """The nearest integer if the value is within rounding error of it, and was approximated after the count
+        `since`.
+        """
         nearest = round(value)
-        return Fraction(nearest) if self.approximations > since and abs(value - nearest) < _NEARLY else value
+        return Fraction(nearest) if self.approximations > since and abs(value - nearest) < _TOLERANCE else value
 
     def visit(self, node: ast.expr) -> Fraction:
         value = self._compute(node)
@@ -157,7 +160,7 @@ class _Evaluator:
         if len(values) != 1:
             raise InputError(f"{name} cannot take {len(values)} arguments.")
         if name in _ROUNDING:
-            return Fraction(_ROUNDING[name](self.settled(values[0], before)))
+            return Fraction(_ROUNDING[name](self.snapped(values[0], before)))
         if name == "exp" and abs(values[0]) > _MOST_BITS:
             raise InputError(f"a power has more than {_MOST_BITS:,} bits.")
         self.approximations += 1

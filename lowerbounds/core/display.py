@@ -1,6 +1,6 @@
-"""How a value of a low layer, such as an instance or a trace, gets its picture in Jupyter.
+"""The hook through which a value of a low layer, such as an instance or a trace, gets its picture in Jupyter.
 
-Drawing belongs to `views/`, which these layers must not import. So the package supplies the function as it loads.
+Pictures are made in `views/`, which these layers must not import. So the package supplies the function as it loads.
 """
 
 from collections.abc import Callable

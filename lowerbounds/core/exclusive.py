@@ -1,4 +1,4 @@
-"""Sharing a process with the program that calls us: its threads, and its Ctrl-C."""
+"""Running a command safely inside another Python program, which may have several threads and may get Ctrl-C."""
 
 import os
 import signal
@@ -29,7 +29,7 @@ def exclusive() -> Iterator[None]:
     Threads take turns because a search changes and restores much that belongs to the whole process: the globals of
     a learner's module, the random generators, `sys.path` and the recursion limit.
     """
-    with _lock, _ctrl_c_kept():
+    with _lock, _remembering_ctrl_c():
         yield
 
 
@@ -38,13 +38,13 @@ def _raise_interrupt() -> NoReturn:
 
 
 @contextmanager
-def _ctrl_c_kept() -> Iterator[None]:
+def _remembering_ctrl_c() -> Iterator[None]:
     """Python drops an exception that is raised in a `__del__`, ctypes wraps one, and a learner may catch one.
 
     So Ctrl-C is also noted, and raised again by the next budget that is consulted, or at the end.
     """
-    ours = threading.current_thread() is threading.main_thread()
-    if not ours or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    if not in_main_thread or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
         yield
         return
     pressed = False

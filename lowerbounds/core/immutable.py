@@ -12,5 +12,6 @@ IMMUTABLE: set[type] = {int, str, float, bytes, bool, type(None)}
 
 
 def immutable(kind: type[T]) -> type[T]:
+    """A class decorator that adds the class to `IMMUTABLE`."""
     IMMUTABLE.add(kind)
     return kind

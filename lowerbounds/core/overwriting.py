@@ -8,14 +8,16 @@ from pathlib import Path
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.files import PathLike, check_writable, read_bytes
 
-_SOURCE = re.compile(
+_SOURCE_SUFFIX = re.compile(
     r"\.(py[iwx]?|ipynb|sage|[ch](pp|xx)?|cc|cs|java|kt|scala|[cm]?js|ts|go|rs|swift|p[lm]|rb|php|lua|jl|r|rmd|m|ml|hs"
     r"|lean|sh|bat|ps1|tex|tikz|bib|md|toml|ya?ml)"
 )
-_GRAPH = re.compile(r"\.(graphml|xml|gml|gexf|gephi|net|paj|cyjs|dot|gv|[ct]sv|txt|edgelist|edges|el|adjlist|mtx|mat)")
+_GRAPH_SUFFIX = re.compile(
+    r"\.(graphml|xml|gml|gexf|gephi|net|paj|cyjs|dot|gv|[ct]sv|txt|edgelist|edges|el|adjlist|mtx|mat)"
+)
 _GRAPH_KEYS = frozenset({"nodes", "edges", "links", "elements", "adjacency", "graph", "hypotheses", "means", "theta"})
 
-_OURS = re.compile(
+_OUR_FILE_STARTS = re.compile(
     rb"""\{\r?\n\ "format":\ "lowerbounds-(trace|instance|bandit-witness)/
     | "{3}A\ learner\ that\ escapes\ an\ adversary
     | (\\documentclass\{article\}\s+\\usepackage\{tikz\}\s+\\begin\{document\}\s+\\setbox0=\\hbox\{%\s+)?
@@ -30,7 +32,7 @@ _OURS = re.compile(
 
 
 def is_our_output(path: PathLike) -> bool:
-    return _OURS.match(read_bytes(path)) is not None
+    return _OUR_FILE_STARTS.match(read_bytes(path)) is not None
 
 
 def check_replaceable(path: PathLike) -> None:
@@ -44,12 +46,14 @@ def check_replaceable(path: PathLike) -> None:
 
 def _foreign_kind(path: PathLike) -> str | None:
     content = read_bytes(path)
-    if not content.strip() or _OURS.match(content):
+    if not content.strip() or _OUR_FILE_STARTS.match(content):
         return None
     suffixes = Path(path).suffix.lower(), Path(path).resolve().suffix.lower()
-    if content.startswith(b"#!") or any(map(_SOURCE.fullmatch, suffixes)):
+    if content.startswith(b"#!") or any(map(_SOURCE_SUFFIX.fullmatch, suffixes)):
         return "a source file"
-    if any(map(_GRAPH.fullmatch, suffixes)) or re.search(rb"<graphml|<gexf|^graph\s*\[", content[:2000], re.MULTILINE):
+    if any(map(_GRAPH_SUFFIX.fullmatch, suffixes)) or re.search(
+        rb"<graphml|<gexf|^graph\s*\[", content[:2000], re.MULTILINE
+    ):
         return "a graph or a table"
     try:
         fields = json.loads(content)

@@ -11,14 +11,14 @@ from lowerbounds.core.limits import LIMITS, check_size
 from lowerbounds.core.numbers import is_number, whole
 from lowerbounds.formats.node_names import NodeNames
 
-Class = dict[str, list[str]]
+NamedHypotheses = dict[str, list[str]]
 """The positive nodes of each hypothesis, by name."""
 
 CLASS_NAMES = "singletons, thresholds or up-to:k=2"
 CLASS_SHAPE = 'Hypotheses are JSON lists of positive nodes: [["a"], ["a", "b"]], or {"one": ["a"], "two": ["a", "b"]}.'
 
 
-def class_from(listed: object, node_names: NodeNames) -> Class:
+def class_from(listed: object, node_names: NodeNames) -> NamedHypotheses:
     """The class in a JSON value."""
     if isinstance(listed, list):
         listed = _numbered(listed)
@@ -31,16 +31,16 @@ def class_from(listed: object, node_names: NodeNames) -> Class:
     return {name: node_names.positives(nodes, f"Hypothesis {name!r}") for name, nodes in listed.items()}
 
 
-def _numbered(hypotheses: Sequence[list[str]]) -> Class:
+def _numbered(hypotheses: Sequence[list[str]]) -> NamedHypotheses:
     return {f"h{number}": nodes for number, nodes in enumerate(hypotheses, 1)}
 
 
-def singletons(nodes: list[str]) -> Class:
+def singletons(nodes: list[str]) -> NamedHypotheses:
     """Exactly one node is positive."""
     return {node: [node] for node in nodes}
 
 
-def thresholds(nodes: list[str], order: str = "") -> Class:
+def thresholds(nodes: list[str], order: str = "") -> NamedHypotheses:
     """The nodes from some point on are positive, or none is."""
     check_size(nodes=len(nodes), labels=math.comb(len(nodes) + 1, 2))
     numeric = all(map(is_number, nodes))
@@ -62,7 +62,7 @@ def _natural(name: str) -> list[object]:
     return [Fraction(part) if place % 2 else part for place, part in enumerate(re.split(r"(\d{1,200})", name))]
 
 
-def up_to(nodes: list[str], k: int) -> Class:
+def up_to(nodes: list[str], k: int) -> NamedHypotheses:
     """At most k nodes are positive."""
     sizes = range(min(whole(k, "k", 0), len(nodes)) + 1)
     most = LIMITS["hypotheses in one copy"]
@@ -73,4 +73,8 @@ def up_to(nodes: list[str], k: int) -> Class:
     return named if len(named) == len(chosen) else _numbered(chosen)
 
 
-CLASSES: dict[str, Callable[..., Class]] = {"singletons": singletons, "thresholds": thresholds, "up-to": up_to}
+CLASSES: dict[str, Callable[..., NamedHypotheses]] = {
+    "singletons": singletons,
+    "thresholds": thresholds,
+    "up-to": up_to,
+}

@@ -1,4 +1,4 @@
-"""Between the numbers that engines use and the names that files hold."""
+"""Converting instances and games, whose nodes are numbered, to and from the data of files, whose nodes are named."""
 
 from lowerbounds.core.bits import members
 from lowerbounds.formats.instance_file import InstanceData

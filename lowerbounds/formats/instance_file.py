@@ -9,7 +9,7 @@ from lowerbounds.core.errors import InputError
 from lowerbounds.core.files import PathLike, json_text, write_text
 from lowerbounds.core.limits import check_size
 from lowerbounds.core.numbers import whole
-from lowerbounds.formats.classes import CLASS_NAMES, Class, class_from
+from lowerbounds.formats.classes import CLASS_NAMES, NamedHypotheses, class_from
 from lowerbounds.formats.fields import agents_from, converted
 from lowerbounds.formats.node_names import NodeNames
 from lowerbounds.game.agents import Agents
@@ -47,7 +47,9 @@ class _InstanceFile(msgspec.Struct):
     agents: dict[str, Any] | None = None
 
 
-def instance_data_from(fields: object, hypotheses: Callable[[NodeNames], Class] | None = None) -> InstanceData:
+def instance_data_from(
+    fields: object, hypotheses: Callable[[NodeNames], NamedHypotheses] | None = None
+) -> InstanceData:
     """The instance in a JSON value. `hypotheses` makes a class that replaces the value's own."""
     file = converted(fields, _InstanceFile, INSTANCE_FORMAT)
     check_size(nodes=len(file.nodes), edges=len(file.edges), copies=whole(file.copies, "copies", 1))

@@ -33,7 +33,7 @@ def _as_tuple(value: object) -> object:
     return float(value) if isinstance(value, Decimal) else value
 
 
-def plain(name: str) -> str:
+def normalized(name: str) -> str:
     """One spelling for names that people read as the same: accents composed, spaces plain and single, and 2 for 2.0."""
     if _EXPONENT.fullmatch(name) and Decimal(name) == int(Decimal(name)):
         return str(int(Decimal(name)))
@@ -41,9 +41,9 @@ def plain(name: str) -> str:
     return whole[1] if whole else " ".join(unicodedata.normalize("NFC", name).split())
 
 
-def _reading(name: str) -> str:
-    """networkx writes a tuple as (0,1) in GML, and as (0, 1) elsewhere."""
-    return plain(name.replace(", ", ",") if name.startswith("(") else name)
+def _match_key(name: str) -> str:
+    """The form in which two spellings are compared. networkx writes a tuple as (0,1) in GML, and (0, 1) elsewhere."""
+    return normalized(name.replace(", ", ",") if name.startswith("(") else name)
 
 
 class NodeNames:
@@ -57,14 +57,14 @@ class NodeNames:
     def _alike(self) -> dict[str, list[str]]:
         alike: dict[str, list[str]] = {}
         for name in self.names:
-            alike.setdefault(_reading(name), []).append(name)
+            alike.setdefault(_match_key(name), []).append(name)
         return alike
 
     def _find(self, mention: object, owner: str) -> str:
         name = name_of(mention)
         if name in self._exact:
             return name
-        alike = self._alike.get(_reading(name), [])
+        alike = self._alike.get(_match_key(name), [])
         if len(alike) == 1:
             return alike[0]
         close = difflib.get_close_matches(name, self.names, n=1, cutoff=0.75)

@@ -1,8 +1,7 @@
-"""An instance from a data file in any format, with a class from the file, another file or a name."""
+"""Reading an instance from a file in any format. Its hypotheses come from that file, another file or a class's name."""
 
 import os
 import re
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,9 +9,10 @@ from pathlib import Path
 from lowerbounds.core.errors import InputError, unknown
 from lowerbounds.core.files import PathLike, read_bytes, read_json, read_text
 from lowerbounds.core.limits import LIMITS, TooLarge, check_size, within_limit
+from lowerbounds.core.notices import have_no_effect
 from lowerbounds.core.numbers import whole
 from lowerbounds.core.specs import bind, parse_spec
-from lowerbounds.formats.classes import CLASS_SHAPE, CLASSES, Class, class_from
+from lowerbounds.formats.classes import CLASS_SHAPE, CLASSES, NamedHypotheses, class_from
 from lowerbounds.formats.graphs.edge_list import edge_list
 from lowerbounds.formats.graphs.file_graph import FileGraph, has_weights
 from lowerbounds.formats.graphs.gml import gml
@@ -36,7 +36,7 @@ _FORMATS = {
     "matrix": [],
 }
 _SUFFIXES = {suffix: kind for kind, suffixes in _FORMATS.items() for suffix in suffixes}
-_SIGNS = {
+_SIGNATURES = {
     "json": r"\A\s*(\{|\[\s*\[)",
     "gexf": r"^\s*(<\?xml.*)?<gexf\b",
     "graphml": r"\A\s*<(\?xml|graphml\b)",
@@ -54,7 +54,7 @@ def split_parameters(name: str) -> tuple[str, str]:
     return (match[1], match[2]) if match else (name, "")
 
 
-def read_instance(name: str, hypotheses: Callable[[NodeNames], Class] | None = None) -> InstanceData:
+def read_instance(name: str, hypotheses: Callable[[NodeNames], NamedHypotheses] | None = None) -> InstanceData:
     """The instance that a path, with any parameters, stands for."""
     path, parameters = split_parameters(name)
     given: dict[str, str] = {}
@@ -65,7 +65,7 @@ def read_instance(name: str, hypotheses: Callable[[NodeNames], Class] | None = N
 
 def _read(
     name: str,
-    hypotheses: Callable[[NodeNames], Class] | None,
+    hypotheses: Callable[[NodeNames], NamedHypotheses] | None,
     format: str = "",
     directed: bool | None = None,
     names: str = "",
@@ -84,7 +84,7 @@ def _read(
         raise unknown("format", kind, _FORMATS)
     _check_length(path)
     content = _content(path, kind)
-    with _about(path):
+    with _naming_file(path):
         if (source or target) and (kind not in ("edgelist", "csv") or header is False):
             raise InputError("`source` and `target` apply only to an edge list with a header.")
         if kind in ("edgelist", "csv", "matrix"):
@@ -106,7 +106,7 @@ def _read(
         except UndeclaredNode as error:
             raise InputError(f"{error} {file_graph.advice if file_graph else ''}".strip()) from None
     if file_graph is not None and has_weights(edge.weight for edge in file_graph.edges):
-        warnings.warn(f"The edge weights in {path} have no effect.", UserWarning, stacklevel=1)
+        have_no_effect(f"The edge weights in {path}")
     return data
 
 
@@ -125,7 +125,7 @@ def _content(path: str, kind: str | None) -> object:
 
 
 def _table_graph(text: str, kind: str, delimiter: str, header: bool | None, ends: tuple[str, str]) -> FileGraph:
-    for other, sign in _SIGNS.items():
+    for other, sign in _SIGNATURES.items():
         if re.search(sign, text[:5000], re.IGNORECASE | re.MULTILINE):
             raise InputError(f"This is not an edge list or a matrix. Add :format={other} to the file's name.")
     if kind == "matrix":
@@ -153,7 +153,7 @@ def _declared_graph(content: object, kind: str, names: str) -> FileGraph | None:
     return file_graph
 
 
-def read_class(source: PathLike | Hypotheses, node_names: NodeNames) -> Class:
+def read_class(source: PathLike | Hypotheses, node_names: NodeNames) -> NamedHypotheses:
     """On these nodes: a named class such as `up-to:k=2`, the class in a JSON file, or one given in Python."""
     if isinstance(source, Mapping):
         return class_from({str(name): _listed(nodes) for name, nodes in source.items()}, node_names)
@@ -172,7 +172,7 @@ def read_class(source: PathLike | Hypotheses, node_names: NodeNames) -> Class:
         raise InputError(f"{error} {CLASS_SHAPE if os.path.isfile(name) else ''}".strip()) from None
     if isinstance(listed, dict) and _holds_class(listed.get("hypotheses")):
         listed = listed["hypotheses"]
-    with _about(name):
+    with _naming_file(name):
         return class_from(listed, node_names)
 
 
@@ -187,12 +187,12 @@ def _holds_class(value: object) -> bool:
 
 def _check_length(path: str) -> None:
     if os.path.isfile(path):
-        with _about(path):
+        with _naming_file(path):
             within_limit("bytes in a graph or hypotheses file", os.path.getsize(path))
 
 
 @contextmanager
-def _about(path: str) -> Iterator[None]:
+def _naming_file(path: str) -> Iterator[None]:
     """Name the file in any error."""
     try:
         yield

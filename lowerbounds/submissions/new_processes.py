@@ -19,6 +19,7 @@ from typing import Any
 
 from lowerbounds.core.errors import LowerboundsError
 from lowerbounds.submissions.loading import SUBMITTED, load_module
+from lowerbounds.submissions.state.contents import CachedFunction
 
 MOST_HASH_SEED = 2**32 - 1
 
@@ -89,8 +90,7 @@ def _pickled(work: object, by_value: list[ModuleType]) -> bytes:
         def reducer_override(self, value: Any) -> Any:
             if type(value) is functools.cached_property:
                 return functools.cached_property, (value.func,), {"attrname": value.attrname}
-            cached = type(value).__name__ == "_lru_cache_wrapper"
-            if cached and (value.__module__ in names or "<locals>" in value.__qualname__):
+            if type(value) is CachedFunction and (value.__module__ in names or "<locals>" in value.__qualname__):
                 return _cached, (value.__wrapped__, value.cache_parameters())
             return super().reducer_override(value)
 
@@ -108,7 +108,7 @@ def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> object:
 
 
 def serve() -> None:
-    """The new process's side."""
+    """What a new process runs: it reads the work from standard input, and writes the answer to standard output."""
     files, work = pickle.load(sys.stdin.buffer)
     output = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what the learner prints is discarded

@@ -8,7 +8,7 @@ from lowerbounds.core.budget import Interrupted
 from lowerbounds.core.errors import LowerboundsError, SubmissionError
 from lowerbounds.submissions import calls
 
-_OURS = ("lowerbounds", "lowerbounds_constructions")
+OUR_PACKAGES = ("lowerbounds", "lowerbounds_constructions")
 
 
 def package_of(module_name: object) -> str:
@@ -16,7 +16,7 @@ def package_of(module_name: object) -> str:
 
 
 def is_ours(module_name: object) -> bool:
-    return package_of(module_name) in _OURS
+    return package_of(module_name) in OUR_PACKAGES
 
 
 def failure(what: str, error: BaseException) -> SubmissionError:

@@ -7,8 +7,9 @@ from importlib.util import find_spec
 from itertools import dropwhile
 from pathlib import Path
 
+from lowerbounds.submissions.ownership import OUR_PACKAGES
+
 _FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
-_OURS = ("lowerbounds", "lowerbounds_constructions")
 _DEPENDENCIES = ("networkx", "numpy", "z3", "msgspec", "psutil", "lazy_loader")
 _CALLERS = (("submissions", "calls.py"), ("learners", "handle.py"))
 
@@ -27,12 +28,12 @@ class Stack:
         """True if no submitted code is running, as in a built-in learner or construction."""
         if not self._frames or Path(self._frames[-1].filename).parts[-2:] in _CALLERS:
             return False  # compiled code has no frames
-        folders = _folders(_OURS + _DEPENDENCIES)
+        folders = _folders(OUR_PACKAGES + _DEPENDENCIES)
         return all(_is_standard(frame.filename) or _within(frame.filename, folders) for frame in self._frames)
 
     def traceback(self) -> str:
         """As Python would print it, without our frames."""
-        folders = _folders(_OURS)
+        folders = _folders(OUR_PACKAGES)
         frames = [each for each in self._frames if not (_within(each.filename, folders) or "<frozen" in each.filename)]
         frames = list(dropwhile(lambda frame: _is_standard(frame.filename), frames))
         return "Traceback (most recent call last):\n" + "".join(traceback.format_list(frames)) if frames else ""

@@ -1,4 +1,4 @@
-"""Running a job in a worker, within limits on each call of submitted code and on memory."""
+"""Running a job in a forked process, with limits on its memory and on the time of each call of submitted code."""
 
 import signal
 import sys
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from lowerbounds.core.budget import DEFAULT_MEMORY
 from lowerbounds.core.errors import Cancelled, InputError, SubmissionError, Undecided
 from lowerbounds.core.numbers import whole
-from lowerbounds.submissions.calls import CHECKSUM, RUNNING, Stopped
+from lowerbounds.submissions.calls import CHECKSUM, CURRENT_CALL, Stopped
 
 if TYPE_CHECKING:
     from lowerbounds.submissions.worker import Worker
@@ -20,11 +20,13 @@ T = TypeVar("T")
 
 DEFAULT_CALL_TIMEOUT = 10.0
 
-_POLL = 0.04
-_CENSUS = 0.25
-"""Seconds between two looks for new processes."""
-_INSIST, _GIVE_UP, _LAST_CHECKS = 0.4, 1.2, 10.0
-"""Seconds after Ctrl-C: to break into a call, to kill a job that has not obeyed, and to kill one that has."""
+_POLL_SECONDS = 0.04
+_SCAN_SECONDS = 0.25
+"""The time between two scans for processes that the job has started."""
+_FORCE_AFTER, _KILL_AFTER, _KILL_STOPPING_AFTER = 0.4, 1.2, 10.0
+"""Seconds after Ctrl-C until a call is interrupted, until a job that has not acknowledged it is killed, and until a job
+that has acknowledged it, and is checking its result, is killed too.
+"""
 _HEADROOM = 1.5
 """A job over its memory limit is asked to stop, and at this multiple of the limit it is killed."""
 _MOST_RERUNS = 3
@@ -47,7 +49,9 @@ class Limits:
         return cls(seconds or DEFAULT_CALL_TIMEOUT, whole(megabytes, "max-memory", 1))
 
 
-class _Failed(Exception):
+class _CallFailed(Exception):
+    """The call with this number hung, crashed or took too much memory. The number is 0 if no call was running."""
+
     def __init__(self, call: int, stop: Stopped) -> None:
         self.call = call
         self.stop = stop
@@ -62,13 +66,13 @@ def supervised(job: Callable[[], T], limits: Limits, *, quiet: bool = False, wan
     from lowerbounds.submissions.worker import Worker
 
     stops: dict[int, Stopped] = {}
-    with _signals() as presses:
+    with _signals() as ctrl_c_times:
         while True:
             with closing(Worker(job, stops, quiet=quiet or bool(stops))) as worker:
                 try:
-                    answer: T = _Watch(worker, limits, presses, wanted).answer()
+                    answer: T = _Monitor(worker, limits, ctrl_c_times, wanted).answer()
                     return answer
-                except _Failed as failed:
+                except _CallFailed as failed:
                     if not failed.call or failed.call in stops or len(stops) == _MOST_RERUNS:
                         stop = next(iter(stops.values()), failed.stop)
                         raise SubmissionError(f"The submitted code {stop}", traceback=stop.traceback) from None
@@ -78,48 +82,50 @@ def supervised(job: Callable[[], T], limits: Limits, *, quiet: bool = False, wan
 @contextmanager
 def _signals() -> Iterator[list[float]]:
     """Collects the times of Ctrl-C. Other requests to end unwind the stack, so that workers are closed."""
-    presses: list[float] = []
+    ctrl_c_times: list[float] = []
     handlers: dict[int, Any] = dict.fromkeys([signal.SIGTERM, signal.SIGHUP], lambda number, _: sys.exit(128 + number))
-    handlers[signal.SIGINT] = lambda *_: presses.append(time.monotonic())
+    handlers[signal.SIGINT] = lambda *_: ctrl_c_times.append(time.monotonic())
     before = {n: signal.signal(n, handler) for n, handler in handlers.items() if signal.getsignal(n) != signal.SIG_IGN}
     try:
-        yield presses
+        yield ctrl_c_times
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
 
 
-class _Watch:
-    def __init__(self, worker: "Worker", limits: Limits, presses: list[float], wanted: Callable[[], bool]) -> None:
-        self._worker, self._limits, self._presses, self._wanted = worker, limits, presses, wanted
+class _Monitor:
+    """Polls one worker until it answers, enforcing the limits and passing on Ctrl-C."""
+
+    def __init__(self, worker: "Worker", limits: Limits, ctrl_c_times: list[float], wanted: Callable[[], bool]) -> None:
+        self._worker, self._limits, self._ctrl_c_times, self._wanted = worker, limits, ctrl_c_times, wanted
         self._call = 0
         self._seconds = 0.0
         """How long the call has been seen to run."""
         self._slowest = 0.0
         """The longest that a call which returned before Ctrl-C was seen to run."""
-        self._built_in = 0
+        self._built_in_call = 0
         """A call that was found to be our own code, which has no limit."""
         self._asked = False
 
     def answer(self) -> Any:
         worker = self._worker
         worker.descendants()  # also pays for importing psutil while the job is busy anyway
-        last = census = time.monotonic()
-        while not worker.has_answered(_POLL):
+        last = last_scan = time.monotonic()
+        while not worker.has_answered(_POLL_SECONDS):
             if worker.status is not None:
-                raise self._death(worker.status)
+                raise self._exit_error(worker.status)
             if not self._wanted():
                 raise Cancelled("Nobody waits for the result.")
-            now, call = time.monotonic(), worker.board[RUNNING]
-            if call != self._call and not self._presses:
+            now, call = time.monotonic(), worker.shared[CURRENT_CALL]
+            if call != self._call and not self._ctrl_c_times:
                 self._slowest = max(self._slowest, self._seconds)
             self._seconds = self._seconds + min(now - last, 1) if call and call == self._call else 0
             self._call, last = call, now
-            if now - census > _CENSUS:
-                census = now
+            if now - last_scan > _SCAN_SECONDS:
+                last_scan = now
                 worker.descendants()
-            if self._presses:
-                self._pass_on_ctrl_c(now - self._presses[0])
+            if self._ctrl_c_times:
+                self._pass_on_ctrl_c(now - self._ctrl_c_times[0])
             else:
                 self._check_limits()
         return worker.answer()
@@ -127,49 +133,54 @@ class _Watch:
     def _pass_on_ctrl_c(self, waited: float) -> None:
         worker = self._worker
         overdue = min(self._seconds, waited) - 2 * self._slowest  # a learner that is only slow has its witness checked
-        if len(self._presses) > 1 or overdue > _GIVE_UP or waited > (_LAST_CHECKS if worker.heeded else _GIVE_UP):
+        if (
+            len(self._ctrl_c_times) > 1
+            or overdue > _KILL_AFTER
+            or waited > (_KILL_STOPPING_AFTER if worker.acknowledged else _KILL_AFTER)
+        ):
             raise Cancelled
-        if not worker.heeded:
-            worker.ask_to_stop(ctrl_c=True, insist=self._asked and waited > _INSIST)
+        if not worker.acknowledged:
+            worker.ask_to_stop(ctrl_c=True, force=self._asked and waited > _FORCE_AFTER)
             self._asked = True
-        elif overdue > _INSIST:
-            worker.break_into(self._call)
+        elif overdue > _FORCE_AFTER:
+            worker.interrupt_call(self._call)
 
     def _check_limits(self) -> None:
         seconds, megabytes = self._limits.call_timeout, self._limits.max_memory
         if self._seconds > seconds:
-            self._blame(f"ran for more than {seconds:g} s. If it is only slow, raise --call-timeout.")
+            self._fail_current_call(f"ran for more than {seconds:g} s. If it is only slow, raise --call-timeout.")
         used = self._worker.megabytes()
         if used <= megabytes:
             return
         excess = f"took more than {megabytes:,} MB of memory. If it needs that much, raise --max-memory."
         if self._seconds or used > _HEADROOM * megabytes:
-            self._blame(excess)
+            self._fail_current_call(excess)
         if used > _HEADROOM * megabytes:
             raise Undecided(f"The job {excess}")
         self._worker.ask_to_stop(ctrl_c=False)
 
-    def _blame(self, deed: str) -> None:
+    def _fail_current_call(self, description: str) -> None:
         """Fail the call under way, unless it is built-in code or has just ended."""
         from lowerbounds.submissions.stacks import Stack
 
-        if self._call in (0, self._built_in):
+        if self._call in (0, self._built_in_call):
             return
-        checksum, stack = self._worker.board[CHECKSUM], Stack(self._worker.dump())
+        checksum, stack = self._worker.shared[CHECKSUM], Stack(self._worker.dump())
         if stack.is_built_in() and not self._worker.descendants():
-            self._built_in = self._call
-        elif self._worker.board[RUNNING] == self._call:
-            raise _Failed(self._call, Stopped(deed, stack.traceback(), checksum))
+            self._built_in_call = self._call
+        elif self._worker.shared[CURRENT_CALL] == self._call:
+            raise _CallFailed(self._call, Stopped(description, stack.traceback(), checksum))
 
-    def _death(self, status: int) -> Exception:
+    def _exit_error(self, status: int) -> Exception:
+        """The error for a worker that ended with this status before it answered."""
         from lowerbounds.submissions.stacks import Stack
 
-        board, stack = self._worker.board, Stack(self._worker.dump())
-        deed = f"ended the process with exit status {status}."
+        shared, stack = self._worker.shared, Stack(self._worker.dump())
+        description = f"ended the process with exit status {status}."
         if status < 0:
-            deed = f"crashed with signal {-status} ({signal.strsignal(-status)})."
-        if self._presses:
+            description = f"crashed with signal {-status} ({signal.strsignal(-status)})."
+        if self._ctrl_c_times:
             return Cancelled()
-        if status < 0 and not board[RUNNING] and not stack.traceback():
-            return Undecided(f"The job {deed} No submitted code was running; the system may be out of memory.")
-        return _Failed(board[RUNNING], Stopped(deed, stack.traceback(), board[CHECKSUM]))
+        if status < 0 and not shared[CURRENT_CALL] and not stack.traceback():
+            return Undecided(f"The job {description} No submitted code was running; the system may be out of memory.")
+        return _CallFailed(shared[CURRENT_CALL], Stopped(description, stack.traceback(), shared[CHECKSUM]))

@@ -21,8 +21,10 @@ from typing import Any, NoReturn
 from lowerbounds.core import budget
 from lowerbounds.submissions import calls
 
-_CTRL_C, _HEEDED, _STUCK = 2, 3, 4
-"""Cells of the board, after those of `calls`: why the job must stop, whether it has obeyed, and a call to break."""
+_CTRL_C, _ACKNOWLEDGED, _STUCK_CALL = 2, 3, 4
+"""Indices in the shared memory, after those that `calls` uses. They hold whether Ctrl-C is why the job must stop,
+whether the job has acknowledged the request, and the number of a call to interrupt.
+"""
 _WRITERS = frozenset({io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom})
 
 
@@ -30,39 +32,41 @@ class Worker:
     """The job runs in a session of its own, so that Ctrl-C reaches only the supervisor, and one signal ends it all."""
 
     def __init__(self, job: Callable[[], object], stops: Mapping[int, calls.Stopped], *, quiet: bool) -> None:
-        self.board = memoryview(mmap.mmap(-1, 40)).cast("q")
+        self.shared = memoryview(mmap.mmap(-1, 40)).cast("q")
+        """Five integers that both processes can read and write."""
         self.status: int | None = None
         """Once the process has ended: its exit status, or minus the signal."""
-        self._family: list[Any] = []
+        self._descendants: list[Any] = []
         self._resources = ExitStack()
         self._answer = self._resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         self._dump = self._resources.enter_context(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
         self._done, done = os.pipe()
-        lifeline, held = os.pipe()
+        watched_end, held_end = os.pipe()  # the worker ends when the supervisor no longer holds this pipe open
         _flush([sys.stdout, sys.stderr])
         self._pid = os.fork()
         if not self._pid:
             try:
-                os.close(held)
-                self._detach(lifeline, quiet)
-                calls.attach(self.board, stops)
+                os.close(held_end)
+                self._detach(watched_end, quiet)
+                calls.attach(self.shared, stops)
                 self._work(job, done)
             finally:
                 os._exit(1)
-        for descriptor in (done, lifeline):
+        for descriptor in (done, watched_end):
             os.close(descriptor)
-        for descriptor in (self._done, held):
+        for descriptor in (self._done, held_end):
             self._resources.callback(os.close, descriptor)
 
-    def _detach(self, lifeline: int, quiet: bool) -> None:
+    def _detach(self, watched_end: int, quiet: bool) -> None:
+        """In the new process: leave the terminal's session, and set up the signals and the dumps of the stack."""
         os.setsid()
         for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGIO):
             signal.signal(number, signal.SIG_DFL)
         signal.signal(signal.SIGUSR1, self._asked_to_stop)
         signal.signal(signal.SIGINT, self._asked_to_stop)
         with suppress(OSError):  # if the supervisor is killed, the pipe closes, and on Linux SIGIO ends the group
-            fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
-            fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+            fcntl.fcntl(watched_end, fcntl.F_SETOWN, -os.getpid())
+            fcntl.fcntl(watched_end, fcntl.F_SETFL, os.O_ASYNC)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         faulthandler.enable(self._dump, all_threads=False)
         faulthandler.register(signal.SIGUSR2, self._dump, all_threads=False)
@@ -86,32 +90,33 @@ class Worker:
             signal.pause()  # while this process lives, its descendants can be found
 
     def _asked_to_stop(self, number: int, frame: object) -> None:
-        def heed() -> None:
-            self.board[_HEEDED] = 1
+        def acknowledge() -> None:
+            self.shared[_ACKNOWLEDGED] = 1
 
-        reason = "Ctrl-C" if self.board[_CTRL_C] else "the limit of --max-memory"
-        if not budget.interrupt(reason, heed) and self.board[_CTRL_C]:
-            heed()
+        reason = "Ctrl-C" if self.shared[_CTRL_C] else "the limit of --max-memory"
+        if not budget.interrupt(reason, acknowledge) and self.shared[_CTRL_C]:
+            acknowledge()
             raise KeyboardInterrupt
-        call = self.board[calls.RUNNING]
-        if number == signal.SIGINT and call and (not self.heeded or call == self.board[_STUCK]):
-            heed()
+        call = self.shared[calls.CURRENT_CALL]
+        if number == signal.SIGINT and call and (not self.acknowledged or call == self.shared[_STUCK_CALL]):
+            acknowledge()
             raise budget.Interrupted(reason)
 
     @property
-    def heeded(self) -> bool:
-        return bool(self.board[_HEEDED])
+    def acknowledged(self) -> bool:
+        """True once the job has noticed a request to stop."""
+        return bool(self.shared[_ACKNOWLEDGED])
 
-    def ask_to_stop(self, *, ctrl_c: bool, insist: bool = False) -> None:
-        """Spend the job's budgets. To insist also breaks into submitted code, and z3, which listens for SIGINT."""
-        self.board[_CTRL_C] |= ctrl_c
-        os.kill(self._pid, signal.SIGINT if insist else signal.SIGUSR1)
+    def ask_to_stop(self, *, ctrl_c: bool, force: bool = False) -> None:
+        """Make the job's budgets run out. `force` also interrupts submitted code, and z3, which listens for SIGINT."""
+        self.shared[_CTRL_C] |= ctrl_c
+        os.kill(self._pid, signal.SIGINT if force else signal.SIGUSR1)
 
-    def break_into(self, call: int) -> None:
-        """For a job that has obeyed Ctrl-C, and then got stuck in this call while it wound up."""
-        if self.board[_STUCK] != call:
-            self.board[_STUCK] = call
-            self.ask_to_stop(ctrl_c=True, insist=True)
+    def interrupt_call(self, call: int) -> None:
+        """Interrupt a call in which the job got stuck after it had acknowledged Ctrl-C."""
+        if self.shared[_STUCK_CALL] != call:
+            self.shared[_STUCK_CALL] = call
+            self.ask_to_stop(ctrl_c=True, force=True)
 
     def has_answered(self, seconds: float) -> bool:
         """Wait for the answer, or for the end of the process, which sets `status`."""
@@ -129,7 +134,7 @@ class Worker:
         return pickle.load(self._answer)
 
     def dump(self) -> bytes:
-        """The stack at the crash, or else now."""
+        """The worker's stack as `faulthandler` writes it: at the crash if there was one, or else now."""
         if self.status is None:
             start = self._dump.tell()
             os.kill(self._pid, signal.SIGUSR2)
@@ -148,16 +153,16 @@ class Worker:
 
         with suppress(psutil.Error):
             if self.status is None:
-                self._family += psutil.Process(self._pid).children(recursive=True)
-        self._family = [each for each in dict.fromkeys(self._family) if each.is_running()]
-        return self._family
+                self._descendants += psutil.Process(self._pid).children(recursive=True)
+        self._descendants = [each for each in dict.fromkeys(self._descendants) if each.is_running()]
+        return self._descendants
 
     def megabytes(self) -> float:
         """The resident memory of the worker and of the descendants that were last seen."""
         import psutil
 
         total = 0
-        for process in [psutil.Process(self._pid), *self._family]:
+        for process in [psutil.Process(self._pid), *self._descendants]:
             with suppress(psutil.Error):
                 total += process.memory_info().rss
         return total / 2**20

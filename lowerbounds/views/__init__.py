@@ -1,1 +1,1 @@
-"""Text for people, made from results alone."""
+"""Text, pages and figures for people. They are made from results and traces, and decide no verdict."""

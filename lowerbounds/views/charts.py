@@ -1,4 +1,7 @@
-"""Computed values against the theoretical curve: a panel for each claim of `confirm` or each family of a sweep."""
+"""Charts of computed values against the theoretical curve.
+
+There is a panel for each claim of `confirm`, or for each job and pattern of instances in a sweep.
+"""
 
 from __future__ import annotations
 
@@ -11,13 +14,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lowerbounds.core.errors import InputError, unknown
 from lowerbounds.views.plotting import COLOURS, MARKERS, new_figure
+from lowerbounds.views.sweep_words import SweepRow
 from lowerbounds.views.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
-
-Row = Mapping[str, Any]
 
 _INK = "#1c232c"
 _ENDLESS = r"$\infty$"
@@ -30,12 +32,11 @@ _MEASURES = ("mistakes", "gain", "regret")
 """A panel shows the first that its rows have."""
 
 
-class Dot(NamedTuple):
+class DataPoint(NamedTuple):
     x: float | str
     y: float
     """Infinite for a learner that errs for ever."""
-    open: bool = False
-    """True if the value is only a lower bound."""
+    lower_bound_only: bool = False
 
 
 @dataclass
@@ -43,52 +44,44 @@ class Panel:
     title: str
     x_name: str
     y_name: str
-    computed: dict[str, list[Dot]] = field(default_factory=dict)
-    theory: list[tuple[str, str, list[Dot]]] = field(default_factory=list)
+    computed: dict[str, list[DataPoint]] = field(default_factory=dict)
+    theory: list[tuple[str, str, list[DataPoint]]] = field(default_factory=list)
     """Each curve's kind, name and points."""
     joined: bool = True
-    rows: Sequence[Row] = ()
-    """Those of a sweep that the panel shows."""
+    rows: Sequence[SweepRow] = ()
+    """The rows of a sweep that the panel shows."""
 
 
-def claim_panels(claims: Sequence[Row]) -> list[Panel]:
+def claim_panels(claims: Sequence[Mapping[str, Any]]) -> list[Panel]:
     """For the claims of `confirm` that have a grid. The curve is the diagonal, where value and rate agree."""
     panels = []
     for claim in claims:
-        if dots := [Dot(point["rate"], point["value"]) for point in claim["points"]]:
+        if points := [DataPoint(point["rate"], point["value"]) for point in claim["points"]]:
             rate = claim["rate_name"] or "theory"
-            diagonal = [Dot(x, x) for x in sorted({float(dot.x) for dot in dots})]
+            diagonal = [DataPoint(x, x) for x in sorted({float(point.x) for point in points})]
             title = f"{claim['id']}: {claim['status']}"
-            panels.append(
-                Panel(
-                    title,
-                    rate,
-                    claim["value_name"],
-                    {"computed": dots},
-                    [("theory, with constant 1", "", diagonal)],
-                    False,
-                )
-            )
+            theory = [("theory, with constant 1", "", diagonal)]
+            panels.append(Panel(title, rate, claim["value_name"], {"computed": points}, theory, joined=False))
     return panels
 
 
-def has_count(row: Row) -> bool:
+def has_count(row: SweepRow) -> bool:
     return any(row[name] is not None for name in (*_MEASURES, "guarantee"))
 
 
-def sweep_panels(rows: Sequence[Row], x: str | None) -> list[Panel]:
+def sweep_panels(rows: Sequence[SweepRow], x: str | None) -> list[Panel]:
     """`x` names the parameter on the horizontal axis. By default it is the one with the most values."""
     known = dict.fromkeys(name for row in rows for name in row["parameters"])
     if x is not None and x not in known:
         raise unknown("parameter", x, known)
-    families: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    by_panel: dict[tuple[str, str], list[SweepRow]] = defaultdict(list)
     for row in rows:
         if has_count(row):
-            families[row["job"], row["instance_pattern"] or row["instance"]].append(row)
-    return [_family(f"{job} on {name}", family, x) for (job, name), family in families.items()]
+            by_panel[row["job"], row["instance_pattern"] or row["instance"]].append(row)
+    return [_sweep_panel(f"{job} on {name}", group, x) for (job, name), group in by_panel.items()]
 
 
-def _family(title: str, rows: list[Row], x: str | None) -> Panel:
+def _sweep_panel(title: str, rows: list[SweepRow], x: str | None) -> Panel:
     shared = [name for name in rows[0]["parameters"] if all(name in row["parameters"] for row in rows)]
     if x not in shared:
         x = max(shared, key=lambda name: len({row["parameters"][name] for row in rows}), default=None)
@@ -96,18 +89,18 @@ def _family(title: str, rows: list[Row], x: str | None) -> Panel:
     names = dict.fromkeys(name for setting in settings for name in setting)
     varied = [name for name in names if len({setting.get(name) for setting in settings}) > 1]
     measure = next((name for name in _MEASURES if any(row[name] is not None for row in rows)), "mistakes")
-    computed: dict[str, list[Dot]] = defaultdict(list)
-    curves: dict[tuple[str, str, str], list[Dot]] = defaultdict(list)
+    computed: dict[str, list[DataPoint]] = defaultdict(list)
+    curves: dict[tuple[str, str, str], list[DataPoint]] = defaultdict(list)
     for row, setting in zip(rows, settings, strict=True):
         who = row["learner_pattern"] or row["learner"] or "best learner"
         rest = [f"{name}={setting[name]}" for name in varied if name in setting]
         series, place = ", ".join([who, *rest]), row["instance"] if x is None else row["parameters"][x]
         if row[measure] is not None:
             value = math.inf if row["scope"] == "unbounded" else row[measure]
-            computed[series].append(Dot(place, value, row["scope"] == "at-least"))
+            computed[series].append(DataPoint(place, value, row["scope"] == "at-least"))
         for kind in ("guarantee", "claim"):
             if row[kind] is not None:
-                curves[kind, who, ", ".join(rest)].append(Dot(place, row[kind]))
+                curves[kind, who, ", ".join(rest)].append(DataPoint(place, row[kind]))
     if len(computed) > _MOST_SERIES:
         raise InputError(
             f"{title} would have {len(computed)} curves, and a panel holds {_MOST_SERIES}. "
@@ -116,13 +109,13 @@ def _family(title: str, rows: list[Row], x: str | None) -> Panel:
     return Panel(title, x or "instance", measure, dict(computed), _distinct(curves), rows=rows)
 
 
-def _distinct(curves: Mapping[tuple[str, str, str], list[Dot]]) -> list[tuple[str, str, list[Dot]]]:
+def _distinct(curves: Mapping[tuple[str, str, str], list[DataPoint]]) -> list[tuple[str, str, list[DataPoint]]]:
     """A curve that several series share is drawn once. It has a name only if there are others of its kind."""
-    first: dict[tuple[str, tuple[Dot, ...]], str] = {}
-    for (kind, who, setting), dots in curves.items():
-        first.setdefault((kind, tuple(sorted(dots))), setting or who)
+    first: dict[tuple[str, tuple[DataPoint, ...]], str] = {}
+    for (kind, who, setting), points in curves.items():
+        first.setdefault((kind, tuple(sorted(points))), setting or who)
     kinds = [kind for kind, _ in first]
-    return [(kind, name * (kinds.count(kind) > 1), list(dots)) for (kind, dots), name in first.items()]
+    return [(kind, name * (kinds.count(kind) > 1), list(points)) for (kind, points), name in first.items()]
 
 
 def chart(panels: Sequence[Panel]) -> Figure:
@@ -137,35 +130,36 @@ def chart(panels: Sequence[Panel]) -> Figure:
 
 
 def _draw(axes: Axes, panel: Panel) -> None:
-    keys: dict[str, Any] = {}
+    handles: dict[str, Any] = {}
     ceiling = 1.0
-    for number, (name, dots) in enumerate(panel.computed.items()):
+    for number, (name, points) in enumerate(panel.computed.items()):
         lap, shade = divmod(number, len(COLOURS))
-        looks: dict[str, Any] = {"color": COLOURS[shade], "marker": MARKERS[(shade + lap) % len(MARKERS)]}
-        (keys[name],) = axes.plot(*coordinates(dots), linestyle="-" if panel.joined else "", linewidth=1.2, **looks)
-        looks |= {"linestyle": "", "markerfacecolor": "white"}
-        if unsure := [dot for dot in dots if dot.open]:
-            axes.plot(*coordinates(unsure), **looks)
-            keys["hollow: a lower bound only"] = axes.plot([], [], "o", color=_INK, markerfacecolor="white")[0]
-        if endless := [Dot(dot.x, ceiling) for dot in dots if dot.y == math.inf]:
+        style: dict[str, Any] = {"color": COLOURS[shade], "marker": MARKERS[(shade + lap) % len(MARKERS)]}
+        line = "-" if panel.joined else ""
+        (handles[name],) = axes.plot(*coordinates(points), linestyle=line, linewidth=1.2, **style)
+        style |= {"linestyle": "", "markerfacecolor": "white"}
+        if unsure := [point for point in points if point.lower_bound_only]:
+            axes.plot(*coordinates(unsure), **style)
+            handles["hollow: a lower bound only"] = axes.plot([], [], "o", color=_INK, markerfacecolor="white")[0]
+        if endless := [DataPoint(point.x, ceiling) for point in points if point.y == math.inf]:
             ceiling -= 0.035
-            looks |= {"marker": _ENDLESS, "markersize": 11, "markerfacecolor": looks["color"], "markeredgewidth": 0}
-            axes.plot(*coordinates(endless), transform=axes.get_xaxis_transform(), clip_on=False, **looks)
-            keys["unbounded"] = axes.plot([], [], linestyle="", marker=_ENDLESS, markersize=9, color=_INK)[0]
-    for kind, name, dots in panel.theory:
-        xs, ys = coordinates(dots)
-        looks = {"color": _INK, "alpha": 0.4, "marker": "_" if len(dots) == 1 else "", "markersize": 20}
-        (keys[kind],) = axes.plot(xs, ys, linestyle=_CURVES[kind], linewidth=3, zorder=1, **looks)
+            style |= {"marker": _ENDLESS, "markersize": 11, "markerfacecolor": style["color"], "markeredgewidth": 0}
+            axes.plot(*coordinates(endless), transform=axes.get_xaxis_transform(), clip_on=False, **style)
+            handles["unbounded"] = axes.plot([], [], linestyle="", marker=_ENDLESS, markersize=9, color=_INK)[0]
+    for kind, name, points in panel.theory:
+        xs, ys = coordinates(points)
+        style = {"color": _INK, "alpha": 0.4, "marker": "_" if len(points) == 1 else "", "markersize": 20}
+        (handles[kind],) = axes.plot(xs, ys, linestyle=_CURVES[kind], linewidth=3, zorder=1, **style)
         axes.annotate(_literal(name), (xs[-1], ys[-1]), (7, -3), textcoords="offset points", fontsize=7)
-    every = [*panel.computed.values(), *(dots for _, _, dots in panel.theory)]
-    _scale(axes, *coordinates([dot for dots in every for dot in dots]), diagonal=not panel.joined)
+    every = [*panel.computed.values(), *(points for _, _, points in panel.theory)]
+    _scale(axes, *coordinates([point for points in every for point in points]), diagonal=not panel.joined)
     axes.set_title(textwrap.fill(_literal(panel.title), 48), fontsize=11, pad=10)
     axes.set(xlabel=_literal(panel.x_name), ylabel=_literal(panel.y_name))
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
-    names = sorted(keys, key=lambda name: name not in panel.computed)
+    names = sorted(handles, key=lambda name: name not in panel.computed)
     labels = [f" {_literal(name)}" for name in names]  # matplotlib hides a label that starts with an underscore
-    legend(axes, [keys[name] for name in names], labels)
+    legend(axes, [handles[name] for name in names], labels)
 
 
 def legend(axes: Axes, handles: Sequence[Any], labels: Sequence[str]) -> None:
@@ -191,9 +185,9 @@ def _scale(axes: Axes, xs: list[Any], ys: list[float], diagonal: bool) -> None:
         axes.set_ylim(min(0, *ys), max(1, 1.12 * max(ys)))
 
 
-def coordinates(dots: Sequence[Dot]) -> tuple[list[Any], list[float]]:
-    ordered = sorted(dots)
-    return [_literal(dot.x) if isinstance(dot.x, str) else dot.x for dot in ordered], [dot.y for dot in ordered]
+def coordinates(points: Sequence[DataPoint]) -> tuple[list[Any], list[float]]:
+    ordered = sorted(points)
+    return [_literal(x) if isinstance(x, str) else x for x, _, _ in ordered], [point.y for point in ordered]
 
 
 def _literal(text: str) -> str:

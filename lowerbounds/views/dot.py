@@ -20,12 +20,12 @@ def dot(drawing: Drawing, scene: Scene | None, target: int) -> str:
     ]
     for node, name in enumerate(names):
         place = drawing.place(node)
-        label, looks = _quoted(name), f'pos="{place.real:.0f},{drawing.height - place.imag:.0f}"'
+        label, style = _quoted(name), f'pos="{place.real:.0f},{drawing.height - place.imag:.0f}"'
         if scene is not None:
             label += "" if scene.weights is None else rf"\n{weight_text(scene.weights[node])}"
-            looks += f', fillcolor="{BLUE}", fontcolor=white' * (scene.classifier >> node & 1)
-            looks += f', color="{ORANGE}", penwidth=3, xlabel="label {scene.step.label}"' * (node == scene.step.node)
-        lines.append(f'  n{node} [label="{label}", {looks}{", peripheries=2" * (target >> node & 1)}];')
+            style += f', fillcolor="{BLUE}", fontcolor=white' * (scene.classifier >> node & 1)
+            style += f', color="{ORANGE}", penwidth=3, xlabel="label {scene.step.label}"' * (node == scene.step.node)
+        lines.append(f'  n{node} [label="{label}", {style}{", peripheries=2" * (target >> node & 1)}];')
     for first in range(0, len(names), board.size):
         for x, nodes in enumerate(board.successors):
             for v in nodes:
@@ -33,8 +33,8 @@ def dot(drawing: Drawing, scene: Scene | None, target: int) -> str:
                 if x < v or not mutual:
                     lines.append(f"  n{first + x} -> n{first + v}{' [dir=none]' * mutual};")
     if scene is not None:
-        looks = f'color="{ORANGE}", fontcolor="{ORANGE}", penwidth=3, constraint=false, label="agent"'
-        lines.append(f"  n{scene.step.agent} -> n{scene.step.node} [{looks}];")
+        style = f'color="{ORANGE}", fontcolor="{ORANGE}", penwidth=3, constraint=false, label="agent"'
+        lines.append(f"  n{scene.step.agent} -> n{scene.step.node} [{style}];")
     return "\n".join([*lines, "}\n"])
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from lowerbounds.core.errors import InputError
 from lowerbounds.game.instance import Instance
-from lowerbounds.views.layout import Layout, arrange, shelved
+from lowerbounds.views.layout import Layout, arrange, packed_in_rows
 from lowerbounds.views.text import printable
 
 MOST_NODES = 30_000
@@ -37,9 +37,11 @@ class Curve(NamedTuple):
 
 
 class Link(NamedTuple):
+    """A line in the picture, for the edge in one or both directions."""
+
     source: int
     destination: int | None
-    """None for the box of a bundle."""
+    """None for the box around a group of nodes."""
     curve: Curve
     forward: bool
     backward: bool
@@ -57,6 +59,8 @@ def check_drawable(nodes: int) -> None:
 
 
 class Drawing:
+    """Where an instance's nodes, edges and boxes go. The SVG, TikZ and DOT writers all draw from this."""
+
     def __init__(self, instance: Instance, layout: Layout | None = None) -> None:
         check_drawable(len(instance.names))
         self.instance = instance
@@ -64,21 +68,21 @@ class Drawing:
         self.labels = [_shortened(printable(name)) for name in board.names]
         """What is written in each node of the board."""
         self.radii = complex(max(24, 4.3 * max(map(len, self.labels)) + 5), 24)
-        places, self._bundles = arrange(board, layout)
+        places, self._groups = arrange(board, layout)
         across, down = np.ptp(places, axis=0)
-        layered = self._bundles or (across > max(4, 1.3 * down) and len(set(places[:, 1])) <= 4)
+        layered = self._groups or (across > max(4, 1.3 * down) and len(set(places[:, 1])) <= 4)
         step = 2 * self.radii.real + (14 if layered else 42)
-        rise = 90 if self._bundles else float(np.clip(across * step / max(down, 1) / 3.2, 90, 170))
+        rise = 90 if self._groups else float(np.clip(across * step / max(down, 1) / 3.2, 90, 170))
         self._places = places[:, 0] * step + 1j * places[:, 1] * rise
         self._middle = complex(self._places.mean())
         self._routes: dict[tuple[int, int], Curve] = {}
-        self._boxes = [self._around(self._places[bundle].tolist(), 8) for bundle in self._bundles]
+        self._boxes = [self._around(self._places[group].tolist(), 8) for group in self._groups]
         self._links, self.left_out = self._linked()
         """How many edges of each copy are not drawn, because they would hide the rest."""
         apexes = [(link.curve.start + link.curve.end) / 4 + link.curve.control / 2 for link in self._links]
         frame = self._around(self._places.tolist(), 24, apexes)
         size = frame.high - frame.low + (14 + 14j) * (instance.copies > 1)
-        corners = shelved([np.array([size.real, size.imag])] * instance.copies, 700, 2.2)
+        corners = packed_in_rows([np.array([size.real, size.imag])] * instance.copies, 700, 2.2)
         extent = complex(*corners.max(axis=0)) + size
         self.emphasis = max(1.0, extent.real / 1200, extent.imag / 600)
         """How much to enlarge marks, so that they stay visible when a large picture is shrunk to fit."""
@@ -113,24 +117,24 @@ class Drawing:
     @property
     def notes(self) -> list[str]:
         """What a reader must know to read the edges rightly."""
-        notes = ["An edge to a box goes to every node in it."] * bool(self._bundles)
+        notes = ["An edge to a box goes to every node in it."] * bool(self._groups)
         return notes + [f"{self.left_out:,} longer edges are not drawn."] * bool(self.left_out)
 
     def _around(self, nodes: list[complex], margin: float, others: list[complex] | None = None) -> Box:
-        reach = self.radii + complex(margin, margin)
-        points = np.array([*(node + side * reach for node in nodes for side in (1, -1)), *(others or [])])
+        extent = self.radii + complex(margin, margin)
+        points = np.array([*(node + side * extent for node in nodes for side in (1, -1)), *(others or [])])
         return Box(complex(points.real.min(), points.imag.min()), complex(points.real.max(), points.imag.max()))
 
     def _linked(self) -> tuple[list[Link], int]:
         reach, places = self.board.reach, self._places.tolist()
         links = []
-        for bundle, box in zip(self._bundles, self._boxes, strict=True):
-            inside, top = bundle[0], complex((box.low.real + box.high.real) / 2, box.low.imag)
+        for group, box in zip(self._groups, self._boxes, strict=True):
+            inside, top = group[0], complex((box.low.real + box.high.real) / 2, box.low.imag)
             for node in sorted({*self.board.successors[inside], *self.board.predecessors[inside]} - {inside}):
                 start = self._rim(places[node], top)
                 ways = bool(reach[node] >> inside & 1), bool(reach[inside] >> node & 1)
                 links.append(Link(node, None, Curve(start, (start + top) / 2, top), *ways))
-        boxed = {node for bundle in self._bundles for node in bundle}
+        boxed = {node for group in self._groups for node in group}
         pairs = sorted(
             (
                 (x, v)

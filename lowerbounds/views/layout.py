@@ -1,4 +1,7 @@
-"""Where the nodes of one copy go: as the proof draws them, or from the graph alone. Places are at least 1 apart."""
+"""Placing the nodes of one copy of a graph, by the layout that a construction gives or else from the graph alone.
+
+Any two places are at least 1 apart.
+"""
 
 import math
 from collections.abc import Sequence
@@ -17,14 +20,14 @@ Layout: TypeAlias = Sequence[tuple[float, float]]
 _WIDE = 17
 """A row longer than this is wrapped or folded."""
 _ASPECT = 2.4
-_MOST_RELAXED = 1200
+_MOST_FOR_STRESS = 1200
 _PIVOTS = 60
 """The first guess at a layout comes from the distances to this many nodes."""
 
 
 class Arrangement(NamedTuple):
     places: Points
-    bundles: list[list[int]]
+    groups: list[list[int]]
     """Blocks of nodes with the same neighbours, to be drawn in one box that takes their edges."""
 
 
@@ -41,14 +44,14 @@ def arrange(board: Board, layout: Layout | None) -> Arrangement:
         places = np.zeros((board.size, 2))
         for nodes in parts:
             places[nodes] = _from_graph(graph, nodes)
-    bundles = [bundle for nodes in parts for bundle in _fold(board, places, nodes)]
-    corners = shelved([np.ptp(places[nodes], axis=0) + np.array([1.5, 1.2]) for nodes in parts], 8, _ASPECT)
+    groups = [group for nodes in parts for group in _fold(board, places, nodes)]
+    corners = packed_in_rows([np.ptp(places[nodes], axis=0) + np.array([1.5, 1.2]) for nodes in parts], 8, _ASPECT)
     for nodes, corner in zip(parts, corners, strict=True):
         places[nodes] += corner - places[nodes].min(axis=0)
-    return Arrangement(places, bundles)
+    return Arrangement(places, groups)
 
 
-def shelved(sizes: Sequence[Points], least_width: float, aspect: float) -> Points:
+def packed_in_rows(sizes: Sequence[Points], least_width: float, aspect: float) -> Points:
     """The top left corners of boxes that are set in rows, like words on a page."""
     width = max(least_width, math.sqrt(aspect * sum(w * h for w, h in sizes)))
     corners, x, y, tallest = [], 0.0, 0.0, 0.0
@@ -79,9 +82,9 @@ def _from_graph(graph: "nx.Graph[int]", nodes: list[int]) -> Points:
     part = graph.subgraph(nodes).copy()
     if part.number_of_edges() == len(nodes) - 1 and part.number_of_edges() > 1 and max(dict(part.degree).values()) > 2:
         return _tree(part, nodes)
-    if len(nodes) <= _MOST_RELAXED and part.number_of_edges() >= len(nodes):
-        return _relaxed(part, nodes)
-    return _winding(part, nodes)
+    if len(nodes) <= _MOST_FOR_STRESS and part.number_of_edges() >= len(nodes):
+        return _stress_layout(part, nodes)
+    return _snake(part, nodes)
 
 
 def _tree(tree: "nx.Graph[int]", nodes: list[int]) -> Points:
@@ -98,7 +101,7 @@ def _tree(tree: "nx.Graph[int]", nodes: list[int]) -> Points:
     return np.array([(across[node], depth[node]) for node in nodes], dtype=float)
 
 
-def _winding(part: "nx.Graph[int]", nodes: list[int]) -> Points:
+def _snake(part: "nx.Graph[int]", nodes: list[int]) -> Points:
     """Rows that run back and forth, in the order of a walk: a path, or a graph too large for anything better."""
     columns = max(8, math.ceil(math.sqrt(_ASPECT * len(nodes))))
     places = {}
@@ -108,7 +111,7 @@ def _winding(part: "nx.Graph[int]", nodes: list[int]) -> Points:
     return np.array([places[node] for node in nodes], dtype=float)
 
 
-def _relaxed(part: "nx.Graph[int]", nodes: list[int]) -> Points:
+def _stress_layout(part: "nx.Graph[int]", nodes: list[int]) -> Points:
     """Distances on the page that follow distances in the graph (stress majorization), then made free of overlaps."""
     size = len(nodes)
     adjacent = nx.to_numpy_array(part, nodes, dtype=np.dtype(np.float32))

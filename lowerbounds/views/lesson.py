@@ -65,7 +65,7 @@ class Lesson:
 
 
 def lesson_text(lesson: Lesson) -> str:
-    trace, told = lesson.trace, lesson.trace.annotations
+    trace, annotations = lesson.trace, lesson.trace.annotations
     instance = instance_from(trace.instance)
     target = narration.target_nodes(instance, lesson.target)
     cases = [
@@ -78,7 +78,7 @@ def lesson_text(lesson: Lesson) -> str:
         if scene.step.case in narrated:
             continue
         narrated.add(scene.step.case)
-        first, *rest = narration.answer(scene, instance, told.cases)
+        first, *rest = narration.answer(scene, instance, annotations.cases)
         lines = [first, narration.happened(scene, instance, trace.agents, target), *rest]
         head = f"Round {scene.number}. Positive: {abridged(instance.named(scene.classifier), 9) or 'no node'}."
         rounds.append("\n".join([wrapped(head, "  "), *(wrapped(line, "     ") for line in lines)]))
@@ -86,7 +86,7 @@ def lesson_text(lesson: Lesson) -> str:
     sections = {
         "Statement": "\n\n".join(map(wrapped, [*lesson.statement, lesson.guarantee])),
         "The game": "\n".join(map(wrapped, narration.rules(trace.agents))),
-        "The instance": described(instance, told.layout),
+        "The instance": described(instance, annotations.layout),
         "The adversary": "\n".join([_ORDER, *cases]) if cases else _NO_TABLE,
         "Why no learner escapes": wrapped(lesson.invariant),
         "A worked game": "\n\n".join([*game, *rounds]),

@@ -21,9 +21,9 @@ _CONTROLS = """<footer class="card"><nav>
 </nav></footer>"""
 
 
-def playground(name: str, drawing: Drawing, agents: Agents, told: Annotations) -> str:
+def playground(name: str, drawing: Drawing, agents: Agents, annotations: Annotations) -> str:
     heading = stage.heading(f"You are the learner on {name}", [f"{agents} agents"])
     body = f"{heading}{stage.picture(drawing, agents, None)}{_CONTROLS}{stage.cards(agents, 'you', _NOTICE)}"
-    data = stage.embedded(stage.constants(drawing, agents, told))
+    data = stage.embedded(stage.constants(drawing, agents, annotations))
     body = f'<main id="stage" class="playing">{body}</main>{data}'
     return page(f"Play {name}", body, styles=stage.STYLES, scripts=["stage.js", "playground.js"])

@@ -1,4 +1,4 @@
-"""matplotlib, which is an extra: making a figure without a screen, and writing it."""
+"""Making a matplotlib figure without a screen, and saving it. matplotlib is optional, and imported on first use."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A trace as a table that a person can follow."""
+"""The rounds of a trace as a table that a person can follow."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ _HEAD, _TAIL = 24, 10
 
 
 @dataclass
-class _Row:
+class _RoundGroup:
     """Rounds `first` to `last`, which are all alike."""
 
     first: int
@@ -25,7 +25,7 @@ class _Row:
 
 def rounds_table(trace: Trace, target: Sequence[str] = (), *, full: bool = False, stop: int | None = None) -> str:
     """The rounds up to `stop`. Equal rounds share a row, and the middle of a long game is left out unless `full`."""
-    rows = _rows(trace, stop)
+    rows = _groups(trace, stop)
     if not rows:
         return "No rounds."
     with_cases = any(row.each.case for row in rows)
@@ -40,13 +40,13 @@ def rounds_table(trace: Trace, target: Sequence[str] = (), *, full: bool = False
         length = counted(len(trace.rounds) - trace.loop, "round")
         notes.append(f"A loop of {length} ({span}, marked *) repeats for ever.")
     if target:
-        positive = "" if trace.target is None else f", which labels {_set(trace.target, len(trace.target))} positive"
+        positive = "" if trace.target is None else f", which labels {_set(trace.target)} positive"
         notes.append(printable(f"The target is {abridged(target, 8)}{positive}."))
     return "\n".join([table(header, lines, right=(0, 4, 5, 6)), *notes])
 
 
-def _rows(trace: Trace, stop: int | None) -> list[_Row]:
-    rows: list[_Row] = []
+def _groups(trace: Trace, stop: int | None) -> list[_RoundGroup]:
+    rows: list[_RoundGroup] = []
     total = 0
     order = {name: number for number, name in enumerate(trace.instance.nodes)}
     for number, (each, positives) in enumerate(zip(trace.rounds[:stop], trace.classifiers(), strict=False), 1):
@@ -57,11 +57,11 @@ def _rows(trace: Trace, stop: int | None) -> list[_Row]:
             rows[-1].last, rows[-1].total = number, total
             continue
         if len(positives) <= _LISTED:
-            shown = _set(sorted(positives, key=lambda name: (order.get(name, 0), name)), len(positives))
+            shown = _set(sorted(positives, key=lambda name: (order.get(name, 0), name)))
         else:
             changes = [*(f"+{name}" for name in each.added), *(f"-{name}" for name in each.removed)]
             shown = f"{len(positives):,} nodes: {abridged(changes, 3) or 'as before'}"
-        rows.append(_Row(number, number, each, shown, predicted, total))
+        rows.append(_RoundGroup(number, number, each, shown, predicted, total))
     return rows
 
 
@@ -69,26 +69,17 @@ def _move(each: Round) -> tuple[object, ...]:
     return each.agent, each.observed, each.label, each.case
 
 
-def _set(names: Iterable[str], size: int) -> str:
-    return "{" + abridged(names, _LISTED) + "}" if size else "{}"
+def _set(names: Iterable[str]) -> str:
+    return "{" + abridged(names, _LISTED) + "}"
 
 
 def _span(first: int, last: int) -> str:
     return str(first) if first == last else f"{first}-{last}"
 
 
-def _cells(row: _Row, loop: int | None) -> list[object]:
+def _cells(row: _RoundGroup, loop: int | None) -> list[object]:
     mark = "*" if loop is not None and row.first > loop else ""
     each = row.each
     mistakes = f"{row.total:,}" if row.predicted != each.label else ""
     span = mark + _span(row.first, row.last)
-    return [
-        span,
-        row.positives,
-        each.agent,
-        each.observed,
-        each.label,
-        row.predicted,
-        mistakes,
-        each.case or "",
-    ]
+    return [span, row.positives, each.agent, each.observed, each.label, row.predicted, mistakes, each.case or ""]

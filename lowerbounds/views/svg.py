@@ -1,4 +1,4 @@
-"""An instance or a round as SVG. Looks are attributes, so that any program draws them and a page can override them."""
+"""An instance or a round as SVG. Styles are attributes, so that any program draws them and a page can override them."""
 
 import cmath
 
@@ -102,9 +102,9 @@ def _node(drawing: Drawing, node: int, scene: Scene | None, target: int) -> str:
     )
 
 
-def _ring(drawing: Drawing, node: int, looks: str, gap: float) -> str:
+def _ring(drawing: Drawing, node: int, style: str, gap: float) -> str:
     radii = f'rx="{drawing.radii.real + gap:.0f}" ry="{drawing.radii.imag + gap:.0f}"'
-    return f'<ellipse transform="translate({_xy(drawing.place(node))})" {radii} fill="none" stroke="{ORANGE}" {looks}/>'
+    return f'<ellipse transform="translate({_xy(drawing.place(node))})" {radii} fill="none" stroke="{ORANGE}" {style}/>'
 
 
 def _tag(drawing: Drawing, node: int, words: str, side: int) -> str:

@@ -1,4 +1,4 @@
-"""What a dot cannot say about a row of a sweep: its bracket, its horizon and its verdict."""
+"""Marks on the chart of a sweep for what a point cannot show: bounds on a value, a limit on rounds, and a verdict."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from lowerbounds.views.charts import Dot, Panel, coordinates, legend
-from lowerbounds.views.sweep_words import Row, bracket, horizon, outcome
+from lowerbounds.views.charts import DataPoint, Panel, coordinates, legend
+from lowerbounds.views.sweep_words import SweepRow, bracket, horizon, outcome
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -17,7 +17,7 @@ _GREY, _RED, _GREEN = "#444b55", "#b3261e", "#00795c"
 _VERDICTS = {"holds": (r"$\checkmark$", _GREEN), "refuted": ("x", _RED), "inconclusive": ("$?$", _GREY)}
 _OTHER = ("$!$", _RED)
 _STEP = 10
-"""Points between the verdicts of rows whose dots coincide."""
+"""The gap, in typographic points, between the verdicts of rows that are plotted at the same place."""
 
 
 def mark_rows(figure: Figure, panels: Sequence[Panel]) -> None:
@@ -27,8 +27,8 @@ def mark_rows(figure: Figure, panels: Sequence[Panel]) -> None:
         _horizons(axes, placed)
 
 
-def _horizons(axes: Axes, placed: list[tuple[Any, Row]]) -> None:
-    """One that all the rows share is said once, on the axis."""
+def _horizons(axes: Axes, placed: list[tuple[Any, SweepRow]]) -> None:
+    """Write each count's limit on rounds beside it. A limit that all the rows share is written once, on the axis."""
     counts = {(x, row["mistakes"], horizon(row)) for x, row in placed if row["mistakes"] is not None}
     if len(shared := {words for _, _, words in counts}) == 1 and None not in shared:
         axes.set_ylabel(f"{axes.get_ylabel()} {shared.pop()}")
@@ -37,11 +37,11 @@ def _horizons(axes: Axes, placed: list[tuple[Any, Row]]) -> None:
         axes.annotate(str(words), (x, y), (0, -12), textcoords="offset points", ha="center", fontsize=6)
 
 
-def _place(row: Row, panel: Panel) -> Any:
-    return coordinates([Dot(row["parameters"].get(panel.x_name, row["instance"]), 0)])[0][0]
+def _place(row: SweepRow, panel: Panel) -> Any:
+    return coordinates([DataPoint(row["parameters"].get(panel.x_name, row["instance"]), 0)])[0][0]
 
 
-def _brackets(axes: Axes, placed: list[tuple[Any, Row]]) -> dict[str, Any]:
+def _brackets(axes: Axes, placed: list[tuple[Any, SweepRow]]) -> dict[str, Any]:
     spans = [(x, *ends) for x, row in placed if (ends := bracket(row))]
     if not spans:
         return {}
@@ -52,8 +52,8 @@ def _brackets(axes: Axes, placed: list[tuple[Any, Row]]) -> dict[str, Any]:
     return {"the value is in this bracket": bars}
 
 
-def _verdicts(axes: Axes, placed: list[tuple[Any, Row]], measure: str) -> dict[str, Any]:
-    """Each stands to the left of its row's dot, or of its guarantee if the row counts nothing itself."""
+def _verdicts(axes: Axes, placed: list[tuple[Any, SweepRow]], measure: str) -> dict[str, Any]:
+    """Each stands to the left of its row's point, or of its guarantee if the row counts nothing itself."""
     from matplotlib.transforms import offset_copy
 
     keys: dict[str, Any] = {}
@@ -68,9 +68,9 @@ def _verdicts(axes: Axes, placed: list[tuple[Any, Row]], measure: str) -> dict[s
             marker, colour = _VERDICTS.get(word, _OTHER)
             scale = axes.get_xaxis_transform() if y is None else axes.transData
             moved = offset_copy(scale, axes.figure, x=-_STEP * number, y=4, units="points")  # type: ignore[arg-type]
-            looks: dict[str, Any] = {"marker": marker, "color": colour, "linestyle": "", "clip_on": False}
+            style: dict[str, Any] = {"marker": marker, "color": colour, "linestyle": "", "clip_on": False}
             (keys[word],) = axes.plot(
-                [x], [1 if y is None else y], transform=moved, scalex=False, scaley=False, label=word, **looks
+                [x], [1 if y is None else y], transform=moved, scalex=False, scaley=False, label=word, **style
             )
     return keys
 

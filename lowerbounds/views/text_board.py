@@ -1,4 +1,4 @@
-"""The board in a terminal: names set out as in the picture, and the edges as a list."""
+"""An instance as text for a terminal: the nodes' names set out as in the picture, and lists of edges and hypotheses."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,7 +48,7 @@ def sketch(
     return "\n".join(lines).rstrip()
 
 
-def edge_list(instance: Instance) -> str:
+def _edge_lines(instance: Instance) -> str:
     """One copy's edges, with a line for each node that has some not yet listed."""
     board, lines = instance.board, []
     for x, nodes in enumerate(board.successors):
@@ -72,7 +72,7 @@ def hypothesis_list(instance: Instance) -> str:
 def described(instance: Instance, layout: Layout | None) -> str:
     """The board before any round."""
     each = " of each copy" * (instance.copies > 1)
-    edges, hypotheses = f"Edges{each}:\n{edge_list(instance)}", f"Hypotheses{each}:\n{hypothesis_list(instance)}"
+    edges, hypotheses = f"Edges{each}:\n{_edge_lines(instance)}", f"Hypotheses{each}:\n{hypothesis_list(instance)}"
     return f"{sketch(instance, layout)}\n\n{edges}\n{hypotheses}"
 
 

@@ -62,17 +62,17 @@ def viewer_page(trace: Trace, target: Sequence[str]) -> str:
 
 def viewer(trace: Trace, target: Sequence[str], title: str) -> str:
     """The viewer as part of a page that has `stage.STYLES` and `SCRIPTS`."""
-    instance, told = instance_from(trace.instance), trace.annotations
-    drawing, positives = Drawing(instance, told.layout), narration.target_nodes(instance, target)
+    instance, annotations = instance_from(trace.instance), trace.annotations
+    drawing, positives = Drawing(instance, annotations.layout), narration.target_nodes(instance, target)
     span = max(1, min(500, 250_000 // len(instance.names)))
     chunks, ruled_out, errors = [], [], []
     scenes = scenes_of(trace, instance)
     while batch := list(islice(scenes, span)):
-        frames = [stage.frame(drawing, scene, trace.agents, told, positives) for scene in batch]
+        frames = [stage.frame(drawing, scene, trace.agents, annotations, positives) for scene in batch]
         chunks.append([_packed(json.dumps(frames).encode()), _packed(_cells(batch, len(instance.names)))])
         errors += [scene.mistake for scene in batch]
         ruled_out += stage.ruled_out(batch, instance.board.size)
-    data: dict[str, Any] = stage.constants(drawing, trace.agents, told)
+    data: dict[str, Any] = stage.constants(drawing, trace.agents, annotations)
     data |= {"rounds": len(errors), "span": span, "chunks": chunks, "ruledOut": ruled_out, "loop": trace.loop}
     data |= {"errors": "".join("01"[error] for error in errors)}
     data |= {"target": [instance.board.hypothesis_numbers[name] for name in target]}

@@ -1,4 +1,4 @@
-"""A graph as another tool saved it, before it has a class."""
+"""The nodes and edges that every reader of a graph file returns. Unlike an instance, it needs no hypothesis class."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.limits import check_size
-from lowerbounds.formats.node_names import NodeNames, name_of, plain
+from lowerbounds.formats.node_names import NodeNames, name_of, normalized
 
 EDGE_TYPES = {"directed": True, "undirected": False, "mutual": False}
 """Whether an edge goes one way, by the word that GraphML, GEXF and Gephi's tables have for it."""
@@ -30,15 +30,19 @@ class FileGraph:
     """Keys of our own format that the file carries, such as its hypotheses."""
 
     def arcs(self, directed: bool | None, name: str) -> list[tuple[str, str]]:
-        """The directed edges. `directed` is the user's word on edges that do not say, or on all if all do."""
-        unsaid = [edge for edge in self.edges if edge.directed is None]
+        """The directed edges, with an undirected one in both directions. `name` is the file's, for messages.
+
+        `directed` is the user's parameter. It applies to the edges whose direction the file does not state. If the file
+        states every direction, it overrides them all.
+        """
+        unstated = [edge for edge in self.edges if edge.directed is None]
         arcs = [(edge.source, edge.target) for edge in self.edges]
-        for source, target, said, _ in self.edges:
-            if (directed if said is None or (directed is not None and not unsaid) else said) is False:
+        for source, target, stated, _ in self.edges:
+            if (directed if stated is None or (directed is not None and not unstated) else stated) is False:
                 arcs.append((target, source))
-        if unsaid and directed is None:
+        if unstated and directed is None:
             listed = set(arcs)
-            for source, target, _, _ in unsaid:
+            for source, target, _, _ in unstated:
                 if (target, source) not in listed:
                     raise InputError(
                         f"The file does not say whether the edge from {source!r} to {target!r} also goes back. "
@@ -49,11 +53,14 @@ class FileGraph:
 
 def has_weights(weights: Iterable[object]) -> bool:
     """Tools write the weight 1 on every edge of a graph that has none."""
-    return any(plain(str(each).replace(",", ".")) not in ("", "1") for each in weights if each not in (None, "", 1))
+    written = (str(each).replace(",", ".") for each in weights if each not in (None, "", 1))
+    return any(normalized(each) not in ("", "1") for each in written)
 
 
-def declared(nodes: Sequence[tuple[Any, Mapping[str, Any]]], edges: Sequence[Edge], names: str) -> FileGraph:
-    """The graph of a file that declares each node with an id and attributes. `names` is the attribute to name it by."""
+def graph_from_declarations(
+    nodes: Sequence[tuple[Any, Mapping[str, Any]]], edges: Sequence[Edge], names: str
+) -> FileGraph:
+    """The graph of a file that declares each node with an id and attributes. The attribute `names` names the nodes."""
     check_size(nodes=len(nodes), edges=len(edges))
     named: dict[str, str] = {}
     owners: dict[str, Any] = {}
@@ -66,7 +73,7 @@ def declared(nodes: Sequence[tuple[Any, Mapping[str, Any]]], edges: Sequence[Edg
         name = name_of(value)
         if named.setdefault(name_of(node), name) != name:
             raise InputError(f"Two nodes have the id {node!r}.")
-        other = owners.setdefault(plain(name), node)
+        other = owners.setdefault(normalized(name), node)
         if name_of(other) != name_of(node):
             fix = "" if names == "id" else " Rename one, or add :names=id to the file's name."
             raise InputError(f"The nodes {other!r} and {node!r} are both named {name!r}.{fix}")

@@ -4,7 +4,7 @@ import re
 
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.limits import check_size
-from lowerbounds.formats.graphs.file_graph import Edge, FileGraph, declared
+from lowerbounds.formats.graphs.file_graph import Edge, FileGraph, graph_from_declarations
 
 _ENTRY = re.compile(
     r"""\#.* | (?P<end>\])
@@ -25,16 +25,16 @@ def gml(text: str, names: str) -> FileGraph:
         graph = nx.parse_gml(bare.split("\n"), label="id")
     except Exception as error:  # it lets TypeError, AttributeError and others through
         raise InputError(f"This is not valid GML: {str(error)[:200]}.") from None
-    usual = graph.graph.get("stated", 0)
+    default = graph.graph.get("stated", 0)
     edges = []
     for source, target, found in graph.edges(data=True):
-        stated = found.get("stated", usual)  # Gephi marks each edge of a mixed graph
+        stated = found.get("stated", default)  # Gephi marks each edge of a mixed graph
         if isinstance(stated, list | dict) or stated not in _DIRECTED:
             raise InputError(f"`directed` must be 0 or 1, not {stated}.")
         edges.append(Edge(source, target, _DIRECTED[stated], found.get("weight", found.get("value"))))
     nodes = list(graph.nodes(data=True))
     labelled = any(found.get("label") not in (None, "") for _, found in nodes)
-    return declared(nodes, edges, names or ("label" if labelled else "id"))
+    return graph_from_declarations(nodes, edges, names or ("label" if labelled else "id"))
 
 
 def _used_entries(text: str, names: str) -> str:

@@ -10,20 +10,23 @@ import msgspec
 
 from lowerbounds.core.errors import InputError
 from lowerbounds.formats.fields import converted
-from lowerbounds.formats.graphs.file_graph import Edge, FileGraph, declared
+from lowerbounds.formats.graphs.file_graph import Edge, FileGraph, graph_from_declarations
 
 _Attributes = dict[str, Any]
 
 
-class _NodeLinkFile(msgspec.Struct):
-    nodes: list[_Attributes]
-    links: list[_Attributes] | None = None
-    edges: list[_Attributes] | None = None
+class _GraphFile(msgspec.Struct, kw_only=True):
     directed: bool | None = None
-    graph: Any = None
     hypotheses: Any = None
     copies: Any = None
     agents: Any = None
+
+
+class _NodeLinkFile(_GraphFile):
+    nodes: list[_Attributes]
+    links: list[_Attributes] | None = None
+    edges: list[_Attributes] | None = None
+    graph: Any = None
 
 
 class _Element(msgspec.Struct):
@@ -39,13 +42,9 @@ class _Elements(msgspec.Struct, forbid_unknown_fields=True):
     edges: list[_Element] = []
 
 
-class _CytoscapeFile(msgspec.Struct):
+class _CytoscapeFile(_GraphFile):
     elements: _Elements | list[_Element]
-    directed: bool | None = None
     multigraph: Any = None
-    hypotheses: Any = None
-    copies: Any = None
-    agents: Any = None
 
 
 def json_graph(fields: object, names: str) -> FileGraph | None:
@@ -71,7 +70,7 @@ def _node_link(file: _NodeLinkFile, names: str) -> FileGraph:
         raise InputError('Node-link JSON has its edges under one key, either "links" or "edges".')
     by_position = not any("id" in node for node in file.nodes)
     nodes = [(place if by_position else node.get("id"), node) for place, node in enumerate(file.nodes)]
-    return declared(nodes, _edges(links, file.directed), names or "id")
+    return graph_from_declarations(nodes, _edges(links, file.directed), names or "id")
 
 
 def _cytoscape(file: _CytoscapeFile, names: str) -> FileGraph:
@@ -82,8 +81,10 @@ def _cytoscape(file: _CytoscapeFile, names: str) -> FileGraph:
         nodes, links = ([element.data for element in group] for group in (file.elements.nodes, file.elements.edges))
     # In networkx's files, edges refer to a node's "value". In the desktop program's, an id is a serial number.
     key = "value" if file.multigraph is not None and all("value" in node for node in nodes) else "id"
-    usual = "name" if all("SUID" in node and "name" in node for node in nodes) else "id"
-    return declared([(node.get(key), node) for node in nodes], _edges(links, file.directed), names or usual)
+    default = "name" if all("SUID" in node and "name" in node for node in nodes) else "id"
+    return graph_from_declarations(
+        [(node.get(key), node) for node in nodes], _edges(links, file.directed), names or default
+    )
 
 
 def _edges(links: list[_Attributes], directed: bool | None) -> list[Edge]:

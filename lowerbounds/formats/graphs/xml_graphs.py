@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from lowerbounds.core.errors import InputError, unknown
 from lowerbounds.core.limits import check_size
-from lowerbounds.formats.graphs.file_graph import EDGE_TYPES, Edge, FileGraph, declared
+from lowerbounds.formats.graphs.file_graph import EDGE_TYPES, Edge, FileGraph, graph_from_declarations
 
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
@@ -34,17 +34,15 @@ def _graphml(root: Element, graph: Element, names: str) -> FileGraph:
     titles = {key.get("id"): key.get("attr.name") for key in root.iterfind("{*}key")}
 
     def attributes(element: Element) -> dict[str, str]:
-        drawn = element.findtext("{*}data//{*}NodeLabel")  # where yEd keeps a node's label
+        yed_label = element.findtext("{*}data//{*}NodeLabel")  # where yEd keeps a node's label
         found = {titles.get(data.get("key")) or data.get("key", ""): data.text or "" for data in element}
-        return found | {"label": drawn} if drawn else found
+        return found | {"label": yed_label} if yed_label else found
 
-    usual = _direction(graph, "edgedefault", EDGE_TYPES, None)
+    default = _direction(graph, "edgedefault", EDGE_TYPES, None)
     nodes = [(node.get("id"), attributes(node)) for node in graph.iterfind("{*}node")]
-    edges = [
-        _edge(edge, _direction(edge, "directed", _BOOLEANS, usual), attributes(edge))
-        for edge in graph.iterfind("{*}edge")
-    ]
-    return declared(nodes, edges, names or "id")
+    links = graph.iterfind("{*}edge")
+    edges = [_edge(link, _direction(link, "directed", _BOOLEANS, default), attributes(link)) for link in links]
+    return graph_from_declarations(nodes, edges, names or "id")
 
 
 def _gexf(graph: Element, names: str) -> FileGraph:
@@ -55,20 +53,20 @@ def _gexf(graph: Element, names: str) -> FileGraph:
         values = node.iterfind("{*}attvalues/{*}attvalue")
         return {titles.get(value.get("for")) or "": value.get("value", "") for value in values} | node.attrib
 
-    usual = _direction(graph, "defaultedgetype", EDGE_TYPES, False)
+    default = _direction(graph, "defaultedgetype", EDGE_TYPES, False)
     nodes = [(node.get("id"), attributes(node)) for node in graph.iterfind("{*}nodes/{*}node")]
-    edges = [
-        _edge(edge, _direction(edge, "type", EDGE_TYPES, usual), edge.attrib)
-        for edge in graph.iterfind("{*}edges/{*}edge")
-    ]
-    return declared(nodes, edges, names or ("label" if all(found.get("label") for _, found in nodes) else "id"))
+    links = graph.iterfind("{*}edges/{*}edge")
+    edges = [_edge(link, _direction(link, "type", EDGE_TYPES, default), link.attrib) for link in links]
+    return graph_from_declarations(
+        nodes, edges, names or ("label" if all(found.get("label") for _, found in nodes) else "id")
+    )
 
 
-def _direction(element: Element, key: str, words: Mapping[str, bool], usual: bool | None) -> bool | None:
+def _direction(element: Element, key: str, words: Mapping[str, bool], default: bool | None) -> bool | None:
     word = element.get(key, "").strip().lower()
     if word and word not in words:
         raise unknown(f"value of {key}", word, words)
-    return words.get(word, usual)
+    return words.get(word, default)
 
 
 def _edge(edge: Element, directed: bool | None, attributes: Mapping[str, str]) -> Edge:

@@ -1,7 +1,8 @@
-"""The libraries that a learner may call while its states are merged, and whose code is whose.
+"""The library calls that are known to keep no state, and the tests that tell a library's code from the user's.
 
-A name stands for all the names below it: `math` allows `math.log`. A library's function that is not here is taken
-to have state. Python code from anywhere else is read in the same way as the learner's own.
+A search may treat two equal states of a learner as one only if the learner calls nothing that has hidden state. A name
+in these lists stands for all the names below it: `math` allows `math.log`. A library's function that is not listed is
+taken to have state. Python code from anywhere else is analysed in the same way as the learner's own.
 """
 
 import sys
@@ -19,23 +20,24 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-def _names(**modules: str) -> frozenset[str]:
+def qualified_names(**modules: str) -> frozenset[str]:
+    """`qualified_names(math="exp log")` holds `math.exp` and `math.log`."""
     return frozenset(f"{module}.{name}" for module, names in modules.items() for name in names.split())
 
 
-CONSTANT_NAME = _names(
+CONSTANT_NAME = qualified_names(
     builtins="getattr hasattr setattr delattr object.__setattr__", operator="attrgetter methodcaller"
 )
 """Allowed in a round only with the attribute's name written out."""
 
-SEEDED = _names(random="Random", numpy="random.default_rng random.RandomState random.PCG64 random.MT19937")
+SEEDED = qualified_names(random="Random", numpy="random.default_rng random.RandomState random.PCG64 random.MT19937")
 """Without a seed, these draw one from the system."""
 
-OUTPUT = _names(
+OUTPUT = qualified_names(
     builtins="print", pprint="pprint pp", logging="debug info warning error critical exception log", warnings="warn"
 )
 
-CLOCKS = _names(
+CLOCKS = qualified_names(
     time="time time_ns perf_counter perf_counter_ns monotonic monotonic_ns process_time strftime ctime",
     datetime="datetime.now datetime.utcnow datetime.today date.today",
 )
@@ -43,7 +45,7 @@ CLOCKS = _names(
 PURE = OUTPUT | SEEDED | _words(
     """abc bisect cmath collections copy dataclasses enum fractions functools graphlib heapq itertools math math_integer
     numbers operator re reprlib typing"""
-) | _names(
+) | qualified_names(
     builtins="""abs all any ascii bin bool bytearray bytes callable chr classmethod complex dict divmod enumerate
     filter float format frozenset hash hex int isinstance issubclass iter len list map max min next object oct ord pow
     property range repr reversed round set slice sorted staticmethod str sum super tuple type zip""",
@@ -85,7 +87,7 @@ PURE = OUTPUT | SEEDED | _words(
 
 SETUP = CONSTANT_NAME | _words(
     "configparser csv genericpath json logging ntpath pathlib posixpath tomllib"
-) | _names(
+) | qualified_names(
     builtins="open vars",
     decimal="getcontext",
     io="open",
@@ -96,7 +98,7 @@ SETUP = CONSTANT_NAME | _words(
     thread="RLock",
     threading="RLock",
 )  # fmt: skip
-"""Also allowed in `__init__`, since what they return is then in the state."""
+"""These are also allowed in `__init__`, since what they return is then part of the learner's state."""
 
 HIDDEN_ATTRIBUTES = _words(
     """tofile dump ctypes cache_info spawn seed_seq gi_frame gi_code tb_frame handlers filters manager parent root
@@ -105,14 +107,14 @@ HIDDEN_ATTRIBUTES = _words(
 """Attributes of allowed objects that lead to state which no fingerprint holds."""
 
 FORMATTERS = _words("format format_map")
-"""The methods of a text that read the attributes which it names."""
+"""The methods of a string that read the attributes which the string names, as in `"{0.count}".format(x)`."""
 
 SPECIAL_ATTRIBUTES = frozenset(
     f"__{name}__"
     for name in _words("""name qualname doc module class init post_init new call len iter next contains getitem setitem
     delitem missing eq ne lt le gt ge hash repr str and or sub add mul setattr slots match_args""")
 )
-"""The names in double underscores that lead nowhere else."""
+"""The names in double underscores that a learner may use, because they give no access to hidden state."""
 
 
 def full_name(value: Any) -> str:
@@ -134,6 +136,7 @@ def is_closure(function: types.FunctionType) -> bool:
 
 
 def is_among(name: str, names: Collection[str]) -> bool:
+    """True if the dotted name, or any prefix of it, is one of `names`."""
     parts = name.split(".")
     return any(".".join(parts[:length]) in names for length in range(1, len(parts) + 1))
 
@@ -158,7 +161,7 @@ def is_installed(file: str | None) -> bool:
 
 
 def is_library(namespace: Mapping[str, Any], trusted: Collection[str] = ()) -> bool:
-    """True for the globals of a module whose code is not read: ours, a trusted one, or one that the list speaks of."""
+    """True for the globals of a module that is not analysed: ours, a trusted one, numpy, networkx or a standard one."""
     name, file = str(namespace.get("__name__")), namespace.get("__file__")
     if is_ours(name) or package_of(name) in ("numpy", "networkx") or is_among(name, trusted):
         return True
@@ -166,7 +169,7 @@ def is_library(namespace: Mapping[str, Any], trusted: Collection[str] = ()) -> b
 
 
 def is_users(code: Any, trusted: Collection[str]) -> bool:
-    """True for a function, class or module whose code is read."""
+    """True for a function, class or module whose code is analysed, which includes most installed packages."""
     if isinstance(code, types.FunctionType | types.ModuleType):
         return not is_library(getattr(code, "__globals__", None) or vars(code), trusted)
     if not isinstance(code, type) or not written_in_python(code):

@@ -1,7 +1,7 @@
-"""A function's statements, read back from its bytecode.
+"""A function's statements and control flow, rebuilt from its bytecode.
 
-Bytecode is what really runs, and a class from a notebook has no source file. Only simple expressions are rebuilt.
-Any other instruction becomes a `use` of its operands, which the analyses take as a read that may matter.
+Bytecode is what really runs, and a class from a notebook has no source file. Only simple expressions are rebuilt. Any
+other instruction becomes a `use` of its operands, which the analyses take as a read that may matter.
 """
 
 from __future__ import annotations
@@ -16,36 +16,35 @@ from typing import Any
 
 
 @dataclass(eq=False, slots=True)
-class Node:
-    """An expression or a statement.
+class SyntaxNode:
+    """An expression or a statement, of one of these kinds, with its `parts` in brackets.
 
     Expressions: `constant`, `local`, `cell`, `global`, `import`, `attribute` (of its part), `item` (container, index;
-    `name` is true for a slice),
-    `call` (callee, arguments; `name` holds the keywords), `operator`, `literal` (a new container of its parts),
-    `shared` (its part, which is used twice) and `unknown`.
+    `name` is true for a slice), `call` (callee, arguments; `name` holds the keywords), `operator`, `literal` (a new
+    container of its parts), `shared` (its part, which is used twice) and `unknown`.
     Statements: `assign` (target, value), `discard`, `branch`, `return`, `use` and `unsupported`.
     """
 
     kind: str
     line: int
     name: Any = None
-    parts: list[Node] = field(default_factory=list)
+    parts: list[SyntaxNode] = field(default_factory=list)
 
-    def walk(self) -> Iterator[Node]:
+    def walk(self) -> Iterator[SyntaxNode]:
         yield self
         for part in self.parts:
             yield from part.walk()
 
 
 @dataclass(eq=False, slots=True)
-class Step:
-    """One instruction: the statements that it completes, and the steps that may follow."""
+class FlowStep:
+    """One instruction in the graph of control flow: the statements that it completes, and the steps that may follow."""
 
-    statements: list[Node] = field(default_factory=list)
-    following: list[Step] = field(default_factory=list)
+    statements: list[SyntaxNode] = field(default_factory=list)
+    following: list[FlowStep] = field(default_factory=list)
     handlers: set[str] = field(default_factory=set)
     """What an exception raised here may meet in this function: `except`, `with` or `finally`."""
-    chooses: bool = False
+    merges_values: bool = False
     """True where two paths meet with different values, as after `a if test else b`."""
 
 
@@ -59,12 +58,13 @@ _SCOPES = {"FAST": "local", "DEREF": "cell", "CLOSURE": "cell", "GLOBAL": "globa
 
 
 @lru_cache(4096)
-def steps_of(code: types.CodeType, copy: int) -> list[Step]:
+def steps_of(code: types.CodeType, copy: int) -> list[FlowStep]:
     """The steps of this code, without the functions nested in it. Copies with different numbers share no node."""
-    return _Reader(code).steps
+    return _Decoder(code).steps
 
 
 def _handler(instructions: dict[int, dis.Instruction], start: int) -> str:
+    """Whether the exception handler that begins at `start` is a `with`, an `except` or a `finally`."""
     names = [each.opname for offset, each in instructions.items() if offset >= start]
     if names[:2] == ["PUSH_EXC_INFO", "WITH_EXCEPT_START"]:
         return "with"
@@ -76,22 +76,22 @@ def _reraised_at(instructions: dict[int, dis.Instruction], start: int) -> int:
     return next((offset for offset, each in instructions.items() if offset >= start and each.opname == "RERAISE"), -1)
 
 
-class _Reader:
+class _Decoder:
     """Runs through the instructions once, with expressions on the stack in place of values."""
 
     def __init__(self, code: types.CodeType) -> None:
         self._code, self._line = code, code.co_firstlineno
         self._cells = {*code.co_cellvars, *code.co_freevars}
-        self._stack: list[Node] = []
+        self._stack: list[SyntaxNode] = []
         self._keywords: tuple[str, ...] = ()
-        self._arrivals: dict[int, list[Node]] = {}
+        self._stacks_at: dict[int, list[SyntaxNode]] = {}
         bytecode: Any = dis.Bytecode(code)
         instructions = {each.offset: each for each in bytecode}
-        steps = {offset: Step() for offset in instructions}
+        steps = {offset: FlowStep() for offset in instructions}
         entries = bytecode.exception_entries
         handlers = {each.target: _handler(instructions, each.target) for each in entries}
         reraises = {start: _reraised_at(instructions, start) for start in handlers}
-        previous: Step | None = None
+        previous: FlowStep | None = None
         for offset, instruction in instructions.items():
             self._step = step = steps[offset]
             self._line = instruction.positions.lineno or self._line
@@ -102,8 +102,8 @@ class _Reader:
                     place = reraises[entry.target]
             if previous is not None:
                 previous.following.append(step)
-                self._arrive(offset, step)
-            self._stack = self._arrivals.setdefault(offset, []).copy()
+                self._merge_stack(offset, step)
+            self._stack = self._stacks_at.setdefault(offset, []).copy()
             name = instruction.opname
             if instruction.opcode in dis.hasjrel:
                 self._jump(instruction, steps[instruction.argval])
@@ -112,46 +112,46 @@ class _Reader:
             previous = None if name in _JUMPS or name in _ENDS else step
         self.steps = list(steps.values())
 
-    def _node(self, kind: str, name: Any = None, *parts: Node) -> Node:
-        return Node(kind, self._line, name, list(parts))
+    def _node(self, kind: str, name: Any = None, *parts: SyntaxNode) -> SyntaxNode:
+        return SyntaxNode(kind, self._line, name, list(parts))
 
-    def _push(self, kind: str, name: Any = None, *parts: Node) -> None:
+    def _push(self, kind: str, name: Any = None, *parts: SyntaxNode) -> None:
         self._stack.append(self._node(kind, name, *parts))
 
-    def _pop(self, count: int) -> list[Node]:
+    def _pop(self, count: int) -> list[SyntaxNode]:
         return [self._stack.pop() if self._stack else self._node("unknown") for _ in range(count)][::-1]
 
-    def _say(self, kind: str, *parts: Node) -> None:
+    def _emit(self, kind: str, *parts: SyntaxNode) -> None:
         self._step.statements.append(self._node(kind, None, *parts))
 
-    def _arrive(self, offset: int, step: Step) -> None:
-        """Carry the stack to a step. What differs from another path's stack is used there, and then unknown."""
-        known = self._arrivals.setdefault(offset, self._stack.copy())
+    def _merge_stack(self, offset: int, step: FlowStep) -> None:
+        """Carry the stack to a step. A value that differs from another path's counts as used, and becomes unknown."""
+        known = self._stacks_at.setdefault(offset, self._stack.copy())
         own = self._stack.copy()
         while len(own) != len(known):
             min(own, known, key=len).insert(0, self._node("unknown"))
         for place, (first, second) in enumerate(zip(known, own, strict=True)):
             if first is not second:
                 step.statements.append(self._node("use", None, first, second))
-                step.chooses, known[place] = True, self._node("unknown")
+                step.merges_values, known[place] = True, self._node("unknown")
 
-    def _jump(self, instruction: dis.Instruction, target: Step) -> None:
+    def _jump(self, instruction: dis.Instruction, target: FlowStep) -> None:
         self._step.following.append(target)
         if instruction.opname.startswith("POP_JUMP"):
-            self._say("branch", *self._pop(1))
+            self._emit("branch", *self._pop(1))
         elif instruction.opname not in _JUMPS:
-            self._say("use", *self._pop(1))
+            self._emit("use", *self._pop(1))
             below, self._stack = self._stack, self._stack.copy()
             self._pad(1 + dis.stack_effect(instruction.opcode, instruction.arg, jump=True))
-            self._arrive(instruction.argval, target)
+            self._merge_stack(instruction.argval, target)
             self._stack = below
             self._pad(1 + dis.stack_effect(instruction.opcode, instruction.arg, jump=False))
             return
-        self._arrive(instruction.argval, target)
+        self._merge_stack(instruction.argval, target)
 
     def _pad(self, count: int, kind: str = "unknown") -> None:
         if count < 0:
-            self._say("use", *self._pop(-count))
+            self._emit("use", *self._pop(-count))
         self._stack += [self._node(kind) for _ in range(count)]
 
     def _run(self, instruction: dis.Instruction) -> None:
@@ -191,7 +191,7 @@ class _Reader:
         elif name in _LITERALS:
             self._push("literal", None, *self._pop(1 - effect))
         elif name in _FILLERS:
-            self._say("use", *self._pop(-effect))
+            self._emit("use", *self._pop(-effect))
             if len(self._stack) >= number:
                 self._stack[-number].parts.append(self._node("unknown"))
         elif name == "IMPORT_NAME":
@@ -202,7 +202,7 @@ class _Reader:
         elif name == "MATCH_CLASS":
             *matched, keywords = self._pop(3)
             names = [*keywords.name, *["__match_args__"] * bool(number)]
-            self._say("use", *matched, *(self._node("attribute", each, self._node("unknown")) for each in names))
+            self._emit("use", *matched, *(self._node("attribute", each, self._node("unknown")) for each in names))
             self._pad(1)
         elif name == "SWAP":
             top = self._pop(number)
@@ -213,24 +213,24 @@ class _Reader:
                 top[0] = self._node("shared", None, top[0])
             self._stack += [*top, top[0]]
         elif name == "POP_TOP":
-            self._say("discard", *self._pop(1))
+            self._emit("discard", *self._pop(1))
         elif name in ("RETURN_VALUE", "RETURN_CONST"):
-            self._say("return", *self._stack or [self._node("constant", value)])
+            self._emit("return", *self._stack or [self._node("constant", value)])
         elif instruction.opcode in dis.hasname or name == "LOAD_BUILD_CLASS":
-            self._say("unsupported", *self._pop(len(self._stack)))
+            self._emit("unsupported", *self._pop(len(self._stack)))
         elif name in _ENDS:
-            self._say("use", *self._stack)
+            self._emit("use", *self._stack)
         elif name in ("END_FOR", "POP_ITER", "POP_EXCEPT"):
             self._pad(effect)
         else:
             operands = 0 if name in ("LOAD_ASSERTION_ERROR", "PUSH_EXC_INFO") else 1 + max(0, -effect)
-            self._say("use", *self._pop(operands))
+            self._emit("use", *self._pop(operands))
             self._pad(operands + effect)
 
-    def _access(self, action: str, place: Node) -> None:
+    def _access(self, action: str, place: SyntaxNode) -> None:
         if action == "STORE":
-            self._say("assign", place, *self._pop(1))
+            self._emit("assign", place, *self._pop(1))
         elif action == "DELETE":
-            self._say("assign", place, self._node("constant"))
+            self._emit("assign", place, self._node("constant"))
         else:
             self._stack.append(place)

@@ -1,6 +1,7 @@
-"""What each type of object holds, and how to put that back into the same object.
+"""How to read what an object of each type holds, and how to write that back into the same object.
 
-Nothing here goes through a user's `__eq__`, `__reduce__` or `__deepcopy__`, since those may leave state out.
+Fingerprints and snapshots of a learner's state are built on these accessors. None of them goes through a user's
+`__eq__`, `__reduce__` or `__deepcopy__`, since those may leave state out.
 """
 
 import collections
@@ -31,6 +32,7 @@ def _by_type(function: Callable[[type], T]) -> Callable[[type], T]:
 
 
 CachedFunction = type(functools.cache(len))
+"""The type of a function under `functools.cache` or `functools.lru_cache`, which has no public name."""
 
 
 _VALUES = {type(None), bool, int, str, bytes, float, complex, Fraction, range, slice, re.Pattern, type(...)}
@@ -48,8 +50,8 @@ def is_numeric(kind: type) -> bool:
     return "numpy.void" not in names and not names.isdisjoint(("numpy.generic", "numpy.dtype", "decimal.Decimal"))
 
 
-class Access(NamedTuple):
-    """One side of an object, such as its items or its attributes."""
+class Accessor(NamedTuple):
+    """Reads and writes one part of an object's contents, such as its items, its attributes or one slot."""
 
     read: Callable[[Any], Items]
     write: Callable[[Any, Items], object] | None = None
@@ -73,7 +75,7 @@ def _pairs(items: Items) -> Iterable[tuple[Any, Any]]:
     return zip(items, items[len(items) // 2 :], strict=False)
 
 
-def _mapping(base: Any) -> Access:
+def _mapping(base: Any) -> Accessor:
     keys, values, clear, put = base.keys, base.values, base.clear, base.__setitem__
 
     def write(table: Any, items: Items) -> None:
@@ -81,7 +83,7 @@ def _mapping(base: Any) -> Access:
         for key, value in _pairs(items):
             put(table, key, value)
 
-    return Access(lambda table: (*keys(table), *values(table)), write)
+    return Accessor(lambda table: (*keys(table), *values(table)), write)
 
 
 def attributes(value: object) -> dict[str, Any]:
@@ -98,11 +100,16 @@ def _write_attributes(value: object, items: Items) -> None:
     named.update(items[0])
 
 
-ATTRIBUTES = Access(lambda value: (object.__getattribute__(value, "__dict__").copy(),), _write_attributes)
-"""Those who walk an object choose which attributes to follow, so they treat this one apart."""
+ATTRIBUTES = Accessor(lambda value: (object.__getattribute__(value, "__dict__").copy(),), _write_attributes)
+"""The accessor of `__dict__`. Callers treat it apart, because they choose which attributes to follow."""
 
 
-def _slot(slot: Any) -> Access:
+def slots_of(kind: type) -> dict[str, Any]:
+    """The descriptors of the slots that this class itself declares, by name."""
+    return {name: each for name, each in vars(kind).items() if type(each) is types.MemberDescriptorType}
+
+
+def _slot(slot: Any) -> Accessor:
     def read(owner: object) -> Items:
         try:
             return (slot.__get__(owner),)
@@ -113,7 +120,7 @@ def _slot(slot: Any) -> Access:
         with suppress(AttributeError):
             slot.__delete__(owner) if items[0] is UNSET else slot.__set__(owner, items[0])
 
-    return Access(read, write)
+    return Accessor(read, write)
 
 
 _CELL = _slot(vars(types.CellType)["cell_contents"])
@@ -137,6 +144,7 @@ def _hash_table(members: Any) -> bytes:
 
 
 def _sets_can_be_read() -> bool:
+    """True if this interpreter lays a set out as `_SetHeader` expects."""
     probe = {3, 5}
     probe.pop()
     return [_SetHeader.from_address(id(probe) + object.__basicsize__)[n] for n in (0, 1, 2, 5)] == [2, 1, 7, 4]
@@ -183,8 +191,8 @@ def _write_array(array: Any, items: Items) -> None:
             array[index] = item
 
 
-def _generator(get: Callable[[Any], object], put: Callable[[Any, Any], object]) -> Access:
-    return Access(lambda each: (pickle.dumps(get(each)),), lambda each, items: put(each, pickle.loads(items[0])))
+def _generator(get: Callable[[Any], object], put: Callable[[Any, Any], object]) -> Accessor:
+    return Accessor(lambda each: (pickle.dumps(get(each)),), lambda each, items: put(each, pickle.loads(items[0])))
 
 
 def _read_cache(cached: Any) -> Items:
@@ -220,7 +228,7 @@ def _write_own_attributes(cached: Any, items: Items) -> None:
     vars(cached).update(_pairs(items))
 
 
-CACHE_ATTRIBUTES = Access(lambda cached: (*(own := _own_attributes(cached)), *own.values()), _write_own_attributes)
+CACHE_ATTRIBUTES = Accessor(lambda cached: (*(own := _own_attributes(cached)), *own.values()), _write_own_attributes)
 """What the user has set on a cached function, such as a count of calls."""
 
 
@@ -238,60 +246,63 @@ def _read_cycle(cycle: Any) -> Items:
     return source.__length_hint__() if complete else source, *items
 
 
-def _fixed(*names: str) -> list[Access]:
-    return [Access(lambda value: tuple(getattr(value, name) for name in names))]
+def _read_only(*names: str) -> list[Accessor]:
+    return [Accessor(lambda value: tuple(getattr(value, name) for name in names))]
 
 
 _ITERATORS = """list_iterator list_reverseiterator tuple_iterator range_iterator str_iterator str_ascii_iterator
 enumerate reversed zip map filter"""
-_NATIVE: dict[str, list[Access]] = {
+_NATIVE: dict[str, list[Accessor]] = {
     "builtins.object": [],
     "types.SimpleNamespace": [],
-    "builtins.list": [Access(lambda each: tuple(list.__iter__(each)), list.__init__)],
-    "builtins.tuple": [Access(lambda each: tuple(tuple.__iter__(each)))],
+    "builtins.list": [Accessor(lambda each: tuple(list.__iter__(each)), list.__init__)],
+    "builtins.tuple": [Accessor(lambda each: tuple(tuple.__iter__(each)))],
     "builtins.dict": [_mapping(dict)],
-    "builtins.bytearray": [Access(lambda each: (bytes(each),), lambda each, items: each.__init__(*items))],
-    "builtins.int": [Access(lambda each: (int.__repr__(each),))],
-    "builtins.str": [Access(lambda each: (str.__repr__(each),))],
-    "builtins.float": [Access(lambda each: (float.hex(each),))],
+    "builtins.bytearray": [Accessor(lambda each: (bytes(each),), lambda each, items: each.__init__(*items))],
+    "builtins.int": [Accessor(lambda each: (int.__repr__(each),))],
+    "builtins.str": [Accessor(lambda each: (str.__repr__(each),))],
+    "builtins.float": [Accessor(lambda each: (float.hex(each),))],
     "builtins.cell": [_CELL],
-    "builtins.function": [Access(_read_function)],
-    "builtins.method": _fixed("__func__", "__self__"),
-    "builtins.builtin_function_or_method": _fixed("__name__", "__self__"),
-    "builtins.method-wrapper": _fixed("__name__", "__self__"),
-    "builtins.staticmethod": _fixed("__func__"),
-    "builtins.classmethod": _fixed("__func__"),
-    "builtins.property": _fixed("fget", "fset", "fdel"),
+    "builtins.function": [Accessor(_read_function)],
+    "builtins.method": _read_only("__func__", "__self__"),
+    "builtins.builtin_function_or_method": _read_only("__name__", "__self__"),
+    "builtins.method-wrapper": _read_only("__name__", "__self__"),
+    "builtins.staticmethod": _read_only("__func__"),
+    "builtins.classmethod": _read_only("__func__"),
+    "builtins.property": _read_only("fget", "fset", "fdel"),
     "collections.OrderedDict": [_mapping(collections.OrderedDict)],
     "collections.defaultdict": [_mapping(dict), _slot(vars(collections.defaultdict)["default_factory"])],
-    "collections.deque": [Access(lambda each: (each.maxlen, *collections.deque.__iter__(each)), _write_deque)],
-    "functools.partial": _fixed("func", "args", "keywords"),
-    "functools._lru_cache_wrapper": [Access(_read_cache, _write_cache, exact=False), CACHE_ATTRIBUTES],
-    "itertools.count": [Access(lambda each: (repr(each),))],
-    "thread.lock": [Access(lambda each: (each.locked(),))],
+    "collections.deque": [Accessor(lambda each: (each.maxlen, *collections.deque.__iter__(each)), _write_deque)],
+    "functools.partial": _read_only("func", "args", "keywords"),
+    "functools._lru_cache_wrapper": [Accessor(_read_cache, _write_cache, exact=False), CACHE_ATTRIBUTES],
+    "itertools.count": [Accessor(lambda each: (repr(each),))],
+    "thread.lock": [Accessor(lambda each: (each.locked(),))],
     "random.Random": [
-        _generator(lambda each: _twister(each).getstate(each), lambda each, it: _twister(each).setstate(each, it))
+        _generator(
+            lambda each: _generator_base(each).getstate(each), lambda each, it: _generator_base(each).setstate(each, it)
+        )
     ],
-    "numpy.ndarray": [Access(_read_array, _write_array, exact=False)],
-    "numpy.random.Generator": _fixed("bit_generator"),
+    "numpy.ndarray": [Accessor(_read_array, _write_array, exact=False)],
+    "numpy.random.Generator": _read_only("bit_generator"),
     "numpy.random.RandomState": [_generator(lambda each: each.get_state(False), lambda each, it: each.set_state(it))],
     **{
         f"numpy.random.{name}": [_generator(attrgetter("state"), lambda each, it: setattr(each, "state", it))]
         for name in ("PCG64", "MT19937")
     },
     **{
-        f"builtins.{name}": [Access(lambda view: tuple(gc.get_referents(view)))]
+        f"builtins.{name}": [Accessor(lambda view: tuple(gc.get_referents(view)))]
         for name in ("dict_keys", "dict_values", "dict_items", "mappingproxy")
     },
-    **{f"builtins.{name}": [Access(_read_iterator)] for name in _ITERATORS.split()},
-    **{f"operator.{name}": [Access(_read_iterator)] for name in ("itemgetter", "attrgetter")},
+    **{f"builtins.{name}": [Accessor(_read_iterator)] for name in _ITERATORS.split()},
+    **{f"operator.{name}": [Accessor(_read_iterator)] for name in ("itemgetter", "attrgetter")},
 }
+"""The accessors of each type that is not written in Python, by the type's full name."""
 if _sets_can_be_read():
-    _NATIVE["builtins.set"] = [Access(_read_set, _write_set, exact=False)]
-    _NATIVE["builtins.frozenset"] = [Access(lambda each: (_hash_table(each), *frozenset.__iter__(each)))]
+    _NATIVE["builtins.set"] = [Accessor(_read_set, _write_set, exact=False)]
+    _NATIVE["builtins.frozenset"] = [Accessor(lambda each: (_hash_table(each), *frozenset.__iter__(each)))]
 
 
-def _twister(generator: object) -> Any:
+def _generator_base(generator: object) -> Any:
     return native_base(type(generator))
 
 
@@ -303,18 +314,17 @@ def native_base(kind: type) -> type:
 
 
 @_by_type
-def accesses(kind: type) -> dict[Access, str | None] | None:
-    """All the sides of such an object, each with its name if it is a slot. None if some of it cannot be read."""
+def accessors(kind: type) -> dict[Accessor, str | None] | None:
+    """The accessors that cover such an object, each with its name if it is a slot's. None if a part is unreadable."""
     native = native_base(kind)
     own = _NATIVE.get(full_name(native))
     if own is None and native.__module__ == "itertools" and "__reduce__" in vars(native):  # up to Python 3.13
-        own = [Access(_read_cycle if native.__name__ == "cycle" else _read_iterator)]
+        own = [Accessor(_read_cycle if native.__name__ == "cycle" else _read_iterator)]
     if own is None:
         return None
-    found: dict[Access, str | None] = dict.fromkeys(own)
+    found: dict[Accessor, str | None] = dict.fromkeys(own)
     for base in filter(written_in_python, kind.__mro__):
-        slots = [each for each in vars(base).values() if isinstance(each, types.MemberDescriptorType)]
-        found |= {_slot(slot): slot.__name__ for slot in slots}
+        found |= {_slot(slot): slot.__name__ for slot in slots_of(base).values()}
     if kind.__dictoffset__ and native is not CachedFunction:
         found[ATTRIBUTES] = None
     return found

@@ -1,4 +1,8 @@
-"""What a learner's state consists of, worked out once from its code and from a learner that has just been made."""
+"""What a learner's state consists of, worked out once from its code and from a learner that has just been made.
+
+A search compares states by their fingerprints, and returns to a state by its snapshot. If the learner may have state
+that no fingerprint holds, the model has an obstacle that says why, and the search must replay every history.
+"""
 
 from __future__ import annotations
 
@@ -12,49 +16,61 @@ from typing import Any
 
 from lowerbounds.submissions.ownership import package_of
 from lowerbounds.submissions.state.allowed import full_name, is_installed, is_users
-from lowerbounds.submissions.state.contents import attributes, is_value
+from lowerbounds.submissions.state.contents import attributes, is_value, slots_of
 from lowerbounds.submissions.state.influence import Influence
 from lowerbounds.submissions.state.memos import Memos
-from lowerbounds.submissions.state.obstacles import Line, Obstacle, off_the_list
+from lowerbounds.submissions.state.obstacles import Obstacle, SourceLine, off_the_list
 from lowerbounds.submissions.state.outside import Outside
-from lowerbounds.submissions.state.reach import Reach
+from lowerbounds.submissions.state.reachable_code import ReachableCode
 from lowerbounds.submissions.state.snapshots import (
     Fingerprint,
     Fingerprinter,
     Snapshot,
     Unreadable,
     Walker,
-    roots_outside,
+    persistent_roots,
 )
 
 _GENERATOR = "a global generator"
 
 
 class StateModel:
-    """Gives fingerprints and snapshots, unless there is an `obstacle`."""
+    """Gives fingerprints and snapshots of a learner, unless there is an `obstacle`.
+
+    `setup` is the analysis of the code that was made before any learner existed, and so covers `__init__`.
+    """
 
     def __init__(
-        self, learner: object, methods: Collection[str], nodes: Sequence[object], before: Reach, impure: Collection[str]
+        self,
+        learner: object,
+        methods: Collection[str],
+        nodes: Sequence[object],
+        setup: ReachableCode,
+        impure: Collection[str],
     ) -> None:
         self._nodes = list(
-            itertools.filterfalse(Fingerprinter(before, None).is_fixed, itertools.filterfalse(is_value, nodes))
+            itertools.filterfalse(Fingerprinter(setup, None).is_immutable, itertools.filterfalse(is_value, nodes))
         )
-        self.reach = reach = Reach([learner], methods, self._nodes, before.constants, before.trusted, before)
-        self._before = before
-        self._influence = influence = Influence(reach)
+        self.reach = reachable = ReachableCode([learner], methods, self._nodes, setup.constants, setup.trusted, setup)
+        self._setup = setup
+        self._influence = influence = Influence(reachable)
         while True:
             self._live = influence.names()
-            self._roots = [*self._nodes, *roots_outside(reach, self._live, reach.assigned)]
-            self._fingerprint = Fingerprinter(reach, self._live)
-            state = Walker(reach, self._live)
+            self._roots = [*self._nodes, *persistent_roots(reachable, self._live, reachable.assigned)]
+            self._fingerprint = Fingerprinter(reachable, self._live)
+            state = Walker(reachable, self._live)
             state.contents([learner, *self._roots])
             if not influence.revise(state.seen):
                 break
-        found = itertools.chain(reach.obstacles, influence.obstacles(), _in_setup(before), _logging_hooks(reach))
+        found = itertools.chain(
+            reachable.obstacles, influence.obstacles(), _setup_obstacles(setup), _logging_hooks(reachable)
+        )
         self.obstacle = next(found, None)
-        self._walker = Walker(reach, reach.names.keys() | self._live)
-        self._all_roots = [*self._nodes, *roots_outside(reach, reach.names.keys(), reach.assigned)]
-        self.memos = Memos(learner, reach, self._live, reach.names if self.fingerprint(learner) is None else impure)
+        self._walker = Walker(reachable, reachable.names.keys() | self._live)
+        self._all_roots = [*self._nodes, *persistent_roots(reachable, reachable.names.keys(), reachable.assigned)]
+        self.memos = Memos(
+            learner, reachable, self._live, reachable.names if self.fingerprint(learner) is None else impure
+        )
         self._all_roots += [self.memos.variables] * bool(self.memos.all)
 
     @property
@@ -67,7 +83,7 @@ class StateModel:
         ]
         return sorted(self._influence.written.difference(self._live, outputs))
 
-    def use_of(self, part: str) -> Line | None:
+    def use_of(self, part: str) -> SourceLine | None:
         """A line at which this part of the state may influence a classifier."""
         name = part.rpartition(".")[2]
         return self._influence.uses.get(name) or self.reach.names.get(name)
@@ -90,9 +106,10 @@ class StateModel:
         return generators | dict(self.parts(learner))
 
     def require_same(self, first: dict[str, Any], second: dict[str, Any]) -> None:
+        """Record an obstacle if the results of `start_of` for two new learners differ."""
         name = next((name for name in first | second if first.get(name) != second.get(name)), None)
         if name == _GENERATOR:
-            line = self._before.generator_line
+            line = self._setup.generator_line
             advice = "Seed it in __init__, or use a random.Random(0) of the learner's own."
             self.obstacle = Obstacle(line, "uses a global random generator that nothing seeds", advice)
         elif name is not None:
@@ -110,17 +127,12 @@ class StateModel:
 
     def _named_parts(self, learner: object) -> Iterator[tuple[str, object]]:
         yield from self._attributes(learner, "", 2)
-        yield from self.reach.enclosed
-        yield from ((each.name, each.value) for each in self.reach.outside if each.name in self._live)
+        yield from self.reach.persistent_objects
+        yield from ((each.name, each.value) for each in self.reach.persistent_variables if each.name in self._live)
 
     def _attributes(self, owner: object, prefix: str, depth: int) -> Iterator[tuple[str, object]]:
         kind = type(owner)
-        slots = [
-            name
-            for base in kind.__mro__
-            for name, each in vars(base).items()
-            if type(each) is types.MemberDescriptorType
-        ]
+        slots = [name for base in kind.__mro__ for name in slots_of(base)]
         named = attributes(owner) | {name: getattr(owner, name, None) for name in slots if name != "__dict__"}
         for name in self._fingerprint.followed(kind, named):
             inner = type(named[name])
@@ -144,19 +156,19 @@ class StateModel:
         return Obstacle(line, f"{holder} a {type(value).__name__} object, whose state cannot be read", advice)
 
 
-def _in_setup(before: Reach) -> Iterator[Obstacle]:
-    yield from before.obstacles
-    if before.if_read:
-        influence = Influence(before)
+def _setup_obstacles(setup: ReachableCode) -> Iterator[Obstacle]:
+    yield from setup.obstacles
+    if setup.obstacles_if_live:
+        influence = Influence(setup)
         influence.revise(())
         yield from influence.obstacles()
 
 
-def _logging_hooks(reach: Reach) -> Iterator[Obstacle]:
+def _logging_hooks(reachable: ReachableCode) -> Iterator[Obstacle]:
     """A filter or a handler of the user's own runs for each message, although no line of the learner calls it."""
     if not any(
         each is logging or isinstance(each, logging.Logger) or getattr(each, "__module__", None) == "logging"
-        for each in reach.definitions.values()
+        for each in reachable.definitions.values()
     ):
         return
     loggers = [
@@ -168,5 +180,7 @@ def _logging_hooks(reach: Reach) -> Iterator[Obstacle]:
         code = getattr(hook, "__func__", hook)
         code = code if type(code) is types.FunctionType else type(code)
         home = getattr(sys.modules.get(code.__module__), "__file__", "")
-        if is_users(code, reach.trusted) and not is_installed(home):
-            yield Obstacle(Line.of(code), f"has logging call `{code.__qualname__}`", "Use the handlers of `logging`.")
+        if is_users(code, reachable.trusted) and not is_installed(home):
+            yield Obstacle(
+                SourceLine.of(code), f"has logging call `{code.__qualname__}`", "Use the handlers of `logging`."
+            )

@@ -1,4 +1,4 @@
-"""Why a learner's states cannot be merged: the line that is the reason, and what to change."""
+"""Obstacles: the reasons why two states of a learner cannot be compared, each with a source line and advice."""
 
 from __future__ import annotations
 
@@ -11,14 +11,14 @@ from lowerbounds.submissions.loading import SUBMITTED
 from lowerbounds.submissions.state.allowed import CLOCKS
 
 
-class Line(NamedTuple):
+class SourceLine(NamedTuple):
     file: str
     number: int
-    entry: Line | None = None
+    entry: SourceLine | None = None
     """If this line is in an installed package: the user's line that led there."""
 
     @classmethod
-    def of(cls, function: object) -> Line | None:
+    def of(cls, function: object) -> SourceLine | None:
         code = getattr(function, "__code__", None)
         return None if code is None else cls(code.co_filename, code.co_firstlineno)
 
@@ -30,7 +30,7 @@ class Line(NamedTuple):
 
 
 class Obstacle(NamedTuple):
-    line: Line | None
+    line: SourceLine | None
     what: str
     """What the line does, such as `reads the clock`."""
     advice: str
@@ -40,12 +40,16 @@ class Obstacle(NamedTuple):
         if self.line is not None and self.line.entry is not None:
             parts = Path(self.line.file).with_suffix("").parts
             package = parts[max(n for n, part in enumerate(parts) if part.endswith("-packages")) + 1]
-            advice = f"If `{package}` keeps no state, vouch for it with --trust {package}."
+            advice = _advice_to_trust(package)
         return f"{self.line or 'the learner'} {self.what}. {advice}"
 
 
-def off_the_list(name: str, line: Line | None) -> Obstacle:
-    """For a library's function, class or object that is not known to be pure."""
+def _advice_to_trust(package: str) -> str:
+    return f"If `{package}` keeps no state, vouch for it with --trust {package}."
+
+
+def off_the_list(name: str, line: SourceLine | None) -> Obstacle:
+    """The obstacle for a library's function, class or object that is not on the list of pure calls."""
     package, shown = name.partition(".")[0], name.removeprefix("builtins.")
     if name in CLOCKS:
         return Obstacle(line, f"reads the clock with `{name}`", "Only print or record the time.")
@@ -55,7 +59,7 @@ def off_the_list(name: str, line: Line | None) -> Obstacle:
         and "." in name
         and not name.startswith(SUBMITTED)
     ):
-        advice = f"If `{package}` keeps no state, vouch for it with --trust {package}."
+        advice = _advice_to_trust(package)
     elif package in ("numpy", "networkx"):
         advice = f"If it draws no random numbers and keeps no state, vouch for it with --trust {name}."
     elif name in ("io.open", "builtins.open") or package == "pathlib":

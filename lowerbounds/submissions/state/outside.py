@@ -10,9 +10,9 @@ from lowerbounds.core.errors import SubmissionError
 from lowerbounds.submissions.loading import SUBMITTED
 from lowerbounds.submissions.state.allowed import is_installed, is_library
 from lowerbounds.submissions.state.contents import CachedFunction
-from lowerbounds.submissions.state.reach import Reach
+from lowerbounds.submissions.state.reachable_code import ReachableCode
 from lowerbounds.submissions.state.seeding import global_generators, seeded_on_import, set_global_generator
-from lowerbounds.submissions.state.snapshots import Snapshot, Variables, Walker
+from lowerbounds.submissions.state.snapshots import Snapshot, VariableGroup, Walker
 
 _REFLECTION = {"globals", "vars", "eval", "exec", "__globals__"}
 
@@ -28,28 +28,42 @@ class Outside:
         states: Mapping[str, bytes],
     ) -> None:
         parts = list(parts)
-        self.reach = reach = Reach((), ["classifier", "update"], parts, constants, trusted)
-        namespaces = list({id(body.function.__globals__): body.function.__globals__ for body in reach.bodies}.values())
+        self.reach = reachable = ReachableCode((), ["classifier", "update"], parts, constants, trusted)
+        namespaces = list(
+            {id(body.function.__globals__): body.function.__globals__ for body in reachable.bodies}.values()
+        )
         self.seeded = [*seeded_on_import(namespaces), *itertools.starmap(set_global_generator, states.items())]
         """The global generators that are put back. To rewind any other would hide that the learner is random."""
-        roots = [Variables(reach.outside), *parts, *self.seeded, *(each for _, each in reach.enclosed)]
-        roots += namespaces if _REFLECTION & reach.names.keys() else []
-        walker = Walker(reach, None)
-        for value, _, _ in walker.contents(roots):
-            # Only a file that was loaded just now is known not to have played before.
-            if type(value) is CachedFunction and not str(value.__module__).startswith(SUBMITTED):
-                value.cache_clear()
+        roots = [
+            VariableGroup(reachable.persistent_variables),
+            *parts,
+            *self.seeded,
+            *(each for _, each in reachable.persistent_objects),
+        ]
+        roots += namespaces if _REFLECTION & reachable.names.keys() else []
+        walker = Walker(reachable, None)
+        contents = walker.contents(roots)
+        # Only a file that was loaded just now is known not to have played before.
+        caches = [value for value, _, _ in contents if type(value) is CachedFunction]
+        if used_caches := [each for each in caches if not str(each.__module__).startswith(SUBMITTED)]:
+            for cache in used_caches:
+                cache.cache_clear()
+            contents = walker.contents(roots)
         unseeded = set(map(id, global_generators())) - set(map(id, self.seeded))
-        self.unseeded: list[Any] = list({id(each): each for _, each in reach.enclosed if id(each) in unseeded}.values())
+        self.unseeded: list[Any] = list(
+            {id(each): each for _, each in reachable.persistent_objects if id(each) in unseeded}.values()
+        )
         """The other global generators that the code can reach. `__init__` may yet seed them."""
-        self._snapshot = Snapshot([each for each in walker.contents(roots) if id(each[0]) not in unseeded])
+        self._snapshot = Snapshot([each for each in contents if id(each[0]) not in unseeded])
         self._modules = set(sys.modules)
 
     def reset(self) -> None:
-        for value, access, _ in self._snapshot.restore():
-            if access.write is None:
-                held = [variable.name for variable in self.reach.outside if variable.value is value]
-                name = next(iter(held), None) or next((n for n, each in self.reach.enclosed if each is value), "it")
+        for value, accessor, _ in self._snapshot.restore():
+            if accessor.write is None:
+                held = [variable.name for variable in self.reach.persistent_variables if variable.value is value]
+                name = next(iter(held), None) or next(
+                    (n for n, each in self.reach.persistent_objects if each is value), "it"
+                )
                 raise SubmissionError(
                     f"The learner changes `{name}`, a {type(value).__name__} object outside itself that cannot be "
                     "put back, so a second run would not start afresh. Create it in __init__."

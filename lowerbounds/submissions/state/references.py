@@ -1,36 +1,39 @@
-"""The two things that the analysis of a learner collects: bodies of code, and variables."""
+"""The two things that the analysis of a learner's code collects: the bodies of functions, and variables."""
 
 from __future__ import annotations
 
 import types
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from lowerbounds.submissions.state.bytecode import Node, Step
+from lowerbounds.submissions.state.bytecode import FlowStep, SyntaxNode
 from lowerbounds.submissions.state.contents import UNSET
-from lowerbounds.submissions.state.obstacles import Line
+from lowerbounds.submissions.state.obstacles import SourceLine
 
 
 @dataclass(eq=False)
-class Body:
+class FunctionBody:
     """The code of a function, or of a lambda or comprehension in it."""
 
     code: types.CodeType
     function: types.FunctionType
     owner: type | None
     """The class of which the function is a method."""
-    own_name: str | None
+    self_name: str | None
     """The variable that holds the method's object: usually `self`."""
-    entry: Line | None
+    entry: SourceLine | None
     """For installed code, the line of the user's that led to it."""
-    steps: list[Step] = field(default_factory=list)
+    steps: list[FlowStep] = field(default_factory=list)
 
-    def is_self(self, node: Node) -> bool:
-        return node.kind in ("local", "cell") and node.name == self.own_name
+    def statements(self) -> Iterator[SyntaxNode]:
+        return (statement for step in self.steps for statement in step.statements)
 
-    def line(self, node: Node) -> Line:
-        return Line(self.code.co_filename, node.line, self.entry)
+    def is_self(self, node: SyntaxNode) -> bool:
+        return node.kind in ("local", "cell") and node.name == self.self_name
+
+    def line(self, node: SyntaxNode) -> SourceLine:
+        return SourceLine(self.code.co_filename, node.line, self.entry)
 
 
 @dataclass(frozen=True, eq=False)

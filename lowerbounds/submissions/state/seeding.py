@@ -1,4 +1,4 @@
-"""The global random generators, and whether a learner's module seeds them as it loads."""
+"""The global generators of `random` and `numpy.random`, and whether a learner's module seeds them as it loads."""
 
 import ast
 import linecache
@@ -65,7 +65,7 @@ def seeded_on_import(namespaces: Iterable[dict[str, Any]]) -> list[Any]:
 
 
 def _statements(namespace: dict[str, Any], code: types.CodeType | None) -> list[ast.stmt]:
-    """Those of a module, or of the function in it that has this code."""
+    """The statements of a module, or of the function in it that has this code."""
     file = str(namespace.get("__file__"))
     linecache.checkcache(file)
     tree = _parsed("".join(linecache.getlines(file)))
@@ -84,6 +84,7 @@ def _parsed(source: str) -> ast.Module:
 
 
 def _executed(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """The nodes that run when these do, which leaves out function bodies and `if __name__ == "__main__"`."""
     for node in nodes:
         if not (isinstance(node, _DEFINITIONS) or (isinstance(node, ast.If) and "__main__" in ast.unparse(node.test))):
             yield node

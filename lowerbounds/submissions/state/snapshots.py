@@ -1,7 +1,7 @@
-"""Fingerprints of a state, and snapshots from which it is put back.
+"""Fingerprints, which tell whether two states of a learner are the same, and snapshots, which bring a state back.
 
-A snapshot holds the very objects with their contents, and putting it back writes into them. So nothing is copied,
-and shared parts, closures and bound methods stay as they are. One learner runs at a time.
+A snapshot holds the very objects with their contents, and putting it back writes into them. So nothing is copied, and
+shared parts, closures and bound methods stay as they are. Only one learner can run at a time.
 """
 
 import builtins
@@ -18,23 +18,23 @@ from lowerbounds.submissions.state.allowed import is_library_code, is_users
 from lowerbounds.submissions.state.contents import (
     ATTRIBUTES,
     UNSET,
-    Access,
+    Accessor,
     CachedFunction,
     Items,
-    accesses,
+    accessors,
     cell_contents,
     is_numeric,
     is_value,
     same,
 )
-from lowerbounds.submissions.state.reach import Reach
+from lowerbounds.submissions.state.reachable_code import ReachableCode
 from lowerbounds.submissions.state.references import Variable
 
 Fingerprint = Hashable
 
 Reader = Callable[[Any], Iterable[Any]]
-Contents = tuple[Any, Access, Items]
-"""An object, one side of it, and what that holds."""
+Contents = tuple[Any, Accessor, Items]
+"""An object, one of its accessors, and what that accessor read."""
 
 _MOST_REMEMBERED = 20_000
 _attribute = object.__getattribute__
@@ -47,13 +47,14 @@ class Unreadable(Exception):
         self.value = value
 
 
-class Variables:
+class VariableGroup:
     """Variables outside the learner, as one object whose contents are their values."""
 
     def __init__(self, variables: Iterable[Variable]) -> None:
         self.all = list(variables)
 
     def read(self) -> Items:
+        # This spells out `Variable.value`, because a property would be slower, and every fingerprint comes here.
         return tuple([variable.namespace.get(variable.name, UNSET) for variable in self.all])
 
     def write(self, values: Items) -> None:
@@ -65,34 +66,40 @@ class Variables:
 class Walker:
     """Goes through the objects of a state. Of the user's objects it follows only the attributes `names`."""
 
-    def __init__(self, reach: Reach, names: Collection[str] | None) -> None:
-        self._reach, self._names = reach, names
+    def __init__(self, reachable: ReachableCode, names: Collection[str] | None) -> None:
+        self._reachable, self._names = reachable, names
         self.seen: set[int] = set()
         """The ids of the objects that the last walk met."""
-        self._accesses: dict[type, list[Access] | None] = {Variables: [Access(Variables.read, Variables.write)]}
+        self._accessors: dict[type, list[Accessor] | None] = {
+            VariableGroup: [Accessor(VariableGroup.read, VariableGroup.write)]
+        }
 
     def is_constant(self, value: object) -> bool:
-        reach = self._reach
-        return id(value) in reach.constants or id(value) in reach.definitions or is_library_code(value, reach.trusted)
+        reachable = self._reachable
+        return (
+            id(value) in reachable.constants
+            or id(value) in reachable.definitions
+            or is_library_code(value, reachable.trusted)
+        )
 
-    def accesses(self, kind: type) -> list[Access] | None:
-        if kind not in self._accesses:
-            found = accesses(kind) if self._reach.admits(kind) else None
-            names = self._names if self._reach.is_plain(kind) else None
+    def accessors(self, kind: type) -> list[Accessor] | None:
+        if kind not in self._accessors:
+            found = accessors(kind) if self._reachable.may_be_state(kind) else None
+            names = self._names if self._reachable.is_plain(kind) else None
             followed = found and [each for each, slot in found.items() if names is None or slot in (None, *names)]
-            self._accesses[kind] = None if found is None else followed or []
-        return self._accesses[kind]
+            self._accessors[kind] = None if found is None else followed or []
+        return self._accessors[kind]
 
     def followed(self, kind: type, names: Iterable[str]) -> list[str]:
         return (
             list(names)
-            if self._names is None or not self._reach.is_plain(kind)
+            if self._names is None or not self._reachable.is_plain(kind)
             else [n for n in names if n in self._names]
         )
 
     def contents(self, roots: Iterable[object]) -> list[Contents]:
-        """Each side of each object that can be read."""
-        constants, definitions = self._reach.constants, self._reach.definitions
+        """What each accessor reads from each object that the roots lead to. Unreadable objects are skipped."""
+        constants, definitions = self._reachable.constants, self._reachable.definitions
         pending, found = list(roots), []
         self.seen = seen = {id(vars(builtins)), id(sys.modules)}  # these must never be put back
         for value in pending:
@@ -102,35 +109,39 @@ class Walker:
             kind = type(value)
             if kind in IMMUTABLE or identity in definitions or (callable(value) and self.is_constant(value)):
                 continue
-            for access in self.accesses(kind) or ():
-                items = access.read(value)
-                pending += map(items[0].get, self.followed(kind, items[0])) if access is ATTRIBUTES else items
-                if access.write or not issubclass(kind, tuple | frozenset):
-                    found.append((value, access, items))
+            for accessor in self.accessors(kind) or ():
+                items = accessor.read(value)
+                pending += map(items[0].get, self.followed(kind, items[0])) if accessor is ATTRIBUTES else items
+                if accessor.write or not issubclass(kind, tuple | frozenset):
+                    found.append((value, accessor, items))
         return found
 
 
-def roots_outside(reach: Reach, names: Collection[str], assigned: Collection[str]) -> list[object]:
-    """What outlives a game and may change: among the variables `names`, and in cells and default arguments."""
-    fingerprint = Fingerprinter(reach, names)
+def persistent_roots(reachable: ReachableCode, names: Collection[str], assigned: Collection[str]) -> list[object]:
+    """What outlives a game and may change: among the variables `names`, in cells and in default arguments."""
+    fingerprint = Fingerprinter(reachable, names)
 
     def may_change(name: str, value: object) -> bool:
-        return name in assigned or not fingerprint.is_fixed(cell_contents(value))
+        return name in assigned or not fingerprint.is_immutable(cell_contents(value))
 
-    named = [each for each in reach.outside if each.name in names]
+    named = [each for each in reachable.persistent_variables if each.name in names]
     # A method may be called with its class as `self`.
-    on_self = [each for each in named if isinstance(each.owner, type) and each.name in reach.assigned_on_self]
+    on_self = [each for each in named if isinstance(each.owner, type) and each.name in reachable.assigned_on_self]
     variables = [each for each in named if each in on_self or may_change(each.name, each.value)]
-    return [Variables(variables)] * bool(variables) + [each for name, each in reach.enclosed if may_change(name, each)]
+    return [VariableGroup(variables)] * bool(variables) + [
+        each for name, each in reachable.persistent_objects if may_change(name, each)
+    ]
 
 
 class Snapshot:
+    """The contents of some objects at one moment."""
+
     __slots__ = ("_checks", "_writes")
 
     def __init__(self, contents: list[Contents]) -> None:
         # Refilling a cache runs the user's code, so it comes first. Keys may be hashed by their attributes.
         ordered = sorted(contents, key=lambda each: isinstance(each[0], dict | set) - (type(each[0]) is CachedFunction))
-        self._writes = [(access.write, value, items) for value, access, items in ordered if access.write]
+        self._writes = [(accessor.write, value, items) for value, accessor, items in ordered if accessor.write]
         self._checks = tuple([each for each in contents if not (each[1].write and each[1].exact)])
 
     def restore(self) -> Sequence[Contents]:
@@ -147,42 +158,42 @@ class Fingerprinter(Walker):
     object that was met before, and 0 ends an object's contents.
     """
 
-    def __init__(self, reach: Reach, names: Collection[str] | None) -> None:
-        super().__init__(reach, names)
+    def __init__(self, reachable: ReachableCode, names: Collection[str] | None) -> None:
+        super().__init__(reachable, names)
         self._codes: dict[object, int] = collections.defaultdict(itertools.count(1).__next__)
-        """By the description of a value."""
+        """The number of each immutable value, by its description."""
         self._known: dict[int, int] = {}
-        """By the id of a value that was met lately, so that what has not changed is not described again."""
+        """The same numbers by the id of a value that was met lately, so that it is not described again."""
         self._kept: list[object] = []
         self._constants: dict[int, object] = {}
         self._by_type: dict[type, list[Reader]] = {}
-        self._data: dict[type, Reader] = {}
-        """For the common types whose instances have one side, and are neither values nor code."""
-        self._code_objects = {body.code for body in reach.bodies}
-        self._nested = () if reach.compares_identity else (tuple, frozenset)
-        self._sides: list[Iterable[Any]] = []
+        self._single_readers: dict[type, Reader] = {}
+        """A fast path for the common types whose instances have one accessor, and are neither values nor code."""
+        self._code_objects = {body.code for body in reachable.bodies}
+        self._nested = () if reachable.compares_identity else (tuple, frozenset)
+        self._queue: list[Iterable[Any]] = []
         self._positions: dict[int, int] = {}
         self._references = 0
 
     def __call__(self, *roots: object) -> Fingerprint:
         """The fingerprint, or `Unreadable`. The search spends most of its time here."""
         positions: dict[int, int] = {}
-        sides: list[Iterable[Any]] = [roots]
-        self._positions, self._sides = positions, sides
-        known, data, constants = self._known.get, self._data, self._reach.constants
+        queue: list[Iterable[Any]] = [roots]
+        self._positions, self._queue = positions, queue
+        known, single_readers, constants = self._known.get, self._single_readers, self._reachable.constants
         parts: list[object] = []
         try:
-            for items in sides:
+            for items in queue:
                 for item in items:
                     if code := known(id(item)):
                         parts.append(code)
-                    elif (read := data.get(type(item))) and (identity := id(item)) not in constants:
+                    elif (read := single_readers.get(type(item))) and (identity := id(item)) not in constants:
                         if identity in positions:
                             parts.append(positions[identity])
-                        else:  # what `_position` does, for an object that has one side
-                            positions[identity] = -len(sides)
+                        else:  # what `_position` does, for an object that has one accessor
+                            positions[identity] = -len(queue)
                             parts.append(type(item))
-                            sides.append(read(item))
+                            queue.append(read(item))
                     else:
                         parts.append(self._code(item))
                 parts.append(0)
@@ -194,17 +205,17 @@ class Fingerprinter(Walker):
         """True if this object that can change was part of the last fingerprint."""
         return id(value) in self._positions
 
-    def is_fixed(self, value: object) -> bool:
+    def is_immutable(self, value: object) -> bool:
         """True if nothing in the value can change."""
         if type(value) in (tuple, frozenset):
-            return all(map(self.is_fixed, value))  # type: ignore[call-overload]
+            return all(map(self.is_immutable, value))  # type: ignore[call-overload]
         return self._description(value) is not None
 
     def _code(self, value: Any) -> object:
         kind, before = type(value), self._references
         if kind is bytes:
             return self._codes[value]
-        if kind in self._nested and id(value) not in self._reach.constants:
+        if kind in self._nested and id(value) not in self._reachable.constants:
             items = value if kind is tuple else self._readers(value)[0](value)
             description: object = kind, *[self._known.get(id(item)) or self._code(item) for item in items]
         elif (description := self._description(value)) is None:
@@ -226,11 +237,11 @@ class Fingerprinter(Walker):
         if (
             type(value) is types.FunctionType
             and value.__code__ not in self._code_objects
-            and is_users(value, self._reach.trusted)
+            and is_users(value, self._reachable.trusted)
         ):
             raise Unreadable(value)
-        self._positions[id(value)] = -len(self._sides)
-        self._sides += [read(value) for read in self._readers(value)] or [()]
+        self._positions[id(value)] = -len(self._queue)
+        self._queue += [read(value) for read in self._readers(value)] or [()]
         return type(value)
 
     def _constant(self, value: object) -> object:
@@ -238,7 +249,7 @@ class Fingerprinter(Walker):
         return None, id(value)
 
     def _description(self, value: Any) -> object:
-        """Of a value that cannot change. None for any other."""
+        """A key that identifies a value which cannot change, or None for any other value."""
         kind = type(value)
         if kind is int or kind is str:
             return value
@@ -253,16 +264,16 @@ class Fingerprinter(Walker):
     def _readers(self, value: object) -> list[Reader]:
         kind = type(value)
         if kind not in self._by_type:
-            if (sides := self.accesses(kind)) is None:
+            if (found := self.accessors(kind)) is None:
                 raise Unreadable(value)
-            self._by_type[kind] = readers = [self._reader(kind, access) for access in sides]
-            if len(readers) == 1 and (kind in (list, dict, set) or self._reach.is_plain(kind)):
-                self._data[kind] = iter if kind is list else readers[0]
+            self._by_type[kind] = readers = [self._reader(kind, accessor) for accessor in found]
+            if len(readers) == 1 and (kind in (list, dict, set) or self._reachable.is_plain(kind)):
+                self._single_readers[kind] = iter if kind is list else readers[0]
         return self._by_type[kind]
 
-    def _reader(self, kind: type, access: Access) -> Reader:
-        if access is not ATTRIBUTES:
-            return access.read
+    def _reader(self, kind: type, accessor: Accessor) -> Reader:
+        if accessor is not ATTRIBUTES:
+            return accessor.read
         plans: dict[Items, Callable[[dict[str, Any]], Items]] = {}
 
         def read(value: object) -> Items:
