@@ -32,7 +32,7 @@ class LayeredClique(LayeredTree):
     def size(self) -> dict[str, int]:
         return {**super().size(), "edges": self.k1 * (self.k1 + self.k2 + 1)}
 
-    def graph(self) -> "nx.DiGraph[str]":
+    def graph(self) -> nx.DiGraph[str]:
         graph = super().graph()
         graph.add_edges_from(permutations(self.children, 2))
         return graph

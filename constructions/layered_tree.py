@@ -46,7 +46,7 @@ class LayeredTree(Construction):
     def inner(self) -> frozenset[str]:
         return frozenset([ROOT, *self.children])
 
-    def graph(self) -> "nx.DiGraph[str]":
+    def graph(self) -> nx.DiGraph[str]:
         graph: nx.DiGraph[str] = nx.DiGraph()
         graph.add_edges_from(edge for middle in self.children for edge in [(ROOT, middle), (middle, ROOT)])
         graph.add_edges_from((middle, leaf) for middle, leaves in self.children.items() for leaf in leaves)

@@ -55,7 +55,7 @@ class MeanBased(Construction):
             raise InputError("mean-based has one copy only, so it takes no d.")
         super().__post_init__()
 
-    def graph(self) -> "nx.Graph[str]":
+    def graph(self) -> nx.Graph[str]:
         return nx.Graph([("L", "B"), ("B", "R")])
 
     def hypotheses(self) -> dict[str, list[str]]:

@@ -89,7 +89,7 @@ class ReplicatedStars(Construction):
     def size(self) -> dict[str, int]:
         return {"nodes": 3 * self.n, "labels": self.n**2}
 
-    def graph(self) -> "nx.Graph[str]":
+    def graph(self) -> nx.Graph[str]:
         return nx.Graph(edge for i in range(1, self.n + 1) for edge in [(f"L{i}", f"B{i}"), (f"B{i}", f"R{i}")])
 
     def hypotheses(self) -> dict[str, list[str]]:

@@ -35,7 +35,7 @@ class Rook(Construction):
     def rows(self) -> list[list[str]]:
         return [[f"r{row + 1}c{column + 1}" for column in range(self.m)] for row in range(self.m)]
 
-    def graph(self) -> "nx.Graph[str]":
+    def graph(self) -> nx.Graph[str]:
         rows = self.rows()
         lines = [*rows, *zip(*rows, strict=True)]
         return nx.Graph(edge for line in lines for edge in combinations(line, 2))

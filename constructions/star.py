@@ -36,7 +36,7 @@ class Star(Construction):
     def leaves(self) -> list[str]:
         return [f"x{i + 1}" for i in range(self.k)]
 
-    def graph(self) -> "nx.Graph[str]":
+    def graph(self) -> nx.Graph[str]:
         return nx.Graph((CENTRE, leaf) for leaf in self.leaves)
 
     def hypotheses(self) -> dict[str, list[str]]:

@@ -1,7 +1,5 @@
 """A construction: an instance, an adversary written as a table of cases, and a guarantee."""
 
-from __future__ import annotations
-
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence

@@ -7,14 +7,11 @@ import functools
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from lowerbounds.api.outputs import check_outputs
 from lowerbounds.api.parameter import Parameter
 from lowerbounds.core.exclusive import exclusive
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 Function = Callable[..., Any]
 TerminalAdapter = Callable[[Function, dict[str, Any]], Function]
@@ -45,7 +42,7 @@ class Command:
         return {each.name: each for each in self.parameters if each.only != "command line"}
 
 
-def command(
+def command[**P, T](
     *parameters: Parameter,
     details: str = "",
     sweepable: bool = False,

@@ -9,6 +9,7 @@ from lowerbounds.api.parameter import Parameter
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.files import PathLike
 from lowerbounds.core.overwriting import check_replaceable, is_our_output
+lazy from lowerbounds.submissions.needed_files import code_files, files_named_in
 
 
 def check_outputs(parameters: Sequence[Parameter], arguments: Mapping[str, Any]) -> None:
@@ -46,8 +47,6 @@ def _same_new_file(first: PathLike, second: PathLike) -> bool:
 
 def _input_files(parameters: Sequence[Parameter], arguments: Mapping[str, Any]) -> Iterator[PathLike]:
     """The files that the arguments name, with the modules that those import and the data files that they name."""
-    from lowerbounds.submissions.needed_files import code_files, files_named_in
-
     for parameter in (each for each in parameters if each.is_input):
         for file in (name for text in parameter.texts(arguments) for name in files_named_in(text)):
             if file in parameter.built_in():

@@ -13,6 +13,7 @@ from lowerbounds.search.collision import Collision
 from lowerbounds.search.question import Witness
 from lowerbounds.views.rounds import rounds_table
 from lowerbounds.views.text import fields
+lazy from lowerbounds.views.notebook import result_html
 
 Verdict = Literal["holds", "refuted", "inconclusive"]
 EXIT_CODES: dict[Verdict | None, int] = {None: 0, "holds": 0, "refuted": 1, "inconclusive": 3}
@@ -41,8 +42,6 @@ class Result(ABC):
 
     def _repr_html_(self) -> str:
         """For Jupyter: the text, and the viewer if the result has a `trace`."""
-        from lowerbounds.views.notebook import result_html
-
         return result_html(self.text(), getattr(self, "trace", None))
 
     def __bool__(self) -> bool:

@@ -1,5 +1,11 @@
 """Strategic bandits: arms that lie to be picked, and mechanisms that must cope. Names are imported on first use."""
 
-import lazy_loader
+lazy from lowerbounds.bandits.commands.attack import attack
+lazy from lowerbounds.bandits.commands.attack_result import BanditAttack
+lazy from lowerbounds.bandits.commands.catalogue import catalogue
+lazy from lowerbounds.bandits.commands.replay import BanditReplay, replay
+lazy from lowerbounds.bandits.commands.run import BanditRun, run
+lazy from lowerbounds.bandits.game import Problem
+lazy from lowerbounds.bandits.mechanisms import best_arm
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["BanditAttack", "BanditReplay", "BanditRun", "Problem", "attack", "best_arm", "catalogue", "replay", "run"]

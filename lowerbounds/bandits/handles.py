@@ -35,7 +35,7 @@ class _Handle:
     def call(self, method: str, function: Callable[..., Any], *arguments: Any) -> Any:
         try:
             return calls.call(function, *arguments)
-        except (LowerboundsError, OutOfBudget):
+        except LowerboundsError, OutOfBudget:
             raise
         except (Exception, SystemExit) as error:
             raise failure(self._where(method), error) from None
@@ -101,7 +101,7 @@ class MechanismHandle(_Handle):
             return None
         try:
             table = np.array(values[0] if self.batched else [read(value) for value in values], dtype=float)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             return None
         table = table if self.batched else table.T
         return table if table.shape == (self.game.instance.arms, self.columns) else None
@@ -159,7 +159,7 @@ def _numbers(answer: Any) -> Floats | None:
         array = np.asarray(answer)
         real = array.dtype.kind in "fiu" or all(isinstance(each, numbers.Real) for each in array.flat)
         return array.astype(float, copy=False) if real else None
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import chain
 
 from lowerbounds.bandits.candidates import neighbours, opening, simpler
-from lowerbounds.bandits.game import BanditGame
+from lowerbounds.bandits.game import BanditGame, is_batched
 from lowerbounds.bandits.instances import Floats
 from lowerbounds.bandits.simulation import ArmStrategy, Profile, batch_width, deviating, simulate
 from lowerbounds.bandits.tactics import HONEST, Tactic
@@ -32,7 +32,7 @@ class Searcher:
 
     def selections(self, profiles: Sequence[Profile], runs: int) -> list[Floats]:
         """Each arm's mean selections under each profile, on luck not used before; fewer if the budget ends."""
-        runs = runs if self.is_batched(game.mechanism) else max(1, runs // _PLAIN_SHARE)
+        runs = runs if is_batched(self.game.mechanism) else max(1, runs // _PLAIN_SHARE)
         self.draws += 1
         size = max(1, batch_width(self.game) // runs)
         means: list[Floats] = []

@@ -7,13 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from lowerbounds.bandits.instances import Floats
-
-RISK = 0.001
-"""The chance that a true claim is called refuted is at most this."""
+from lowerbounds.core.betting import RISK, SHARES, rejects_mean
 
 _Z = 1.959964
 _STUDENT = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776}
-_STAKES = np.array([0.999, 0.9, 0.5, 0.25, 0.1, 0.03])[:, None]
 
 
 @dataclass(frozen=True)
@@ -51,17 +48,13 @@ def proportion(sample: Floats) -> Estimate:
 def lower_bound(sample: Floats, least: float, risk: float = RISK) -> float:
     """A number that exceeds the true mean with probability at most `risk`, if no value can be below `least`.
 
-    Against the hypothesis that the mean is at most m, stake a share s of one's wealth on each run in turn:
-    it is multiplied by 1 - s + s(x - least)/(m - least), whose expectation is then at most 1. By Markov's
-    inequality the wealth, averaged over a fixed set of stakes, reaches 1/risk with probability at most `risk`.
-    The result is the largest m at which it does. Nothing is assumed about the shape of the distribution.
+    It is the largest mean that the betting test rejects.
     """
     heights = np.maximum(sample - least, 0)
     low, high = 0.0, float(heights.mean())
     for _ in range(40 if high else 0):
         middle = (low + high) / 2
-        wealth = np.log1p(_STAKES * (heights / middle - 1)).sum(axis=1)
-        low, high = (middle, high) if np.logaddexp.reduce(wealth) >= math.log(len(_STAKES) / risk) else (low, middle)
+        low, high = (middle, high) if rejects_mean(heights, middle, risk) else (low, middle)
     return least + low
 
 
@@ -73,7 +66,7 @@ def runs_to_refute(found: Estimate, runs: int, claim: float, least: float) -> in
     if (excess := found.mean - claim) <= 0:
         return 0
     variance = (found.stderr or 0) ** 2 * runs
-    needed = 2 * math.log(len(_STAKES) / RISK) * ((found.mean - least) / excess + 2 * variance / excess**2)
+    needed = 2 * math.log(len(SHARES) / RISK) * ((found.mean - least) / excess + 2 * variance / excess**2)
     return 100 * math.ceil(needed / 100)
 
 

@@ -35,7 +35,7 @@ class Measurement:
     def runs(self) -> int:
         return int(self.outcome.regret.shape[1])
 
-    def honest_side(self) -> "Measurement":
+    def honest_side(self) -> Measurement:
         """The honest runs that a deviation is paired with."""
         both = self.outcome
         outcome = Totals(both.regret[-1:], both.selections[-1:], both.eliminated[-1:], both.tells_eliminations)

@@ -7,6 +7,8 @@ class is never listed.
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+lazy import z3
+
 from lowerbounds.checker import smt
 from lowerbounds.checker.graph import Graph
 from lowerbounds.checker.legality import Fault
@@ -74,8 +76,6 @@ def _any(terms: Iterable[str]) -> str:
 
 class _Query:
     def __init__(self, hypotheses: Mapping[str, list[str]], facts: _Facts, graph: Graph) -> None:
-        import z3
-
         self._names = list(hypotheses)
         self._rounds = sorted(facts.values())
         nodes = {node: None for agent, _ in facts for node in graph.within_copy(agent)}
@@ -97,8 +97,6 @@ class _Query:
 
     def solve(self) -> str | tuple[int, ...]:
         """A hypothesis that fits, or a set of rounds that none fits and from which no round can be left out."""
-        import z3
-
         self._solver.push()
         self._solver.from_string(f"(assert (and true {' '.join(f'r{number}' for number in self._rounds)}))")
         if self._satisfiable([]):
@@ -109,8 +107,6 @@ class _Query:
         return tuple(self._conflict([], self._rounds, literals))
 
     def _variable(self, name: str) -> Any:
-        import z3
-
         return z3.Bool(name, smt.context())
 
     def _conflict(self, kept: list[int], rounds: list[int], literals: Mapping[int, Any]) -> list[int]:

@@ -7,6 +7,8 @@ from concurrent.futures import CancelledError, Future
 from contextlib import suppress
 from typing import Any
 
+lazy import z3
+
 from lowerbounds.submissions import calls
 
 _QUICK_STEPS = 200_000
@@ -16,8 +18,6 @@ _QUICK_STEPS = 200_000
 @functools.cache
 def context() -> Any:
     """Use it only within `exclusive`."""
-    import z3
-
     ours = z3.Context()
     z3.Z3_enable_concurrent_dec_ref(ours.ref())  # the garbage collector frees terms in whichever thread it runs
     return ours

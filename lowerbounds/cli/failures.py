@@ -6,6 +6,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NoReturn
+lazy import traceback
+
+lazy from lowerbounds.core.errors import Cancelled, InputError, LowerboundsError, Undecided
 
 _UNWRITABLE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EBADF, errno.EIO)
 _CLOSED_PIPE = 141
@@ -23,11 +26,6 @@ def own_failures(*passed_on: type[Exception]) -> Iterator[None]:
     except BrokenPipeError:
         _end(_CLOSED_PIPE, "")  # the reader, such as `head`, has what it wants
     except (Exception, KeyboardInterrupt) as error:
-        # Imported only now, because this module is loaded before every command, and again if the program restarts.
-        import traceback
-
-        from lowerbounds.core.errors import Cancelled, InputError, LowerboundsError, Undecided
-
         failure: LowerboundsError
         if isinstance(error, KeyboardInterrupt):
             failure = Cancelled()

@@ -9,6 +9,7 @@ import click
 from lowerbounds.cli.failures import own_failures
 from lowerbounds.commands.table import COMMANDS, GROUPS
 from lowerbounds.core.collector import rare_collections
+lazy from lowerbounds.cli.building import click_command
 
 _HANDLED_BY_CLICK = (click.ClickException, click.exceptions.Exit)
 
@@ -21,8 +22,6 @@ class _LazyGroup(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name, command, rest = super().resolve_command(ctx, args)
         if command is not None and not isinstance(command, click.Group):
-            from lowerbounds.cli.building import click_command
-
             command = click_command(str(name) if ctx.parent is None else f"{self.name} {name}")
         return name, command, rest
 

@@ -5,6 +5,8 @@ import sys
 from itertools import pairwise
 
 from lowerbounds.cli.failures import own_failures
+lazy from lowerbounds.cli.main import main
+lazy from lowerbounds.submissions.new_processes import MOST_HASH_SEED
 
 _NO_GAME = {"list", "-h", "--help", "--version"}
 
@@ -17,15 +19,11 @@ def start() -> None:
     given = [seed for option, seed in pairwise(words) if option == "--hash-seed" and seed.isdecimal()]
     seed = "0"
     if given:
-        from lowerbounds.submissions.new_processes import MOST_HASH_SEED
-
         seed = str(min(int(given[-1]), MOST_HASH_SEED))  # Python would not start with more; click refuses it later
     fixed = os.environ.get("PYTHONHASHSEED") == seed
     if not fixed and os.name == "posix" and arguments and arguments[0] not in _NO_GAME:
         again = [sys.executable, "-P", "-m", "lowerbounds", *arguments]
         os.execve(sys.executable, again, os.environ | {"PYTHONHASHSEED": seed})
-
-    from lowerbounds.cli.main import main
 
     if sys.platform == "darwin":
         # macOS aborts a forked worker that calls a system library if its parent had threads, and numpy starts some.

@@ -18,11 +18,12 @@ from lowerbounds.commands.setting import (
     with_claim,
     with_horizon,
 )
+from lowerbounds.core.betting import RISK
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.limits import within_limit
 from lowerbounds.core.numbers import Number, whole
 from lowerbounds.learners.handle import LearnerHandle
-from lowerbounds.search.attacking import SIGNIFICANCE, attack_often, attack_once
+from lowerbounds.search.attacking import attack_often, attack_once
 from lowerbounds.search.audit import audit
 from lowerbounds.search.question import Question
 from lowerbounds.search.replay import unrolled
@@ -171,7 +172,7 @@ def _sampled(
     if len(sample.counts) < runs:
         notes.append(f"Stopped after {len(sample.counts):,} of {runs:,} games.")
     if verdict == "refuted":
-        notes.append(f"The refutation is statistical: a true claim is refuted with probability at most {SIGNIFICANCE}.")
+        notes.append(f"The refutation is statistical: a true claim is refuted with probability at most {RISK}.")
     if verdict == "inconclusive":
         notes.append("A sample cannot establish a claim. More --runs may refute it; `verify --rounds T` decides it.")
     return AttackResult(

@@ -1,7 +1,5 @@
 """`check`: is this trace legal and realizable, and is it this learner's?"""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any

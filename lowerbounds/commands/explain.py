@@ -24,6 +24,7 @@ from lowerbounds.views.drawing import check_drawable
 from lowerbounds.views.lesson import CaseRow, Lesson, lesson_page, lesson_text
 from lowerbounds.views.page import framed
 from lowerbounds.views.text import printable
+lazy from lowerbounds.bandits.commands.explain import explain_trigger
 
 _RANDOM_ROUNDS = 12
 
@@ -89,8 +90,6 @@ def explain(
     """
     typed = [word for option, value in options.items() if value is not None for word in (f"--{option}", str(value))]
     if construction == "grim-trigger":
-        from lowerbounds.bandits.commands.explain import explain_trigger
-
         if typed:
             raise InputError(f"{typed[0]} does not apply to grim-trigger.")
         return explain_trigger(path)

@@ -3,8 +3,6 @@
 If the learner is a Python file, a second worker then plays the reported game against it again.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import sys
@@ -25,6 +23,13 @@ from lowerbounds.core.specs import names_python_file
 from lowerbounds.submissions.ownership import failure
 from lowerbounds.submissions.supervisor import Limits, supervised
 from lowerbounds.views.text import printable
+lazy from lowerbounds.commands.names import instance_named, is_data_file, learner_factory
+lazy from lowerbounds.formats.convert import instance_from
+lazy from lowerbounds.game.rules import Rules
+lazy from lowerbounds.learners.handle import LearnerHandle
+lazy from lowerbounds.search.failed_game import failing_game
+lazy from lowerbounds.search.question import deterministic
+lazy from lowerbounds.search.replay import OpenLoop, replay
 
 if TYPE_CHECKING:
     from lowerbounds.api.declaration import Command
@@ -98,13 +103,6 @@ class Job:
 
     def _replay(self, trace: Trace) -> Report:
         """State that the search could not see or put back does not survive into a new process."""
-        from lowerbounds.commands.names import instance_named, is_data_file, learner_factory
-        from lowerbounds.formats.convert import instance_from
-        from lowerbounds.game.rules import Rules
-        from lowerbounds.learners.handle import LearnerHandle
-        from lowerbounds.search.question import deterministic
-        from lowerbounds.search.replay import OpenLoop, replay
-
         source = self._submitted("construction")
         if source is None or is_data_file(source):
             instance = instance_from(trace.instance)
@@ -131,8 +129,6 @@ class Job:
             return report_of(failure("The submitted code", error))
 
     def _report_with_failing_game(self, error: SubmissionError) -> Report:
-        from lowerbounds.search.failed_game import failing_game
-
         if self._trace_path is None:
             return report_of(error)
         with _prints_diverted():

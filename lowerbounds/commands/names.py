@@ -1,13 +1,11 @@
 """Finding the learner, the construction or the instance that a user has named or passed."""
 
-from __future__ import annotations
-
 import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from lowerbounds.adversaries.construction import Construction
 from lowerbounds.api.catalogue import constructions
@@ -32,12 +30,12 @@ from lowerbounds.submissions.resolving import Interface, has_methods, resolve, r
 if TYPE_CHECKING:
     import networkx as nx
 
-LearnerLike: TypeAlias = "PathLike | Callable[..., Learner]"
-InstanceLike: TypeAlias = "PathLike | Construction | Instance | nx.Graph[Any]"
-ClassLike: TypeAlias = PathLike | Hypotheses
+type LearnerLike = PathLike | Callable[..., Learner]
+type InstanceLike = PathLike | Construction | Instance | nx.Graph[Any]
+type ClassLike = PathLike | Hypotheses
 """A JSON file, a name such as `singletons` or `up-to:k=2`, or the hypotheses themselves."""
 
-Trust: TypeAlias = str | Iterable[str]
+type Trust = str | Iterable[str]
 """The names of modules, or of functions in them, that the user vouches keep no state."""
 
 _LEARNER = Interface(

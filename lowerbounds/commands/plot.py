@@ -1,7 +1,5 @@
 """`plot`: the results of `confirm` or of a sweep against the theoretical curve."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 

@@ -1,7 +1,5 @@
 """Turning the options that commands share into a `Question` for the engines: the game, the learner and the claim."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import replace

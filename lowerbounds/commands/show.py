@@ -1,12 +1,10 @@
 """`show`: a trace as a page to step through, and an instance or a round as a figure."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from lowerbounds.api import shared
 from lowerbounds.api.declaration import command
@@ -33,7 +31,7 @@ from lowerbounds.views.text import counted, printable
 from lowerbounds.views.tikz import tikz, tikz_document
 from lowerbounds.views.viewer import check_viewable, viewer_page
 
-Showable: TypeAlias = "Trace | Result | InstanceLike"
+type Showable = Trace | Result | InstanceLike
 
 FORMATS = ("html", "svg", "tikz", "tex", "dot")
 _OTHER_SUFFIXES = {"htm": "html", "gv": "dot"}

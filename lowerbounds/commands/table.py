@@ -4,6 +4,9 @@ With this table, `lowerbounds --help` imports no command, and a command imports 
 """
 
 from typing import TYPE_CHECKING
+lazy from importlib import import_module
+
+lazy from lowerbounds.api.declaration import declaration_of
 
 if TYPE_CHECKING:
     from lowerbounds.api.declaration import Command
@@ -47,11 +50,7 @@ GROUPS = {
 """The help of each first word that several commands share."""
 
 
-def load(location: str) -> "Command":
+def load(location: str) -> Command:
     """Import the command at `module:function`."""
-    from importlib import import_module
-
-    from lowerbounds.api.declaration import declaration_of
-
     module, _, function = location.partition(":")
     return declaration_of(getattr(import_module(module, __package__), function))

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+lazy import psutil
+
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.numbers import whole
 
@@ -77,7 +79,7 @@ class Budget:
         """The seconds that remain."""
         return max(0.0, self.timeout - self.elapsed)
 
-    def part(self, share: float = 1, *, sparing: float = 0) -> "Budget":
+    def part(self, share: float = 1, *, sparing: float = 0) -> Budget:
         """For one step of a command: this share of the time that is left, less so many seconds for later steps.
 
         It counts its own states, up to the same limit.
@@ -88,7 +90,7 @@ class Budget:
             part._started -= (1 - share) * self.left + sparing
         return part
 
-    def at_most(self, seconds: float, max_states: int | None = None) -> "Budget":
+    def at_most(self, seconds: float, max_states: int | None = None) -> Budget:
         """For a side search with limits of its own, which also ends when this budget's time does."""
         return Budget(max(_LEAST_SECONDS, min(seconds, self.left)), max_states, self.memory)
 
@@ -147,8 +149,6 @@ class Budget:
         return False
 
     def _check_memory(self) -> None:
-        import psutil  # only searches that last pay for the import
-
         resident = psutil.Process().memory_info().rss
         self._first_resident = self._first_resident or resident
         if resident - self._first_resident > self.memory << 20:

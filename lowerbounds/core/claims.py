@@ -71,7 +71,7 @@ def evaluate(expression: Number, variables: Variables, rounds: int | None = None
         value = evaluator.snapped(evaluator.visit(ast.parse(evaluator.source, mode="eval").body))
     except InputError as error:
         raise InputError(f"In the claim {text!r}: {error}") from None
-    except (SyntaxError, RecursionError, ValueError):
+    except SyntaxError, RecursionError, ValueError:
         raise InputError(f"The claim {text!r} is not arithmetic on the names {', '.join(variables)}.") from None
     except ArithmeticError:
         raise InputError(

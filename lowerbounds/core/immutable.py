@@ -3,15 +3,11 @@
 A snapshot of a learner's state need not copy such an object, and a fingerprint need not look inside it.
 """
 
-from typing import TypeVar
-
-T = TypeVar("T")
-
 IMMUTABLE: set[type] = {int, str, float, bytes, bool, type(None)}
 """Subclasses are not included."""
 
 
-def immutable(kind: type[T]) -> type[T]:
+def immutable[T](kind: type[T]) -> type[T]:
     """A class decorator that adds the class to `IMMUTABLE`."""
     IMMUTABLE.add(kind)
     return kind

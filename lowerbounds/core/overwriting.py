@@ -57,7 +57,7 @@ def _foreign_kind(path: PathLike) -> str | None:
         return "a graph or a table"
     try:
         fields = json.loads(content)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         # A graph with a typing error in it is still somebody's work.
         return "a graph or an instance" if re.search(rb'"(nodes|edges|links)"\s*:', content) else None
     if isinstance(fields, list) and fields and all(isinstance(each, list) for each in fields):

@@ -1,5 +1,7 @@
 """Converting instances and games, whose nodes are numbered, to and from the data of files, whose nodes are named."""
 
+lazy import networkx as nx
+
 from lowerbounds.core.bits import members
 from lowerbounds.formats.instance_file import InstanceData
 from lowerbounds.formats.trace_file import Annotations, Round, Trace
@@ -18,8 +20,6 @@ def data_of(instance: Instance, agents: Agents | None = None) -> InstanceData:
 
 
 def instance_from(data: InstanceData) -> Instance:
-    import networkx as nx
-
     graph: nx.DiGraph[str] = nx.DiGraph()
     graph.add_nodes_from(data.nodes)
     graph.add_edges_from(data.edges)

@@ -2,14 +2,12 @@
 
 import difflib
 from decimal import Decimal
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from lowerbounds.core.errors import InputError
 from lowerbounds.game.agents import Agents
-
-S = TypeVar("S")
 
 Name = str | int
 """A node in a file. 0 and "0" are the same node."""
@@ -30,7 +28,7 @@ def agents_from(fields: dict[str, Any] | None) -> Agents | None:
     return Agents(file.model, gamma=gamma, ties=file.ties, rate=rate)
 
 
-def converted(fields: object, shape: type[S], format_name: str | None) -> S:
+def converted[S](fields: object, shape: type[S], format_name: str | None) -> S:
     if not isinstance(fields, dict):
         raise InputError(f"Expected a JSON object in the format {format_name}.")
     if format_name is not None and fields.get("format", format_name) != format_name:

@@ -37,7 +37,7 @@ class ClassifierReader:
         try:
             nodes = frozenset(classifier)
             self._mask ^= mask_of(map(self._numbers.__getitem__, nodes ^ self._last))
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             self._refuse_mask(classifier)
             raise self._stranger(classifier) from None
         self._last = nodes

@@ -5,8 +5,6 @@ only a positive and a negative node need comparing. Floats do that when they dif
 be, and the exact weights are worked out when they do not.
 """
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from fractions import Fraction
 from functools import cached_property

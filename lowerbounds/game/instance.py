@@ -1,7 +1,5 @@
 """An instance: d disjoint copies of a graph and a class, under the user's names."""
 
-from __future__ import annotations
-
 import copy as copying
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Set
 from functools import cached_property

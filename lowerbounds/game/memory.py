@@ -3,8 +3,6 @@
 Sets of nodes, and so classifiers, are bitmasks. A memory never changes: `after` gives the next one.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 

@@ -1,13 +1,11 @@
 """What a learner must answer and what it is told: the read-only problem, and its version space as a value."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NoReturn, Protocol, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol, Self, overload
 
 from lowerbounds.core.bits import members
 from lowerbounds.core.immutable import immutable
@@ -16,12 +14,12 @@ from lowerbounds.game.agents import Agents
 from lowerbounds.game.classifiers import ClassifierReader
 from lowerbounds.game.instance import Instance, Node, NodeSet
 from lowerbounds.game.rules import Position, Rules
+lazy from lowerbounds.game.graph import sealed_graph
 
 if TYPE_CHECKING:
     import networkx as nx
 
 Hypothesis = frozenset[Node]
-T = TypeVar("T")
 
 
 class Learner(Protocol):
@@ -68,8 +66,6 @@ class Problem(_ReadOnly):
     @cached_property
     def graph(self) -> nx.DiGraph[Any]:
         """The manipulation graph, frozen, with its self-loops."""
-        from lowerbounds.game.graph import sealed_graph  # networkx is imported only if the learner asks
-
         graph = sealed_graph(self._instance)
         self._share(graph, graph._node, graph._succ, graph._pred)
         frozen: nx.DiGraph[Any] = graph
@@ -136,7 +132,7 @@ def instance_of(problem: Problem) -> Instance:
     return problem._instance
 
 
-def computed_once(problem: Problem, key: Hashable, compute: Callable[[], T]) -> T:
+def computed_once[T](problem: Problem, key: Hashable, compute: Callable[[], T]) -> T:
     """A constant of the problem that all runs of a built-in learner share, and that is no part of their state."""
     known = vars(problem).setdefault("_computed", {})
     if key not in known:

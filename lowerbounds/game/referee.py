@@ -1,7 +1,7 @@
 """The referee: it records a game, rejects illegal rounds and keeps the target open as long as it can."""
 
 from collections.abc import Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from lowerbounds.core.bits import lowest
 from lowerbounds.core.errors import IllegalMove
@@ -9,8 +9,6 @@ from lowerbounds.game.instance import Instance
 from lowerbounds.game.memory import Memory
 from lowerbounds.game.rules import Rules
 from lowerbounds.game.weights import Weights
-
-M = TypeVar("M", bound=Memory)
 
 
 class Step(NamedTuple):
@@ -34,7 +32,7 @@ class Played(NamedTuple):
         return self.classifier >> self.step.node & 1 != self.step.label
 
 
-class _MemoryOfEachCopy(Generic[M]):
+class _MemoryOfEachCopy[M: Memory]:
     """The agents' memory in each copy, brought up to date only when that copy is asked about."""
 
     def __init__(self, instance: Instance, rounds: Sequence[Played], blank: M) -> None:

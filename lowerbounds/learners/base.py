@@ -1,15 +1,12 @@
 """What the built-in learners share: one state and one bitmask of positives for each copy."""
 
 from abc import ABC, abstractmethod
-from typing import Generic, TypeVar
 
 from lowerbounds.game.instance import Node, NodeSet
 from lowerbounds.game.problem import Problem, instance_of
 
-State = TypeVar("State")
 
-
-class EachCopy(ABC, Generic[State]):
+class EachCopy[State](ABC):
     """A learner that treats the copies one by one. A state is immutable, and nodes are those of the board."""
 
     def __init__(self, problem: Problem) -> None:

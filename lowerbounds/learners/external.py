@@ -9,6 +9,8 @@ import weakref
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+lazy import psutil
+
 from lowerbounds.core.bits import mask_of
 from lowerbounds.core.errors import InputError, SubmissionError, abridged
 from lowerbounds.core.specs import split_command
@@ -59,7 +61,7 @@ class Program:
         self._pools = weakref.WeakValueDictionary[int, _Pool]()
         """By the id of their problem. Only learners keep a pool alive, so its processes end with the last of them."""
 
-    def __call__(self, problem: Problem) -> "External":
+    def __call__(self, problem: Problem) -> External:
         pool = self._pools.get(id(problem))
         if pool is None:
             pool = self._pools[id(problem)] = _Pool(self, problem)
@@ -82,7 +84,7 @@ class External:
     or a learner that wraps it.
     """
 
-    def __init__(self, pool: "_Pool", process: Process, game: list[Exchange]) -> None:
+    def __init__(self, pool: _Pool, process: Process, game: list[Exchange]) -> None:
         self.process = process
         self._pool = pool
         self._game = game
@@ -191,7 +193,7 @@ class _Pool:
     def _read(self, line: bytes, round_number: int) -> _Reply:
         try:
             reply = json.loads(line)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise InputError("A reply is one line of JSON in UTF-8. Print anything else to standard error.") from None
         if not isinstance(reply, dict) or not isinstance(reply.get("positive"), list):
             raise InputError('A reply lists the positive nodes, as in {"round": 1, "positive": ["a", "b"]}.')
@@ -247,8 +249,6 @@ def _ending(process: Process) -> str:
 
 def _end_all(processes: list[Process]) -> None:
     """Close each one's pipes, then kill what is left of it and of the processes that it started."""
-    import psutil
-
     while processes:
         process = processes.pop()
         family = []

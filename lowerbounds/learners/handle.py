@@ -85,7 +85,7 @@ class LearnerHandle:
         parts = [*factory.parts(), *instance.nodes]
         self.outside = Outside(parts, constants_of(self.problem), factory.trusted, factory.generators)
 
-    def __enter__(self) -> "LearnerHandle":
+    def __enter__(self) -> LearnerHandle:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, frames: object) -> None:

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations
 
+lazy import networkx as nx
+
 from lowerbounds.adversaries.construction import Construction
 from lowerbounds.adversaries.runner import NoCase, ProofAdversary
 from lowerbounds.core.bits import mask_of
@@ -35,7 +37,7 @@ class _State:
     memory: Memory
     phase: Hashable
     played: int | None
-    origin: "tuple[_State, int] | None" = None
+    origin: tuple[_State, int] | None = None
     """The state and classifier from which it is reached with the fewest mistakes."""
     mistakes: int = 0
     expanded: bool = False
@@ -192,8 +194,6 @@ class _Enumeration:
         return None
 
     def _endless_wait(self) -> Failure | None:
-        import networkx as nx
-
         graph: nx.DiGraph[_State] = nx.DiGraph()
         graph.add_edges_from(
             (state, later) for state, waits in self._waits.items() for later in waits if later.expanded

@@ -17,6 +17,7 @@ from lowerbounds.proofs.queries import Queries
 from lowerbounds.proofs.report import Attempt, Failure
 from lowerbounds.search.attacking import attack_often, attack_once
 from lowerbounds.search.question import Question, Witness
+lazy from lowerbounds.proofs.dynamic import by_dynamic_programme
 
 METHODS = ("auto", "z3", "play")
 
@@ -112,8 +113,6 @@ def _example(question: Question, count: Fraction) -> Witness:
 
 
 def _expected(question: Question, construction: Construction, count: Fraction, budget: Budget) -> Proof:
-    from lowerbounds.proofs.dynamic import by_dynamic_programme  # numpy is needed only here
-
     assert question.rounds is not None
     attempt, best_reply = by_dynamic_programme(construction, question.agents, count, question.rounds, budget)
     proof = Proof([attempt], holds=attempt.proved, refuted=attempt.failure is not None, failure=attempt.failure)

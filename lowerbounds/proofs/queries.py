@@ -12,6 +12,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+lazy import z3
+
 from lowerbounds.checker import smt
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import InputError, Undecided
@@ -70,8 +72,6 @@ class Queries:
         return "\n".join(lines) + "\n"
 
     def _model(self, text: str) -> Any:
-        import z3
-
         solver = z3.SimpleSolver(ctx=smt.context())
         solver.set(timeout=int(1000 * min(self._budget.left, 10**6)) + 1)
         solver.from_string(text)

@@ -4,8 +4,6 @@ They behave as Python's own do, so a table of cases runs on them unchanged. Wher
 needed, the run forks: see `paths`.
 """
 
-from __future__ import annotations
-
 import math
 import operator
 from collections.abc import Callable, Hashable, Iterable

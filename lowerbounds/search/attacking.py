@@ -8,6 +8,7 @@ from random import Random
 
 from lowerbounds.adversaries.optimal import OptimalAdversary
 from lowerbounds.adversaries.runner import Adversary, ProofAdversary
+from lowerbounds.core.betting import rejects_mean
 from lowerbounds.core.budget import Budget, OutOfBudget
 from lowerbounds.core.errors import IllegalMove
 from lowerbounds.core.limits import LIMITS
@@ -16,8 +17,6 @@ from lowerbounds.learners.handle import LearnerHandle
 from lowerbounds.search.playing import Ending, play, stall_allowance
 from lowerbounds.search.question import Question, Witness, deterministic, retried
 from lowerbounds.search.solving import Solved
-
-SIGNIFICANCE = 0.001
 
 
 def play_proof(
@@ -78,20 +77,10 @@ class Sample:
         return statistics.stdev(self.counts) / math.sqrt(len(self.counts)) if len(self.counts) > 1 else None
 
     def exceeds(self, bound: Fraction) -> bool:
-        """True if an expectation of at most `bound` is rejected at the level `SIGNIFICANCE`.
-
-        A gambler who stakes a fixed share of their wealth on each count, at odds that are fair for a mean
-        of `bound`, expects no gain if the bound holds. By Markov's inequality their wealth then reaches
-        1/α with probability at most α. This needs no assumption on the counts but that none is negative.
-        """
+        """True if the betting test rejects an expectation of at most `bound`."""
         if bound <= 0:
             return bound < 0 or any(self.counts)
-        if bound >= max(self.counts):
-            return False
-        shares = (0.999, 0.7, 0.4, 0.2, 0.1, 0.03, 0.01)
-        odds = max(float(bound), 1e-300)
-        best = max(math.fsum(math.log1p(share * (count / odds - 1)) for count in self.counts) for share in shares)
-        return best >= math.log(len(shares) / SIGNIFICANCE)
+        return bound < max(self.counts) and rejects_mean(self.counts, max(float(bound), 1e-300))
 
 
 def attack_often(question: Question, handle: LearnerHandle, runs: int, budget: Budget) -> Sample:

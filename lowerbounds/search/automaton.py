@@ -16,7 +16,7 @@ START = 0
 class _State:
     __slots__ = ("classifier", "learner", "observation", "parent", "ready", "snapshot", "successors")
 
-    def __init__(self, parent: "_State | None", observation: Observation) -> None:
+    def __init__(self, parent: _State | None, observation: Observation) -> None:
         self.parent = parent
         self.observation = observation
         self.classifier: int | None = None

@@ -8,8 +8,6 @@ true value for every length; and a path that returns to a state has found a loop
 With copies, the bitmask covers the first copy, and the version spaces of the others belong to the state.
 """
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterator, Sequence
 from operator import itemgetter
 from typing import NamedTuple

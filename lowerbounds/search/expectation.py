@@ -30,7 +30,7 @@ class _State(NamedTuple):
     learner: int
     counts: tuple[Memory, ...]
     alive: tuple[int, ...]
-    origin: "tuple[_State, Observation] | None"
+    origin: tuple[_State, Observation] | None
 
 
 class _Action(NamedTuple):

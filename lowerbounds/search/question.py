@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 from msgspec import structs
 
@@ -30,8 +29,6 @@ from lowerbounds.submissions.calls import Stopped
 from lowerbounds.submissions.ownership import submitted
 from lowerbounds.submissions.state.memos import ImpureMemo
 from lowerbounds.submissions.state.obstacles import Obstacle
-
-T = TypeVar("T")
 
 LONGEST_GAME = 100_000
 """Where the user sets no number of rounds, no guess is played and no loop is unrolled past this."""
@@ -139,7 +136,7 @@ def deterministic(handle: LearnerHandle) -> Iterator[None]:
 
 
 @rare_collections()
-def retried(handle: LearnerHandle, budget: Budget, attempt: Callable[[], T]) -> T:
+def retried[T](handle: LearnerHandle, budget: Budget, attempt: Callable[[], T]) -> T:
     """Make the attempt, and again with less taken for granted each time that a real learner contradicts it."""
     while True:
         try:

@@ -5,8 +5,6 @@ weights, rounded outwards to a grid. It allows every move that the intervals do 
 over it bounds the true worst case from above. Where a real game meets that bound, the value is exact.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Hashable, Iterator
 from functools import cache, cached_property

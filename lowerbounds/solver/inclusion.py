@@ -1,13 +1,9 @@
 """Finding, among many sets of hypotheses, one that holds a given set."""
 
-from typing import Generic, TypeVar
-
 from lowerbounds.core.bits import members
 
-T = TypeVar("T")
 
-
-class Supersets(Generic[T]):
+class Supersets[T]:
     """For each hypothesis, a bitmask says which entries hold it, so a query is one `&` for each of its members."""
 
     def __init__(self, hypotheses: int) -> None:

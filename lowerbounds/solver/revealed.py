@@ -45,7 +45,7 @@ class _Loss(NamedTuple):
     alive: int
     mistakes: int
     drop: int
-    dear: "Sequence[_Loss]" = ()
+    dear: Sequence[_Loss] = ()
 
 
 _Plan = tuple[_Loss, ...]

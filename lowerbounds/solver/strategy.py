@@ -9,6 +9,7 @@ from lowerbounds.game.referee import Referee
 from lowerbounds.game.rules import Rules
 from lowerbounds.solver.base import Reductions, Solver
 from lowerbounds.solver.revealed import RevealedSolver
+lazy from lowerbounds.solver.weighted import WeightedSolver
 
 SOLVER = Engine("The solver", ("revealed-std", "revealed-arb", "weighted"))
 ALL_REDUCTIONS = Reductions()
@@ -33,8 +34,6 @@ def solver_for(
     targets = targets or rules.instance.targets()
     if rules.agents.sees_classifier:
         return RevealedSolver(rules, targets, rounds, budget, reductions)
-    from lowerbounds.solver.weighted import WeightedSolver  # numpy is needed only here
-
     return WeightedSolver(rules, targets, rounds, budget)
 
 

@@ -15,9 +15,7 @@ an engine reports it by the path that it has for exceptions. Without a superviso
 
 import os
 from collections.abc import Callable, Mapping
-from typing import Any, NoReturn, TypeVar
-
-T = TypeVar("T")
+from typing import Any, NoReturn
 
 CURRENT_CALL, CHECKSUM = range(2)
 """Indices in the shared memory: the number of the call under way or 0, and the sum of the details of all calls."""
@@ -47,7 +45,7 @@ def is_supervised() -> bool:
     return isinstance(_shared, memoryview)
 
 
-def call(function: Callable[..., T], *arguments: Any) -> T:
+def call[T](function: Callable[..., T], *arguments: Any) -> T:
     """`function(*arguments)`, within the limits on submitted code."""
     outer = enter()
     try:

@@ -41,7 +41,7 @@ def code_files(file: Path) -> list[Path]:
 def _mentioned(file: Path, root: Path) -> Iterator[Path]:
     try:
         tree = ast.parse(file.read_bytes())
-    except (OSError, SyntaxError, ValueError, RecursionError):
+    except OSError, SyntaxError, ValueError, RecursionError:
         return  # the error is reported when the file is loaded
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):

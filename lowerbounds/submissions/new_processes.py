@@ -17,6 +17,9 @@ from subprocess import DEVNULL, PIPE
 from types import ModuleType
 from typing import Any
 
+lazy import cloudpickle
+lazy import psutil
+
 from lowerbounds.core.errors import LowerboundsError
 from lowerbounds.submissions.loading import SUBMITTED, load_module
 from lowerbounds.submissions.state.contents import CachedFunction
@@ -33,8 +36,6 @@ def own_hash_seed() -> int | None:
     """None if it was drawn at random. `os.environ` cannot tell, as it may have been changed since Python started."""
     if not sys.flags.hash_randomization:
         return 0
-    import psutil
-
     seed = psutil.Process().environ().get("PYTHONHASHSEED", "")
     return int(seed) if seed.isdecimal() and not sys.flags.ignore_environment else None
 
@@ -77,13 +78,11 @@ def _answer(process: subprocess.Popen[bytes], seconds: float | None) -> object:
         return pickle.loads(process.communicate(timeout=seconds)[0])
     except subprocess.TimeoutExpired:
         return NoAnswer(f"it took more than {seconds:g} s there")
-    except (EOFError, pickle.UnpicklingError):
+    except EOFError, pickle.UnpicklingError:
         return NoAnswer("the process ended without an answer")
 
 
 def _pickled(work: object, by_value: list[ModuleType]) -> bytes:
-    import cloudpickle
-
     names = {"__main__", *(module.__name__ for module in by_value)}
 
     class Pickler(cloudpickle.Pickler):  # type: ignore[misc]

@@ -10,7 +10,7 @@ from pathlib import Path
 from lowerbounds.submissions.ownership import OUR_PACKAGES
 
 _FRAME = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
-_DEPENDENCIES = ("networkx", "numpy", "z3", "msgspec", "psutil", "lazy_loader")
+_DEPENDENCIES = ("networkx", "numpy", "z3", "msgspec", "psutil")
 _CALLERS = (("submissions", "calls.py"), ("learners", "handle.py"))
 
 

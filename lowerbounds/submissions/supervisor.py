@@ -6,17 +6,14 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 from lowerbounds.core.budget import DEFAULT_MEMORY
 from lowerbounds.core.errors import Cancelled, InputError, SubmissionError, Undecided
 from lowerbounds.core.numbers import whole
 from lowerbounds.submissions.calls import CHECKSUM, CURRENT_CALL, Stopped
-
-if TYPE_CHECKING:
-    from lowerbounds.submissions.worker import Worker
-
-T = TypeVar("T")
+lazy from lowerbounds.submissions.stacks import Stack
+lazy from lowerbounds.submissions.worker import Worker
 
 DEFAULT_CALL_TIMEOUT = 10.0
 
@@ -39,7 +36,7 @@ class Limits:
     """Megabytes, for the worker and every process that it starts."""
 
     @classmethod
-    def taken_from(cls, options: dict[str, Any]) -> "Limits":
+    def taken_from(cls, options: dict[str, Any]) -> Limits:
         """Remove the limits from a command's options. By default, memory leaves room for the search's budget."""
         seconds, megabytes = options.pop("call_timeout", None), options.pop("max_memory", None)
         if seconds is not None and not seconds > 0:
@@ -57,14 +54,12 @@ class _CallFailed(Exception):
         self.stop = stop
 
 
-def supervised(job: Callable[[], T], limits: Limits, *, quiet: bool = False, wanted: Callable[[], bool]) -> T:
+def supervised[T](job: Callable[[], T], limits: Limits, *, quiet: bool = False, wanted: Callable[[], bool]) -> T:
     """The job's value, from a forked worker. No process that it started outlives the call.
 
     If a call of submitted code does not return, the job is run again with that call raising `Stopped`, so that
     the job can say what led there. `quiet` cuts it off from the standard streams. It ends once it is not `wanted`.
     """
-    from lowerbounds.submissions.worker import Worker
-
     stops: dict[int, Stopped] = {}
     with _signals() as ctrl_c_times:
         while True:
@@ -96,7 +91,7 @@ def _signals() -> Iterator[list[float]]:
 class _Monitor:
     """Polls one worker until it answers, enforcing the limits and passing on Ctrl-C."""
 
-    def __init__(self, worker: "Worker", limits: Limits, ctrl_c_times: list[float], wanted: Callable[[], bool]) -> None:
+    def __init__(self, worker: Worker, limits: Limits, ctrl_c_times: list[float], wanted: Callable[[], bool]) -> None:
         self._worker, self._limits, self._ctrl_c_times, self._wanted = worker, limits, ctrl_c_times, wanted
         self._call = 0
         self._seconds = 0.0
@@ -161,8 +156,6 @@ class _Monitor:
 
     def _fail_current_call(self, description: str) -> None:
         """Fail the call under way, unless it is built-in code or has just ended."""
-        from lowerbounds.submissions.stacks import Stack
-
         if self._call in (0, self._built_in_call):
             return
         checksum, stack = self._worker.shared[CHECKSUM], Stack(self._worker.dump())
@@ -173,8 +166,6 @@ class _Monitor:
 
     def _exit_error(self, status: int) -> Exception:
         """The error for a worker that ended with this status before it answered."""
-        from lowerbounds.submissions.stacks import Stack
-
         shared, stack = self._worker.shared, Stack(self._worker.dump())
         description = f"ended the process with exit status {status}."
         if status < 0:

@@ -18,6 +18,8 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from typing import Any, NoReturn
 
+lazy import psutil
+
 from lowerbounds.core import budget
 from lowerbounds.submissions import calls
 
@@ -149,8 +151,6 @@ class Worker:
 
     def descendants(self) -> list[Any]:
         """The processes that the job has started and that still run, even if their parent has gone."""
-        import psutil
-
         with suppress(psutil.Error):
             if self.status is None:
                 self._descendants += psutil.Process(self._pid).children(recursive=True)
@@ -159,8 +159,6 @@ class Worker:
 
     def megabytes(self) -> float:
         """The resident memory of the worker and of the descendants that were last seen."""
-        import psutil
-
         total = 0
         for process in [psutil.Process(self._pid), *self._descendants]:
             with suppress(psutil.Error):
@@ -168,8 +166,6 @@ class Worker:
         return total / 2**20
 
     def close(self) -> None:
-        import psutil
-
         for process in self.descendants():
             with suppress(psutil.Error):
                 process.kill()

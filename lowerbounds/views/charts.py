@@ -3,14 +3,14 @@
 There is a panel for each claim of `confirm`, or for each job and pattern of instances in a sweep.
 """
 
-from __future__ import annotations
-
 import math
 import textwrap
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+lazy from matplotlib.ticker import MaxNLocator
 
 from lowerbounds.core.errors import InputError, unknown
 from lowerbounds.views.plotting import COLOURS, MARKERS, new_figure
@@ -169,8 +169,6 @@ def legend(axes: Axes, handles: Sequence[Any], labels: Sequence[str]) -> None:
 
 def _scale(axes: Axes, xs: list[Any], ys: list[float], diagonal: bool) -> None:
     """Around a `diagonal` both axes have one scale, so that it stays straight."""
-    from matplotlib.ticker import MaxNLocator
-
     ys = [y for y in ys if y < math.inf] or [0]
     for axis, own, scale in ((axes.xaxis, xs, axes.set_xscale), (axes.yaxis, ys, axes.set_yscale)):
         if isinstance(own[0], str):

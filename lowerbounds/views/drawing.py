@@ -32,7 +32,7 @@ class Curve(NamedTuple):
     def straight(self) -> bool:
         return abs(((self.control - self.start) / (self.end - self.start)).imag) < 0.01
 
-    def shifted(self, offset: complex) -> "Curve":
+    def shifted(self, offset: complex) -> Curve:
         return Curve(*(point + offset for point in self))
 
 

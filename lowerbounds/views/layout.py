@@ -6,7 +6,7 @@ Any two places are at least 1 apart.
 import math
 from collections.abc import Sequence
 from itertools import count, groupby
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from lowerbounds.game.board import Board
 
-Points: TypeAlias = NDArray[np.float64]
-Layout: TypeAlias = Sequence[tuple[float, float]]
+type Points = NDArray[np.float64]
+type Layout = Sequence[tuple[float, float]]
 
 _WIDE = 17
 """A row longer than this is wrapped or folded."""
@@ -76,7 +76,7 @@ def _spaced(places: Points) -> Points:
     return places / max(nearest, 1e-6) if len(places) > 1 else places
 
 
-def _from_graph(graph: "nx.Graph[int]", nodes: list[int]) -> Points:
+def _from_graph(graph: nx.Graph[int], nodes: list[int]) -> Points:
     if len(nodes) == 1:
         return np.zeros((1, 2))
     part = graph.subgraph(nodes).copy()
@@ -87,7 +87,7 @@ def _from_graph(graph: "nx.Graph[int]", nodes: list[int]) -> Points:
     return _snake(part, nodes)
 
 
-def _tree(tree: "nx.Graph[int]", nodes: list[int]) -> Points:
+def _tree(tree: nx.Graph[int], nodes: list[int]) -> Points:
     """Layers under the centre, with each parent above the middle of its children."""
     far = max(nx.shortest_path_length(tree, nodes[0]).items(), key=lambda pair: pair[1])[0]
     longest = max(nx.single_source_shortest_path(tree, far).values(), key=len)
@@ -101,7 +101,7 @@ def _tree(tree: "nx.Graph[int]", nodes: list[int]) -> Points:
     return np.array([(across[node], depth[node]) for node in nodes], dtype=float)
 
 
-def _snake(part: "nx.Graph[int]", nodes: list[int]) -> Points:
+def _snake(part: nx.Graph[int], nodes: list[int]) -> Points:
     """Rows that run back and forth, in the order of a walk: a path, or a graph too large for anything better."""
     columns = max(8, math.ceil(math.sqrt(_ASPECT * len(nodes))))
     places = {}
@@ -111,7 +111,7 @@ def _snake(part: "nx.Graph[int]", nodes: list[int]) -> Points:
     return np.array([places[node] for node in nodes], dtype=float)
 
 
-def _stress_layout(part: "nx.Graph[int]", nodes: list[int]) -> Points:
+def _stress_layout(part: nx.Graph[int], nodes: list[int]) -> Points:
     """Distances on the page that follow distances in the graph (stress majorization), then made free of overlaps."""
     size = len(nodes)
     adjacent = nx.to_numpy_array(part, nodes, dtype=np.dtype(np.float32))

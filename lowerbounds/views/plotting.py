@@ -1,7 +1,5 @@
 """Making a matplotlib figure without a screen, and saving it. matplotlib is optional, and imported on first use."""
 
-from __future__ import annotations
-
 import io
 from pathlib import Path
 from typing import TYPE_CHECKING

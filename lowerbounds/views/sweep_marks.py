@@ -1,10 +1,10 @@
 """Marks on the chart of a sweep for what a point cannot show: bounds on a value, a limit on rounds, and a verdict."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
+
+lazy from matplotlib.transforms import offset_copy
 
 from lowerbounds.views.charts import DataPoint, Panel, coordinates, legend
 from lowerbounds.views.sweep_words import SweepRow, bracket, horizon, outcome
@@ -54,8 +54,6 @@ def _brackets(axes: Axes, placed: list[tuple[Any, SweepRow]]) -> dict[str, Any]:
 
 def _verdicts(axes: Axes, placed: list[tuple[Any, SweepRow]], measure: str) -> dict[str, Any]:
     """Each stands to the left of its row's point, or of its guarantee if the row counts nothing itself."""
-    from matplotlib.transforms import offset_copy
-
     keys: dict[str, Any] = {}
     beside: dict[tuple[Any, float | None], list[str]] = defaultdict(list)
     for x, row in placed:

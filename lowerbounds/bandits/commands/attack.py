@@ -27,8 +27,9 @@ from lowerbounds.bandits.simulation import (
     honesty,
     simulate,
 )
-from lowerbounds.bandits.statistics import RISK, Estimate, estimate, runs_to_refute
+from lowerbounds.bandits.statistics import Estimate, estimate, runs_to_refute
 from lowerbounds.bandits.witness import BanditWitness, Quantity, measure
+from lowerbounds.core.betting import RISK
 from lowerbounds.core.budget import Budget, OutOfBudget
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.files import PathLike

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 from lowerbounds.bandits.game import BanditGame
 from lowerbounds.bandits.instances import INSTANCES, LARGEST, Instance, instance_from
@@ -22,9 +22,9 @@ from lowerbounds.core.numbers import Number, exact
 from lowerbounds.core.specs import bind, looks_like_path, parse_spec
 from lowerbounds.submissions.resolving import Factory, Interface, has_methods, resolve
 
-CodeLike: TypeAlias = PathLike | Callable[..., Any]
-InstanceLike: TypeAlias = PathLike | Mapping[str, Any]
-ArmsLike: TypeAlias = CodeLike | Sequence[CodeLike] | Mapping[int, CodeLike]
+type CodeLike = PathLike | Callable[..., Any]
+type InstanceLike = PathLike | Mapping[str, Any]
+type ArmsLike = CodeLike | Sequence[CodeLike] | Mapping[int, CodeLike]
 
 STRATEGY_NAMES = (*PRESETS, "features")
 

@@ -17,9 +17,10 @@ from lowerbounds.bandits.simulation import (
     check_repeatable,
     pure,
 )
-from lowerbounds.bandits.statistics import RISK, Estimate
+from lowerbounds.bandits.statistics import Estimate
 from lowerbounds.bandits.views.arms import arms_table, measured
 from lowerbounds.bandits.witness import BanditWitness, measure, read_witness
+from lowerbounds.core.betting import RISK
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.files import PathLike
 from lowerbounds.core.specs import parse_spec

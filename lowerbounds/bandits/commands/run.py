@@ -20,9 +20,9 @@ from lowerbounds.bandits.simulation import (
     honesty,
     pure,
 )
-from lowerbounds.bandits.statistics import RISK
 from lowerbounds.bandits.views.arms import arms_table, measured, per_arm
 from lowerbounds.bandits.witness import BanditWitness, measure
+from lowerbounds.core.betting import RISK
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.files import PathLike

@@ -20,6 +20,8 @@ from lowerbounds.core.errors import InputError
 from lowerbounds.core.files import PathLike
 from lowerbounds.core.limits import within_limit
 from lowerbounds.core.numbers import whole
+lazy from lowerbounds.bandits.views.plot import check_plottable, history_figure
+lazy from lowerbounds.views.plotting import save_figure
 
 ROUNDS = 1000
 RUNS = 200
@@ -64,8 +66,6 @@ def set_up_game(
     game = BanditGame(names.mechanism(mechanism), built, whole(rounds, "rounds", 1), under_reporting, see_rivals)
     check_size(game, runs)
     if plot is not None:
-        from lowerbounds.bandits.views.plot import check_plottable
-
         check_plottable(plot)
     return name, game, parameters
 
@@ -80,9 +80,6 @@ def check_size(game: BanditGame, runs: int) -> None:
 
 def save_plot(path: PathLike | None, name: str, game: BanditGame, profile: Profile, runs: int, seed: int) -> None:
     if path is not None:
-        from lowerbounds.bandits.views.plot import history_figure
-        from lowerbounds.views.plotting import save_figure
-
         history = History()
         simulate(game, [profile], min(runs, RUNS), (seed, MEASURING, 0), history=history)
         save_figure(history_figure(history, f"{game.mechanism.name} on {name}"), path)

@@ -1,7 +1,5 @@
 """A bandit game over time: reports, the trigger and eliminations."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import TYPE_CHECKING
 

@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from lowerbounds.bandits.commands.attack import attack
 from lowerbounds.bandits.commands.attack_result import BanditAttack
-from lowerbounds.bandits.commands.simulating import attack, run
+from lowerbounds.bandits.commands.run import run
 from lowerbounds.bandits.statistics import growth, proportion
 from lowerbounds.commands.confirm.result import Finding, Point, Status
 from lowerbounds.core.budget import Budget

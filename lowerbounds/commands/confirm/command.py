@@ -12,6 +12,7 @@ from lowerbounds.commands.confirm.settings import DEFAULT_GRID, FULL_GRID, Grid
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import unknown
 from lowerbounds.core.numbers import whole
+lazy from lowerbounds.commands.confirm.bandit_claims import findings as on_bandits
 
 STUDIES: dict[str, Callable[[Grid], Finding]] = {
     "3.1": upper_bounds.theorem_3_1,
@@ -50,12 +51,7 @@ def confirm(*, full: bool = False, only: Iterable[str] | str = (), seed: int = 0
     findings: list[Finding] = []
     interruption = Budget(float("inf"), memory=10**9)
     for key in dict.fromkeys(keys):
-        if key == BANDITS:
-            from lowerbounds.commands.confirm.bandit_claims import findings as on_bandits
-
-            found = on_bandits(full, seed)
-        else:
-            found = [STUDIES[key](grid)]
+        found = on_bandits(full, seed) if key == BANDITS else [STUDIES[key](grid)]
         if interruption.spent():  # this result was cut short, and those to come would be
             return ConfirmResult(tuple(findings), complete=False)
         findings += found

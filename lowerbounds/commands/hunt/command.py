@@ -76,8 +76,9 @@ def hunt(
         raise InputError(f"hunt needs deterministic agents, not {game.agents.model}.")
     factory = with_horizon(learner_factory(learner, parameters, trust, ignore_state_key), game)
 
-    def ask(sketch: SmallInstance) -> Question:
-        return with_claim(Question(Rules(sketch.instance(), game.agents), rounds=game.rounds, seed=seed), claim, factory)
+    def ask(small: SmallInstance) -> Question:
+        rules = Rules(small.instance(), game.agents)
+        return with_claim(Question(rules, rounds=game.rounds, seed=seed), claim, factory)
 
     # A claim that has no value on three nodes in a row with four hypotheses is mistyped, not unlucky.
     ask(SmallInstance(3, frozenset({(0, 1), (1, 2)}), frozenset(range(4))))

@@ -5,6 +5,8 @@ from itertools import combinations, permutations
 from random import Random
 from typing import NamedTuple
 
+lazy import networkx as nx
+
 from lowerbounds.core.bits import mask_of, members
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.instance import Instance
@@ -21,14 +23,12 @@ class SmallInstance(NamedTuple):
     hypotheses: frozenset[int]
 
     def instance(self, agents: Agents | None = None) -> Instance:
-        import networkx as nx
-
         graph: nx.DiGraph[str] = nx.DiGraph()
         graph.add_nodes_from(map(_name, range(self.size)))
         graph.add_edges_from((_name(source), _name(node)) for source, node in sorted(self.edges))
         return Instance(graph, [map(_name, members(each)) for each in sorted(self.hypotheses)], agents=agents)
 
-    def relabelled(self, new: dict[int, int]) -> "SmallInstance":
+    def relabelled(self, new: dict[int, int]) -> SmallInstance:
         """With the nodes renumbered. Those that `new` leaves out are removed."""
         return SmallInstance(
             len(new),

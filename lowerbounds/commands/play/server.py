@@ -138,7 +138,7 @@ class _Handler(BaseHTTPRequestHandler):
             request = msgspec.json.decode(self.rfile.read(min(max(length, 0), _LARGEST_REQUEST)), type=_Request)
             if not all(0 <= node < len(self.server.game.instance.names) for node in request.positives):
                 raise ValueError("there is no such node")
-        except (ValueError, msgspec.MsgspecError):
+        except ValueError, msgspec.MsgspecError:
             self.send_error(400)
             return
         with self.server.lock:

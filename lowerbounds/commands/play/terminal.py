@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TextIO
+lazy import webbrowser
 
 from lowerbounds.api import shared
 from lowerbounds.api.parameter import Parameter
@@ -14,6 +15,7 @@ from lowerbounds.commands.play.dialogue import converse
 from lowerbounds.commands.play.game import Game
 from lowerbounds.commands.play.result import PlayResult
 from lowerbounds.core.errors import InputError
+lazy from lowerbounds.commands.play.server import GameServer
 
 WEB_OPTIONS = (
     Parameter(
@@ -65,10 +67,6 @@ def _host(game: Game, screen: TextIO, typed: dict[str, Any]) -> PlayResult:
 
 
 def _serve(game: Game, port: int, open_browser: bool, say: Callable[[str], None], save: Callable[[], None]) -> None:
-    import webbrowser
-
-    from lowerbounds.commands.play.server import GameServer
-
     with GameServer(game, port, save) as server:
         say(f"Play at {server.url}\nPress Ctrl-C here when you are done.")
         if open_browser:  # in a thread, because a text browser does not return

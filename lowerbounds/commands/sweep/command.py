@@ -114,7 +114,7 @@ def _with_progress(sweep: Callable[..., SweepResult], typed: dict[str, Any]) -> 
     "Example: lowerbounds sweep homework/ halving -i star:k=2..5 --claim 'H - 1' -o rows.csv",
     supervised=False,  # each row is
     in_terminal=_with_progress,
-    guarded=False,  # its rows run in other processes, and its inputs are known only once folders and ranges are expanded
+    guarded=False,  # its rows run in other processes, and it knows its inputs only after expanding them
 )
 def sweep(
     learners: Names,

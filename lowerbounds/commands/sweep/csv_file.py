@@ -216,7 +216,7 @@ def _number(name: str, cell: str, decimal_mark: str, exact: float | None) -> flo
         last_digit = Decimal(1).scaleb(int(number.as_tuple().exponent))
         if exact is not None and abs(number - Decimal(exact)) <= max(last_digit / 2, abs(number) / 10**14):
             return exact
-    except (ArithmeticError, ValueError):
+    except ArithmeticError, ValueError:
         raise ValueError(f"{cell!r} under {name!r} is not a number") from None
     whole = number == number.to_integral_value() and number.adjusted() < _MOST_DIGITS and name != "seconds"
     return int(number) if whole else float(number)

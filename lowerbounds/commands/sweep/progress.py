@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+lazy import fcntl
 
 from lowerbounds.commands.sweep.file import parse
 from lowerbounds.commands.sweep.opened_files import hash_of, unchanged
@@ -100,8 +101,6 @@ def _without_result(row: Fields) -> Fields:
 @contextmanager
 def locked(path: PathLike) -> Iterator[None]:
     """Two sweeps on one file would lose each other's rows. The lock ends with the process, however that ends."""
-    import fcntl
-
     check_writable(path)
     if Path(path).exists() and not Path(path).is_file():
         raise InputError(f"A sweep needs a file that it can read again, and {path} is not one. Use --json.")

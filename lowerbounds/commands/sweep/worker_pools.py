@@ -19,7 +19,7 @@ from lowerbounds.commands.sweep.tasks import RowResult, Task
 from lowerbounds.core.errors import InputError, Undecided
 from lowerbounds.submissions.needed_files import Bundle
 
-Finished = Generator[tuple[int, RowResult | BaseException], None, None]
+Finished = Generator[tuple[int, RowResult | BaseException]]
 """The number of each task as it ends, with its outcome, or with what kept it from having one."""
 
 _CONNECT_SECONDS = 10
@@ -49,7 +49,7 @@ class RunnerPool:
                 return outcome
         raise Undecided("The process that supervised it was ended.")
 
-    def _runner(self) -> "subprocess.Popen[bytes]":
+    def _runner(self) -> subprocess.Popen[bytes]:
         with self._lock:
             if self._closed:
                 raise Undecided("The sweep was stopped.")

@@ -2,6 +2,8 @@
 
 import re
 
+lazy import networkx as nx
+
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.limits import check_size
 from lowerbounds.formats.graphs.file_graph import Edge, FileGraph, graph_from_declarations
@@ -17,8 +19,6 @@ _DIRECTED = {0: False, 1: True, "false": False, "true": True, "0": False, "1": T
 
 
 def gml(text: str, names: str) -> FileGraph:
-    import networkx as nx
-
     check_size(nodes=len(re.findall(r"\bnode\s*\[", text)), edges=len(re.findall(r"\bedge\s*\[", text)))
     bare = _used_entries(text, names)
     try:

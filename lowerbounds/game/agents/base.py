@@ -11,7 +11,7 @@ from lowerbounds.core.numbers import Number
 from lowerbounds.game.board import Board
 from lowerbounds.game.memory import Memory
 
-MODELS: "dict[str, type[Agents]]" = {}
+MODELS: dict[str, type[Agents]] = {}
 """Every subclass of `Agents` that names a `model`."""
 TIE_RULES = ("arbitrary", "stay")
 
@@ -46,7 +46,7 @@ class Agents:
         if "model" in vars(cls):
             MODELS[vars(cls)["model"]] = cls
 
-    def __new__(cls, model: str = "", **parameters: object) -> "Agents":
+    def __new__(cls, model: str = "", **parameters: object) -> Agents:
         if cls is Agents and model not in MODELS:
             raise unknown("agent model", str(model), MODELS)
         return object.__new__(MODELS[model] if cls is Agents else cls)
@@ -130,12 +130,12 @@ class Agents:
 
     def overridden(
         self,
-        model: "str | Agents | None" = None,
+        model: str | Agents | None = None,
         *,
         gamma: Number | None = None,
         ties: str | None = None,
         rate: Number | None = None,
-    ) -> "Agents":
+    ) -> Agents:
         """These agents with the given options changed. A `gamma` alone implies `weighted`."""
         if isinstance(model, Agents):
             return model.overridden(gamma=gamma, ties=ties, rate=rate)

@@ -4,8 +4,6 @@ Bytecode is what really runs, and a class from a notebook has no source file. On
 other instruction becomes a `use` of its operands, which the analyses take as a read that may matter.
 """
 
-from __future__ import annotations
-
 import dis
 import types
 from collections.abc import Iterator

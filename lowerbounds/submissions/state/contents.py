@@ -15,7 +15,9 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction
 from operator import attrgetter, is_
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
+
+lazy import numpy
 
 from lowerbounds.submissions.state.allowed import full_name, written_in_python
 
@@ -24,10 +26,8 @@ Items = tuple[Any, ...]
 UNSET = object()
 """Stands for a variable or a slot that has no value."""
 
-T = TypeVar("T")
 
-
-def _by_type(function: Callable[[type], T]) -> Callable[[type], T]:
+def _by_type[T](function: Callable[[type], T]) -> Callable[[type], T]:
     return functools.lru_cache(256)(function)
 
 
@@ -113,7 +113,7 @@ def _slot(slot: Any) -> Accessor:
     def read(owner: object) -> Items:
         try:
             return (slot.__get__(owner),)
-        except (AttributeError, ValueError):
+        except AttributeError, ValueError:
             return (UNSET,)
 
     def write(owner: object, items: Items) -> None:
@@ -182,8 +182,6 @@ def _read_array(array: Any) -> Items:
 
 
 def _write_array(array: Any, items: Items) -> None:
-    import numpy
-
     with suppress(ValueError, IndexError):  # it has been resized, or is read-only
         if items[3] is not None:
             array[...] = numpy.frombuffer(items[3], array.dtype).reshape(array.shape)

@@ -9,8 +9,6 @@ afresh, and requires that
 If that fails even once, the search starts again with this memo as state.
 """
 
-from __future__ import annotations
-
 import functools
 import itertools
 import types
@@ -79,7 +77,7 @@ class Memo:
         """Take an exception as a failed check. If the learner itself is at fault, it will raise again unchecked."""
         try:
             yield
-        except (OutOfBudget, Stopped):
+        except OutOfBudget, Stopped:
             raise
         except Exception:
             self._fail()

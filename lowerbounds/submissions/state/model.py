@@ -4,8 +4,6 @@ A search compares states by their fingerprints, and returns to a state by its sn
 that no fingerprint holds, the model has an obstacle that says why, and the search must replay every history.
 """
 
-from __future__ import annotations
-
 import io
 import itertools
 import logging

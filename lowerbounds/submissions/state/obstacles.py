@@ -1,7 +1,5 @@
 """Obstacles: the reasons why two states of a learner cannot be compared, each with a source line and advice."""
 
-from __future__ import annotations
-
 import linecache
 import sys
 from pathlib import Path

@@ -4,8 +4,6 @@ Each object that the code refers to is handed to the base class, which may find 
 could hold hidden state, such as a file or the clock, is recorded as an obstacle to comparing the learner's states.
 """
 
-from __future__ import annotations
-
 import builtins
 import re
 import sys

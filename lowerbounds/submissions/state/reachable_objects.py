@@ -5,8 +5,6 @@ attribute, that attribute of every object, class and function met so far is reac
 and the subclass in `reachable_code.py` reads the code of each function that is found.
 """
 
-from __future__ import annotations
-
 import enum
 import functools
 import inspect

@@ -1,7 +1,5 @@
 """The two things that the analysis of a learner's code collects: the bodies of functions, and variables."""
 
-from __future__ import annotations
-
 import types
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field

@@ -79,7 +79,7 @@ def _statements(namespace: dict[str, Any], code: types.CodeType | None) -> list[
 def _parsed(source: str) -> ast.Module:
     try:
         return ast.parse(source)
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return ast.Module([], [])
 
 
