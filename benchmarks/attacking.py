@@ -46,23 +46,23 @@ def _share(learner, name, options):
 def _weights(gamma, changing, random):
     """Microseconds a round to keep the weights and find one agent's best responses: exactly, and in float64."""
     _, question = question_about("replicated-stars:n=30", gamma=gamma)
-    board, classifier, moves = question.instance.board, 0, []
+    numbered, classifier, moves = question.instance.numbered, 0, []
     for _ in range(ROUNDS):
-        classifier ^= (random.random() < changing) << random.randrange(board.size)
-        moves.append((classifier, random.randrange(board.size)))
+        classifier ^= (random.random() < changing) << random.randrange(numbered.size)
+        moves.append((classifier, random.randrange(numbered.size)))
 
     started, memory, exact = time.process_time(), Referee(question.rules).memory[0], []
     for classifier, agent in moves:
         exact.append(memory.destinations(agent, classifier))
         memory = memory.after(classifier)
     middle = time.process_time()
-    weights, discount, size = np.zeros(board.size), float(question.agents.gamma), math.ceil(board.size / 8)
-    neighbours, rounded = [np.array(nodes) for nodes in board.successors], []
+    weights, discount, size = np.zeros(numbered.size), float(question.agents.gamma), math.ceil(numbered.size / 8)
+    neighbours, rounded = [np.array(nodes) for nodes in numbered.successors], []
     for classifier, agent in moves:
         near = weights[neighbours[agent]]
         rounded.append(neighbours[agent][near >= near.max() - 1e-9])
         bits = np.frombuffer(classifier.to_bytes(size, "little"), np.uint8)
-        weights = discount * weights + np.unpackbits(bits, count=board.size, bitorder="little")
+        weights = discount * weights + np.unpackbits(bits, count=numbered.size, bitorder="little")
     ended = time.process_time()
     within = sum(set(members(best)) <= set(nodes) for best, nodes in zip(exact, rounded, strict=True))
     agree("best responses, which floats may only add to", ROUNDS, within)

@@ -41,7 +41,7 @@ class GameView:
         return lowest(self._referee.alive[self.copy])
 
     def survives(self, hypothesis: str) -> bool:
-        return bool(self._referee.alive[self.copy] >> self._one.board.hypothesis_numbers[hypothesis] & 1)
+        return bool(self._referee.alive[self.copy] >> self._one.numbered.hypothesis_numbers[hypothesis] & 1)
 
     def label(self, node: Any) -> int:
         return self._positives() >> self._one.numbers[node] & 1
@@ -59,7 +59,7 @@ class GameView:
         return self._referee.weights[self.copy].weight(self._one.numbers[node])
 
     def heaviest(self, group: Iterable[Any] | None = None) -> Any:
-        return self._first(self._best(self._one.board.all_nodes if group is None else self._mask(group)))
+        return self._first(self._best(self._one.numbered.all_nodes if group is None else self._mask(group)))
 
     def outweighs(self, group: Iterable[Any], others: Iterable[Any]) -> bool:
         rivals = self._mask(others)
@@ -67,7 +67,7 @@ class GameView:
 
     def destination(self, agent: Any) -> Any:
         number = self._one.numbers[agent]
-        best = self._best(self._one.board.reach[number])
+        best = self._best(self._one.numbered.reach[number])
         return agent if best >> number & 1 else self._first(best)
 
     def _positives(self) -> int:

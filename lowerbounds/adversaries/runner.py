@@ -91,7 +91,7 @@ class ProofAdversary:
         construction = self._construction
         view = GameView(self._referee, construction.one_copy, copy, construction.first_phase, self._rounds)
         if self._spared and copy < len(self._spared):
-            view.spared = construction.one_copy.board.hypotheses[lowest(self._spared[copy])]
+            view.spared = construction.one_copy.numbered.hypotheses[lowest(self._spared[copy])]
         return view
 
     @property
@@ -145,6 +145,6 @@ class ProofAdversary:
                 f"This adversary chooses where its agents go, but {referee.agents.model} agents draw that "
                 "themselves. Use deterministic agents, or `verify --rounds T`."
             )
-        first = view.copy * referee.instance.board.size
+        first = view.copy * referee.instance.numbered.size
         agent = None if move.agent is None else first + numbers[move.agent]
         return Step(first + node, int(move.label), agent, move.case)

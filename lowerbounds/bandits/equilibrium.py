@@ -9,7 +9,7 @@ import numpy as np
 from lowerbounds.bandits.candidates import bolder
 from lowerbounds.bandits.game import BanditGame
 from lowerbounds.bandits.instances import Floats, Linear
-from lowerbounds.bandits.replies import Searcher
+from lowerbounds.bandits.replies import ReplySearch
 from lowerbounds.bandits.simulation import ArmStrategy, Profile, deviating, honesty, pure
 from lowerbounds.bandits.tactics import HONEST, Features
 
@@ -21,7 +21,7 @@ _SOLVER_STEPS = 1500
 
 
 def double_oracle(
-    searcher: Searcher, replies: Sequence[ArmStrategy], tolerance: float
+    searcher: ReplySearch, replies: Sequence[ArmStrategy], tolerance: float
 ) -> tuple[Profile, Sequence[Sequence[ArmStrategy]], str | None]:
     """The least exploitable profile found, replies to try on it (the best known last), and the limit met, if any.
 
@@ -103,7 +103,7 @@ def solve_table(tables: Sequence[Floats]) -> list[Floats]:
     return [np.eye(len(mix))[index] for mix, index in zip(mixes, cell, strict=True)]
 
 
-def adaptation(game: BanditGame, instance: Linear, searcher: Searcher, runs: int) -> Iterator[Profile]:
+def adaptation(game: BanditGame, instance: Linear, searcher: ReplySearch, runs: int) -> Iterator[Profile]:
     """The arms after each epoch, without end.
 
     Each arm probes each of its features by moving it towards the other limit. The feature then steps that way by

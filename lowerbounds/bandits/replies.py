@@ -21,11 +21,11 @@ _PLAIN_SHARE = 4
 """A mechanism that plays one run at a time gets this many times fewer runs."""
 
 
-class Searcher:
+class ReplySearch:
     def __init__(self, game: BanditGame, seed: int, budget: Budget) -> None:
         self.game, self.seed, self.budget = game, seed, budget
         self.draws = self.played = 0
-        self.toll = game.rounds**0.5 / 10
+        self.parameter_cost = game.rounds**0.5 / 10
         """What one more parameter must earn, so that luck does not adorn a strategy."""
         self.stopped: str | None = None
         """The limit that cut the search short."""
@@ -72,7 +72,7 @@ class Searcher:
             means = self.selections([deviating(profile, arm, each) for arm, each in trials], runs)
             for arm in arms:
                 scored = [(each, mean[arm]) for (who, each), mean in zip(trials, means, strict=False) if who == arm]
-                scores = {each: score - self.toll * each.name.count("=") for each, score in scored}
+                scores = {each: score - self.parameter_cost * each.name.count("=") for each, score in scored}
                 leaders = _leaders(scores, kept, varied=stage < 2)
                 best[arm] = leaders[0] if leaders else best[arm]
                 nearby = (neighbours(self.game, each, step) if step else simpler(each) for each in leaders)

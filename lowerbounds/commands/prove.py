@@ -177,7 +177,7 @@ def prove(
     if count is None:
         raise InputError(f"{name} promises nothing for {question.agents} agents. Give a count with --at-least.")
     budget = Budget(DEFAULT_TIMEOUT if timeout is None and max_states is None else timeout, max_states, memory)
-    queries = Queries(question.agents, len(question.instance.board.hypotheses), budget)
+    queries = Queries(question.agents, len(question.instance.numbered.hypotheses), budget)
     if smt2 is not None:
         queries.save(smt2)  # a folder that cannot be made fails now, not after the proof
     proof = prove_count(question, Fraction(count), method, queries, budget)

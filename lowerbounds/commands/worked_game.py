@@ -18,10 +18,10 @@ def demonstrate(game: Game) -> None:
 
 
 def _candidates(game: Game) -> list[int]:
-    cautious, board = game.cautious(), game.instance.board
-    singles = [1 << node for node in range(min(board.size, _MOST_NODES_TRIED))]
-    fitting = [board.hypotheses[number] for number in members(game.spectator.referee.alive[0])[-2:]]
-    return [cautious, 0, *singles, *fitting, board.all_nodes]
+    cautious, numbered = game.cautious(), game.instance.numbered
+    singles = [1 << node for node in range(min(numbered.size, _MOST_NODES_TRIED))]
+    fitting = [numbered.hypotheses[number] for number in members(game.spectator.referee.alive[0])[-2:]]
+    return [cautious, 0, *singles, *fitting, numbered.all_nodes]
 
 
 def _interest(game: Game, classifier: int, seen: set[str | None]) -> tuple[bool, bool]:

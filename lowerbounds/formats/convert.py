@@ -11,11 +11,11 @@ from lowerbounds.game.referee import Referee
 
 
 def data_of(instance: Instance, agents: Agents | None = None) -> InstanceData:
-    board = instance.board
-    names = board.names if instance.copies > 1 else instance.names
-    edges = [(names[x], names[v]) for x, nodes in enumerate(board.successors) for v in nodes if v != x]
-    positives = [list(map(names.__getitem__, members(nodes))) for nodes in board.hypotheses]
-    hypotheses = {name: positives[number] for name, number in board.hypothesis_numbers.items()}
+    numbered = instance.numbered
+    names = numbered.names if instance.copies > 1 else instance.names
+    edges = [(names[x], names[v]) for x, nodes in enumerate(numbered.successors) for v in nodes if v != x]
+    positives = [list(map(names.__getitem__, members(nodes))) for nodes in numbered.hypotheses]
+    hypotheses = {name: positives[number] for name, number in numbered.hypothesis_numbers.items()}
     return InstanceData(list(names), edges, hypotheses, instance.copies, agents)
 
 
@@ -50,6 +50,6 @@ def trace_of(
         added, removed = instance.named(classifier & ~before), instance.named(before & ~classifier)
         rounds.append(Round(added, removed, instance.names[agent], instance.names[step.node], step.label, step.case))
         before = classifier
-    target = instance.joined(instance.board.hypotheses[number] for number in referee.target())
+    target = instance.joined(instance.numbered.hypotheses[number] for number in referee.target())
     data = data or data_of(instance)
     return Trace(data, referee.agents, rounds, instance.named(target), loop, learner, annotations or Annotations())

@@ -23,7 +23,7 @@ class Estimates(Memory):
     def __init__(
         self, exact: Weights, pending: _Pending, parts: list[tuple[float, int]], rule: tuple[float, float]
     ) -> None:
-        self.board, self.stays = exact.board, exact.stays
+        self.numbered, self.stays = exact.numbered, exact.stays
         self._exact, self._pending = exact, pending
         self._parts = parts
         """Each level with its weight, the heaviest first."""

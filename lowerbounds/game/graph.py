@@ -29,13 +29,13 @@ class ManipulationGraph(nx.DiGraph):  # type: ignore[type-arg]
 
 
 def sealed_graph(instance: Instance) -> Any:
-    nodes, board = instance.nodes, instance.board
+    nodes, numbered = instance.nodes, instance.numbered
     graph: Any = ManipulationGraph()
     graph.graph = _NoAttributes()
     graph.add_nodes_from(nodes)
     graph._node.update({node: _NoAttributes() for node in nodes})
-    for first in range(0, len(nodes), board.size):
-        for source, destinations in zip(nodes[first : first + board.size], board.successors, strict=True):
+    for first in range(0, len(nodes), numbered.size):
+        for source, destinations in zip(nodes[first : first + numbered.size], numbered.successors, strict=True):
             for node in destinations:
                 destination = nodes[first + node]
                 graph._succ[source][destination] = graph._pred[destination][source] = _NoAttributes()

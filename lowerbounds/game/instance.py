@@ -12,7 +12,7 @@ from lowerbounds.core.errors import InputError, unknown
 from lowerbounds.core.limits import check_size
 from lowerbounds.core.numbers import whole
 from lowerbounds.game.agents import Agents
-from lowerbounds.game.board import Board
+from lowerbounds.game.numbered import NumberedInstance
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -28,7 +28,7 @@ class Instance:
     Self-loops are implied, and an undirected edge goes both ways. With `copies` above 1, node x of
     copy c is the string `x@c`, and the class is the product of the copies' classes.
 
-    Inside, node i of copy c has the number c * board.size + i, with c counted from 0.
+    Inside, node i of copy c has the number c * numbered.size + i, with c counted from 0.
     """
 
     def __init__(
@@ -42,16 +42,16 @@ class Instance:
             raise InputError("The graph has no nodes.")
         numbers = {node: number for number, node in enumerate(graph)}
         edges = ((numbers[source], numbers[node]) for source, nodes in graph.adjacency() for node in nodes)
-        self.board = Board(_names(numbers), edges, _numbered(hypotheses, numbers))
-        self.names = self.board.names
+        self.numbered = NumberedInstance(_names(numbers), edges, _node_numbers(hypotheses, numbers))
+        self.names = self.numbered.names
         self.nodes: tuple[Node, ...] = tuple(numbers)
         self._repeat(copies)
 
     def _repeat(self, copies: int) -> None:
         self.copies = whole(copies, "copies", 1)
-        check_size(nodes=self.board.size, copies=self.copies)
+        check_size(nodes=self.numbered.size, copies=self.copies)
         if self.copies > 1:
-            self.names = tuple(f"{name}@{copy + 1}" for copy in range(copies) for name in self.board.names)
+            self.names = tuple(f"{name}@{copy + 1}" for copy in range(copies) for name in self.numbered.names)
             self.nodes = self.names
 
     def _twin(self) -> Self:
@@ -78,31 +78,31 @@ class Instance:
     @property
     def size(self) -> int:
         """The number of hypotheses in the whole class."""
-        size: int = len(self.board.hypotheses) ** self.copies
+        size: int = len(self.numbered.hypotheses) ** self.copies
         return size
 
     @property
     def ldim(self) -> int:
         """The Littlestone dimension of the whole class, which adds over copies."""
-        return self.copies * self.board.littlestone.dimension(self.board.all_hypotheses)
+        return self.copies * self.numbered.littlestone.dimension(self.numbered.all_hypotheses)
 
     @property
     def k_in(self) -> int:
-        return max(map(len, self.board.predecessors))
+        return max(map(len, self.numbered.predecessors))
 
     @property
     def k_out(self) -> int:
-        return max(map(len, self.board.successors))
+        return max(map(len, self.numbered.successors))
 
     def part(self, nodes: int, copy: int) -> int:
-        """The nodes of one copy, as a mask of the board."""
-        return nodes >> copy * self.board.size & self.board.all_nodes
+        """The nodes of one copy, as a mask that starts at node 0."""
+        return nodes >> copy * self.numbered.size & self.numbered.all_nodes
 
     def joined(self, parts: Iterable[int]) -> int:
-        """One mask from a mask of the board for each copy."""
+        """One mask from the mask of each copy."""
         nodes = 0
         for copy, part in enumerate(parts):
-            nodes |= part << copy * self.board.size
+            nodes |= part << copy * self.numbered.size
         return nodes
 
     def named(self, nodes: int) -> list[str]:
@@ -111,7 +111,7 @@ class Instance:
     def single(self, copy: int) -> Self:
         """One copy as an instance, under the names that it has here."""
         single = self._twin()
-        section = slice(copy * self.board.size, (copy + 1) * self.board.size)
+        section = slice(copy * self.numbered.size, (copy + 1) * self.numbered.size)
         single.copies, single.nodes, single.names = 1, self.nodes[section], self.names[section]
         return single
 
@@ -121,8 +121,8 @@ class Instance:
         One name fixes every copy alike. Names separated by commas fix the copies in turn.
         """
         if name is None:
-            return (self.board.all_hypotheses,) * self.copies
-        numbers, name = self.board.hypothesis_numbers, str(name)
+            return (self.numbered.all_hypotheses,) * self.copies
+        numbers, name = self.numbered.hypothesis_numbers, str(name)
         names = name.split(",")
         if name in numbers or len(names) != self.copies:
             names = [name] * self.copies
@@ -132,7 +132,7 @@ class Instance:
         return tuple(1 << numbers[each] for each in names)
 
     def __repr__(self) -> str:
-        counts = f"{self.board.size} nodes, {len(self.board.hypotheses)} hypotheses"
+        counts = f"{self.numbered.size} nodes, {len(self.numbered.hypotheses)} hypotheses"
         return f"<Instance: {self.copies} copies of {counts}>" if self.copies > 1 else f"<Instance: {counts}>"
 
     def _repr_svg_(self) -> str | None:
@@ -185,7 +185,7 @@ def _names(nodes: Iterable[Node]) -> list[str]:
     return list(named)
 
 
-def _numbered(hypotheses: Hypotheses, numbers: Mapping[Node, int]) -> dict[str, list[int]]:
+def _node_numbers(hypotheses: Hypotheses, numbers: Mapping[Node, int]) -> dict[str, list[int]]:
     if isinstance(hypotheses, str) or not isinstance(hypotheses, Iterable):
         raise InputError("hypotheses must be a list or a dict of sets of positive nodes.")
     pairs = (

@@ -6,7 +6,7 @@ Sets of nodes, and so classifiers, are bitmasks. A memory never changes: `after`
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 
-from lowerbounds.game.board import Board
+from lowerbounds.game.numbered import NumberedInstance
 
 Levels = Sequence[int]
 """Disjoint sets of nodes that are ranked alike, the best first."""
@@ -21,8 +21,8 @@ def best_of(levels: Levels, nodes: int) -> int:
 
 
 class Memory(ABC):
-    def __init__(self, board: Board, *, stays: bool = False) -> None:
-        self.board = board
+    def __init__(self, numbered: NumberedInstance, *, stays: bool = False) -> None:
+        self.numbered = numbered
         self.stays = stays
         """True if an agent moves only when it gains by that."""
 
@@ -41,7 +41,7 @@ class Memory(ABC):
 
     def destinations(self, agent: int, classifier: int) -> int:
         """The nodes where the agent may end up in this round."""
-        best = best_of(self.ranking(classifier), self.board.reach[agent])
+        best = best_of(self.ranking(classifier), self.numbered.reach[agent])
         return 1 << agent if self.stays and best >> agent & 1 else best
 
 
@@ -54,4 +54,4 @@ class NoMemory(Memory):
         return self
 
     def ranking(self, classifier: int) -> Levels:
-        return classifier, self.board.all_nodes ^ classifier
+        return classifier, self.numbered.all_nodes ^ classifier

@@ -58,7 +58,7 @@ class Problem(_ReadOnly):
     def __init__(self, instance: Instance, agents: Agents, handed_out: dict[int, object] | None = None) -> None:
         shared = {} if handed_out is None else handed_out
         vars(self).update(agents=agents, _instance=instance, _handed_out=shared, _relatives={agents: self})
-        self._share(self, agents, instance, instance.board)
+        self._share(self, agents, instance, instance.numbered)
 
     def _share(self, *constants: object) -> None:
         self._handed_out.update((id(constant), constant) for constant in constants)
@@ -79,7 +79,7 @@ class Problem(_ReadOnly):
         if instance.copies > 1:
             hypotheses = _Product([copy.hypotheses for copy in self.copies])
         else:
-            hypotheses = tuple(frozenset(NodeSet(instance, nodes)) for nodes in instance.board.hypotheses)
+            hypotheses = tuple(frozenset(NodeSet(instance, nodes)) for nodes in instance.numbered.hypotheses)
             self._share(*hypotheses)
         self._share(hypotheses)
         return hypotheses

@@ -25,7 +25,7 @@ class Played(NamedTuple):
     classifier: int
     step: Step
     agents: Sequence[int]
-    """The agents, as nodes of the board, that may have made the move."""
+    """The agents, as nodes of one copy, that may have made the move."""
 
     @property
     def mistake(self) -> bool:
@@ -64,26 +64,28 @@ class Referee:
         """The number of rounds up to the last one that dropped a hypothesis."""
         self.loop: int | None = None
         """The index of the round from which the game repeats for ever, if it does."""
-        blank = agents.memory_for_long_games(instance.board)
-        weights = blank if isinstance(blank, Weights) else Weights(instance.board, agents.discount.as_integer_ratio())
+        blank = agents.memory_for_long_games(instance.numbered)
+        weights = (
+            blank if isinstance(blank, Weights) else Weights(instance.numbered, agents.discount.as_integer_ratio())
+        )
         self.weights = _MemoryOfEachCopy(instance, self.rounds, weights)
         """For an adversary that asks for them. The memory that decides moves may be cheaper to keep."""
         self.memory = self.weights if blank is weights else _MemoryOfEachCopy(instance, self.rounds, blank)
 
     def survivors(self, classifier: int, step: Step) -> tuple[list[int], int]:
         """The agents that may make this step, and the hypotheses of its copy that would be left."""
-        board, names = self.instance.board, self.instance.names
-        copy, node = divmod(step.node, board.size)
+        numbered, names = self.instance.numbered, self.instance.names
+        copy, node = divmod(step.node, numbered.size)
         local, memory = self.instance.part(classifier, copy), self.memory[copy]
         if step.agent is None:
             agents = self.rules.movers(memory, local, node)
             if not agents:
                 raise IllegalMove(f"no agent would move to {names[step.node]}")
         else:
-            agents = [step.agent % board.size]
-            if step.agent // board.size != copy or not memory.destinations(agents[0], local) >> node & 1:
+            agents = [step.agent % numbered.size]
+            if step.agent // numbered.size != copy or not memory.destinations(agents[0], local) >> node & 1:
                 raise IllegalMove(f"agent {names[step.agent]} would not move to {names[step.node]}")
-        alive = self.alive[copy] & board.fitting(agents, step.label)
+        alive = self.alive[copy] & numbered.fitting(agents, step.label)
         if not alive:
             who = f"any agent that reaches {names[step.node]}" if step.agent is None else names[step.agent]
             raise IllegalMove(f"no surviving hypothesis gives the label {step.label} to {who}")
@@ -95,12 +97,12 @@ class Referee:
         played = Played(classifier, step, agents)
         self.rounds.append(played)
         self.mistakes += played.mistake
-        copy = step.node // self.instance.board.size
+        copy = step.node // self.instance.numbered.size
         if alive != self.alive[copy]:
             self.alive[copy] = alive
             self.last_drop = len(self.rounds)
 
-    def numbered(self) -> list[tuple[int, tuple[int, int]]]:
+    def observations(self) -> list[tuple[int, tuple[int, int]]]:
         """The classifier and the observation of each round."""
         return [(classifier, (step.node, step.label)) for classifier, step, _ in self.rounds]
 
@@ -109,18 +111,18 @@ class Referee:
         cycle = self.rounds[start:]
         if not any(played.mistake for played in cycle):
             return False
-        board, alive = self.instance.board, list(self.alive)
-        for copy in {played.step.node // board.size for played in cycle}:
+        numbered, alive = self.instance.numbered, list(self.alive)
+        for copy in {played.step.node // numbered.size for played in cycle}:
             classifiers = [self.instance.part(played.classifier, copy) for played in cycle]
             later = self.agents.later_passes(self.memory[copy], classifiers)
             if later is None:
                 return False
             for index, memory in later:
                 classifier, step, agents = cycle[index]
-                if step.node // board.size == copy:
-                    node = step.node % board.size
+                if step.node // numbered.size == copy:
+                    node = step.node % numbered.size
                     agents = [x for x in agents if memory.destinations(x, classifiers[index]) >> node & 1]
-                    alive[copy] &= board.fitting(agents, step.label)
+                    alive[copy] &= numbered.fitting(agents, step.label)
                     if not alive[copy]:
                         return False
                     cycle[index] = Played(classifier, step, agents)
@@ -137,10 +139,10 @@ class Referee:
 
     def true_agents(self) -> list[int]:
         """For each round, an agent that has the round's label under `target`: one that stays, if any does."""
-        board, target = self.instance.board, self.target()
+        numbered, target = self.instance.numbered, self.target()
         chosen = []
         for _, step, agents in self.rounds:
-            copy, node = divmod(step.node, board.size)
-            fitting = [x for x in agents if board.qualifying[x] >> target[copy] & 1 == step.label]
-            chosen.append(step.node if node in fitting else copy * board.size + fitting[0])
+            copy, node = divmod(step.node, numbered.size)
+            fitting = [x for x in agents if numbered.qualifying[x] >> target[copy] & 1 == step.label]
+            chosen.append(step.node if node in fitting else copy * numbered.size + fitting[0])
         return chosen

@@ -29,7 +29,7 @@ class Rules:
     def __init__(self, instance: Instance, agents: Agents) -> None:
         self.instance = instance
         self.agents = agents
-        self.blank_memory = agents.blank_memory(instance.board)
+        self.blank_memory = agents.blank_memory(instance.numbered)
         self._moves: dict[Hashable, list[PossibleMove]] = {}
         self._shared: dict[PossibleMove, PossibleMove] = {}
         self._kept = 0
@@ -55,11 +55,11 @@ class Rules:
         return moves
 
     def _find_moves(self, memory: Memory, classifier: int) -> list[PossibleMove]:
-        board, destinations = self.instance.board, memory.destinations
-        fitting = [0] * (2 * board.size)
-        for agent, ones in enumerate(board.qualifying):
-            reached, zeros = destinations(agent, classifier), board.all_hypotheses ^ ones
-            for node in board.successors[agent]:
+        numbered, destinations = self.instance.numbered, memory.destinations
+        fitting = [0] * (2 * numbered.size)
+        for agent, ones in enumerate(numbered.qualifying):
+            reached, zeros = destinations(agent, classifier), numbered.all_hypotheses ^ ones
+            for node in numbered.successors[agent]:
                 if reached >> node & 1:
                     fitting[2 * node] |= zeros
                     fitting[2 * node + 1] |= ones
@@ -67,7 +67,7 @@ class Rules:
 
     def movers(self, memory: Memory, classifier: int, node: int) -> list[int]:
         """The agents of one copy that may end up at the node."""
-        return [x for x in self.instance.board.predecessors[node] if memory.destinations(x, classifier) >> node & 1]
+        return [x for x in self.instance.numbered.predecessors[node] if memory.destinations(x, classifier) >> node & 1]
 
     def memories_after(self, memories: Sequence[Memory], classifier: int) -> tuple[Memory, ...]:
         """The agents of every copy remember the classifier, wherever the round was played."""
@@ -77,7 +77,7 @@ class Rules:
     def after(self, position: Position, classifier: int, node: int, label: int) -> Position:
         """The position once the learner has played the classifier and seen (node, label)."""
         instance, alive = self.instance, list(position.alive)
-        copy, place = divmod(node, instance.board.size)
+        copy, place = divmod(node, instance.numbered.size)
         movers = self.movers(position.memories[copy], instance.part(classifier, copy), place)
-        alive[copy] &= instance.board.fitting(movers, label)
+        alive[copy] &= instance.numbered.fitting(movers, label)
         return Position(tuple(alive), self.memories_after(position.memories, classifier))

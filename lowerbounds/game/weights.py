@@ -9,8 +9,8 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Self
 
-from lowerbounds.game.board import Board
 from lowerbounds.game.memory import Levels, Memory
+from lowerbounds.game.numbered import NumberedInstance
 
 
 class Order(Memory):
@@ -19,19 +19,19 @@ class Order(Memory):
     At γ = 0 each round `forgets` the order before it.
     """
 
-    def __init__(self, board: Board, levels: Levels, *, forgets: bool, stays: bool) -> None:
-        self.board, self.stays, self.levels, self._forgets = board, stays, levels, forgets
+    def __init__(self, numbered: NumberedInstance, levels: Levels, *, forgets: bool, stays: bool) -> None:
+        self.numbered, self.stays, self.levels, self._forgets = numbered, stays, levels, forgets
 
     @cached_property
     def key(self) -> Hashable:
         """The order within each neighbourhood: nodes that no agent compares may swap freely."""
         levels = self.levels
-        return tuple([part for nodes in self.board.neighbourhoods for level in levels if (part := level & nodes)])
+        return tuple([part for nodes in self.numbered.neighbourhoods for level in levels if (part := level & nodes)])
 
     def after(self, classifier: int) -> Order:
-        old = (self.board.all_nodes,) if self._forgets else self.levels
+        old = (self.numbered.all_nodes,) if self._forgets else self.levels
         levels = [part for side in (classifier, ~classifier) for level in old if (part := level & side)]
-        return self if levels == self.levels else Order(self.board, levels, forgets=self._forgets, stays=self.stays)
+        return self if levels == self.levels else Order(self.numbered, levels, forgets=self._forgets, stays=self.stays)
 
     def ranking(self, classifier: int) -> Levels:
         return self.levels
@@ -42,17 +42,17 @@ class Weights(Memory):
 
     def __init__(
         self,
-        board: Board,
+        numbered: NumberedInstance,
         discount: tuple[int, int],
         parts: Iterable[tuple[int, int]] = (),
         scale: int = 1,
         *,
         stays: bool = False,
     ) -> None:
-        self.board, self.stays, self.discount, self.scale = board, stays, discount, scale
+        self.numbered, self.stays, self.discount, self.scale = numbered, stays, discount, scale
         self.values: list[int] = []
         self.levels: list[int] = []
-        for value, nodes in sorted(parts, key=itemgetter(0), reverse=True) or [(0, board.all_nodes)]:
+        for value, nodes in sorted(parts, key=itemgetter(0), reverse=True) or [(0, numbered.all_nodes)]:
             if self.values and self.values[-1] == value:
                 self.levels[-1] |= nodes
             else:
@@ -67,7 +67,9 @@ class Weights(Memory):
 
     def after(self, classifier: int) -> Self:
         scale = self.scale * self.discount[1]
-        return type(self)(self.board, self.discount, self._discounted_plus(classifier, scale), scale, stays=self.stays)
+        return type(self)(
+            self.numbered, self.discount, self._discounted_plus(classifier, scale), scale, stays=self.stays
+        )
 
     def _discounted_plus(self, classifier: int, gain: int) -> list[tuple[int, int]]:
         factor = self.discount[0]
@@ -103,4 +105,4 @@ class Weights(Memory):
         for classifier in cycle:
             yield weights
             parts = [(value // denominator, nodes) for value, nodes in weights._discounted_plus(classifier, gain)]
-            weights = Weights(self.board, self.discount, parts, weights.scale, stays=self.stays)
+            weights = Weights(self.numbered, self.discount, parts, weights.scale, stays=self.stays)

@@ -7,11 +7,11 @@ from lowerbounds.game.problem import Problem, instance_of
 
 
 class EachCopy[State](ABC):
-    """A learner that treats the copies one by one. A state is immutable, and nodes are those of the board."""
+    """A learner that treats the copies one by one. A state is immutable, and nodes are those of one copy."""
 
     def __init__(self, problem: Problem) -> None:
         self.instance = instance_of(problem)
-        self.board = self.instance.board
+        self.numbered = self.instance.numbered
         state, positives = self.opening()
         self.states = [state] * self.instance.copies
         self.positives = [positives] * self.instance.copies
@@ -28,5 +28,5 @@ class EachCopy[State](ABC):
         return NodeSet(self.instance, self.instance.joined(self.positives))
 
     def update(self, node: Node, label: int) -> None:
-        copy, place = divmod(self.instance.numbers[node], self.board.size)
+        copy, place = divmod(self.instance.numbers[node], self.numbered.size)
         self.states[copy], self.positives[copy] = self.learn(self.states[copy], self.positives[copy], place, label)

@@ -3,13 +3,13 @@
 from abc import abstractmethod
 
 from lowerbounds.core.bits import mask_of
-from lowerbounds.game.board import Board
+from lowerbounds.game.numbered import NumberedInstance
 from lowerbounds.learners.base import EachCopy
 
 
-def agreeing(board: Board, hypotheses: int, node: int, label: int) -> int:
+def agreeing(numbered: NumberedInstance, hypotheses: int, node: int, label: int) -> int:
     """Those of the hypotheses that give the node itself this label."""
-    return hypotheses & (board.labelling[node] if label else ~board.labelling[node])
+    return hypotheses & (numbered.labelling[node] if label else ~numbered.labelling[node])
 
 
 class _Classical(EachCopy[int]):
@@ -19,10 +19,10 @@ class _Classical(EachCopy[int]):
     def predict(self, hypotheses: int) -> int: ...
 
     def opening(self) -> tuple[int, int]:
-        return self.board.all_hypotheses, self.predict(self.board.all_hypotheses)
+        return self.numbered.all_hypotheses, self.predict(self.numbered.all_hypotheses)
 
     def learn(self, state: int, positives: int, node: int, label: int) -> tuple[int, int]:
-        left = agreeing(self.board, state, node, label) or state
+        left = agreeing(self.numbered, state, node, label) or state
         return left, positives if left == state else self.predict(left)
 
 
@@ -31,11 +31,11 @@ class Halving(_Classical):
 
     def predict(self, hypotheses: int) -> int:
         half = hypotheses.bit_count() // 2
-        return mask_of(v for v, ones in enumerate(self.board.labelling) if (ones & hypotheses).bit_count() > half)
+        return mask_of(v for v, ones in enumerate(self.numbered.labelling) if (ones & hypotheses).bit_count() > half)
 
 
 class SOA(_Classical):
     """Littlestone's standard optimal algorithm; ties predict 0. Blind to manipulation, so it has no bound."""
 
     def predict(self, hypotheses: int) -> int:
-        return self.board.littlestone.prediction(hypotheses)
+        return self.numbered.littlestone.prediction(hypotheses)

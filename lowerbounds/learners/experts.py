@@ -32,19 +32,19 @@ class Experts:
         number = self.instance.numbers[node]
         if self.positives >> number & 1 == label:
             return
-        board = self.instance.board
-        copy, place = divmod(number, board.size)
+        numbered = self.instance.numbered
+        copy, place = divmod(number, numbered.size)
         lessons = self._reachable(copy, place) if label else 1 << place
         if not lessons:  # only agents that do not see the classifier can cause this
             return
         weights: dict[Expert, int] = defaultdict(int)
-        nodes, prediction = members(lessons), board.littlestone.prediction
+        nodes, prediction = members(lessons), numbered.littlestone.prediction
         for expert, weight in self.weights.items():
             if bool(prediction(expert[copy]) & lessons) == label:
                 weights[expert] += weight * 2 * len(nodes)  # in place of dividing the others by that much
                 continue
             for lesson in nodes:
-                if left := agreeing(board, expert[copy], lesson, label):
+                if left := agreeing(numbered, expert[copy], lesson, label):
                     weights[*expert[:copy], left, *expert[copy + 1 :]] += weight
         common = gcd(*weights.values())
         self.weights = {expert: weights[expert] // common for expert in sorted(weights)}
@@ -52,11 +52,11 @@ class Experts:
 
     def _reachable(self, copy: int, place: int) -> int:
         """The neighbours of every agent that could have come to `place` for want of a positive one."""
-        board, positives = self.instance.board, self.instance.part(self.positives, copy)
+        numbered, positives = self.instance.numbered, self.instance.part(self.positives, copy)
         nodes = 0
-        for agent in board.predecessors[place]:
-            if not board.reach[agent] & positives:
-                nodes |= board.reach[agent]
+        for agent in numbered.predecessors[place]:
+            if not numbered.reach[agent] & positives:
+                nodes |= numbered.reach[agent]
         return nodes
 
     def _vote(self) -> int:
@@ -68,7 +68,7 @@ class Experts:
             by_state[expert[copy]] += weight
         support: dict[int, int] = defaultdict(int)
         for hypotheses, weight in by_state.items():
-            for node in members(self.instance.board.littlestone.prediction(hypotheses)):
+            for node in members(self.instance.numbered.littlestone.prediction(hypotheses)):
                 support[node] += weight
         total = sum(by_state.values())
         return mask_of(node for node, weight in support.items() if weight * self.share >= total)

@@ -217,10 +217,10 @@ def _send(process: Process, line: bytes) -> None:
 
 def _described(problem: Problem) -> Message:
     instance = instance_of(problem)
-    board, copies = instance.board, []
+    numbered, copies = instance.numbered, []
     for copy in map(instance.single, range(instance.copies)):
-        edges = [[copy.names[x], copy.names[v]] for x, nodes in enumerate(board.successors) for v in nodes]
-        copies.append({"nodes": copy.names, "edges": edges, "hypotheses": list(map(copy.named, board.hypotheses))})
+        edges = [[copy.names[x], copy.names[v]] for x, nodes in enumerate(numbered.successors) for v in nodes]
+        copies.append({"nodes": copy.names, "edges": edges, "hypotheses": list(map(copy.named, numbered.hypotheses))})
     whole: list[list[str]] | None = None
     if instance.copies == 1 or instance.size * len(instance.names) <= _MOST_LABELS:
         whole = [[]]

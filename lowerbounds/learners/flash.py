@@ -17,15 +17,15 @@ class Flash(EachCopy[int | None]):
         self.flashing = True
 
     def opening(self) -> tuple[None, int]:
-        return None, self.board.union(self.board.all_hypotheses)
+        return None, self.numbered.union(self.numbered.all_hypotheses)
 
     def learn(self, state: int | None, positives: int, node: int, label: int) -> tuple[int | None, int]:
-        board = self.board
+        numbered = self.numbered
         if state is not None:
-            return (state, positives) if label else cleared(board, state, positives, node)
-        if label and board.labelling[node]:
-            siblings = board.fitting(board.predecessors[node], 1)
-            return siblings, board.union(siblings)
+            return (state, positives) if label else cleared(numbered, state, positives, node)
+        if label and numbered.labelling[node]:
+            siblings = numbered.fitting(numbered.predecessors[node], 1)
+            return siblings, numbered.union(siblings)
         return None, 0
 
     def update(self, node: Node, label: int) -> None:

@@ -13,7 +13,7 @@ from lowerbounds.submissions import calls
 from lowerbounds.submissions.ownership import failure, is_ours
 from lowerbounds.submissions.state.model import StateModel
 from lowerbounds.submissions.state.obstacles import Obstacle
-from lowerbounds.submissions.state.outside import Outside
+from lowerbounds.submissions.state.shared_state import SharedState
 from lowerbounds.submissions.state.snapshots import Fingerprint, Fingerprinter, Snapshot, Unreadable
 
 Observation = tuple[int, int]
@@ -83,7 +83,7 @@ class LearnerHandle:
         """The functions whose memos have failed their check."""
         self._model: StateModel | None = None
         parts = [*factory.parts(), *instance.nodes]
-        self.outside = Outside(parts, constants_of(self.problem), factory.trusted, factory.generators)
+        self.shared_state = SharedState(parts, constants_of(self.problem), factory.trusted, factory.generators)
 
     def __enter__(self) -> LearnerHandle:
         return self
@@ -128,7 +128,7 @@ class LearnerHandle:
         """Put back all that games have changed outside the learner."""
         if self._model is not None:
             self._model.memos.put_back()
-        self.outside.reset()
+        self.shared_state.reset()
 
     def _make(self) -> None:
         self.reset()
@@ -142,13 +142,15 @@ class LearnerHandle:
         """Work out what the state consists of, and check that a second learner starts in the same one."""
         self.keyed = self.factory.use_state_key and not self.key_refuted and hasattr(type(self.learner), "state_key")
         methods = ["classifier", "update", *["state_key"] * self.keyed]
-        self._model = model = StateModel(self.learner, methods, self.instance.nodes, self.outside.reach, self.impure)
-        self._keys = Fingerprinter(model.reach, None)
-        if model.obstacle is None and self.outside.reach.bodies:
-            _, first = self.learner, model.start_of(self.learner, self.outside)  # kept alive, for its addresses
-            self.outside.disturb_generators()
+        self._model = model = StateModel(
+            self.learner, methods, self.instance.nodes, self.shared_state.reachable, self.impure
+        )
+        self._keys = Fingerprinter(model.reachable, None)
+        if model.obstacle is None and self.shared_state.reachable.bodies:
+            _, first = self.learner, model.start_of(self.learner, self.shared_state)  # kept alive, for its addresses
+            self.shared_state.disturb_generators()
             self._make()
-            model.require_same(first, model.start_of(self.learner, self.outside))
+            model.require_same(first, model.start_of(self.learner, self.shared_state))
 
     def classifier(self) -> int:
         try:

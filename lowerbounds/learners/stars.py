@@ -4,20 +4,20 @@ from fractions import Fraction
 
 from lowerbounds.core.bits import lowest
 from lowerbounds.core.errors import InputError
-from lowerbounds.game.board import Board
 from lowerbounds.game.instance import Node, NodeSet
+from lowerbounds.game.numbered import NumberedInstance
 from lowerbounds.game.problem import Problem, VersionSpace, alive_in, instance_of
 
 
-def _roles(board: Board) -> tuple[int, int, int]:
+def _roles(numbered: NumberedInstance) -> tuple[int, int, int]:
     """All the L, B and R nodes. L is the leaf that more hypotheses label positive, else the earlier one."""
     left = centres = right = 0
-    for centre, nodes in enumerate(board.successors):
+    for centre, nodes in enumerate(numbered.successors):
         leaves = [node for node in nodes if node != centre]
-        if len(leaves) == 2 and all(set(board.successors[leaf]) == {leaf, centre} for leaf in leaves):
-            leaves.sort(key=lambda leaf: -board.labelling[leaf].bit_count())
+        if len(leaves) == 2 and all(set(numbered.successors[leaf]) == {leaf, centre} for leaf in leaves):
+            leaves.sort(key=lambda leaf: -numbered.labelling[leaf].bit_count())
             left, centres, right = left | 1 << leaves[0], centres | 1 << centre, right | 1 << leaves[1]
-    if left | centres | right != board.all_nodes:
+    if left | centres | right != numbered.all_nodes:
         raise InputError("This learner needs a graph made of stars L - B - R, such as replicated-stars:n=3.")
     return left, centres, right
 
@@ -27,7 +27,7 @@ class LeftFirst:
 
     def __init__(self, problem: Problem) -> None:
         self.instance = instance_of(problem)
-        self.left, self.centres, self.right = _roles(self.instance.board)
+        self.left, self.centres, self.right = _roles(self.instance.numbered)
         # While a copy is undecided, its classifiers rank the nodes alike for every γ strictly between 0 and 1.
         # Tracking it at γ = 1/2 therefore loses nothing, and leaves this learner finitely many states.
         gamma = problem.agents.gamma
@@ -51,7 +51,7 @@ class LeftFirst:
     def _decide(self, version_space: VersionSpace) -> None:
         for copy, alive in enumerate(alive_in(version_space)):
             if self.decided[copy] is None and alive.bit_count() == 1:
-                self.decided[copy] = self.instance.board.hypotheses[lowest(alive)]
+                self.decided[copy] = self.instance.numbered.hypotheses[lowest(alive)]
         self.version_space = version_space if None in self.decided else None
 
 

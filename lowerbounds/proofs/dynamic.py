@@ -101,7 +101,7 @@ def by_dynamic_programme(
     DYNAMIC_PROGRAMME.require(Rules(construction.one_copy, agents))
     if construction.d > 1:
         raise InputError("Against random agents, prove takes one copy only.")
-    size = construction.one_copy.board.size
+    size = construction.one_copy.numbered.size
     if size > 8 or rounds * (2 * rounds) ** (size - 1) * 2**size > _MOST_CELLS * size:
         return Attempt(stopped=f"the size limit of the dynamic programme, for {size} nodes and {rounds:,} rounds"), None
     try:
@@ -116,16 +116,16 @@ class _Programme:
     def __init__(self, construction: Construction, agents: Agents, rounds: int, budget: Budget) -> None:
         self._construction, self._agents, self._rounds, self._budget = construction, agents, rounds, budget
         self._instance = construction.one_copy
-        self._rules, self._board = Rules(self._instance, agents), self._instance.board
-        self._classifiers = range(self._board.all_nodes + 1)
-        self._first = _Mode(construction.first_phase, self._board.all_hypotheses)
-        self._orders = np.unique(self._order_codes(self._counts(min(rounds, self._board.size))))
+        self._rules, self._numbered = Rules(self._instance, agents), self._instance.numbered
+        self._classifiers = range(self._numbered.all_nodes + 1)
+        self._first = _Mode(construction.first_phase, self._numbered.all_hypotheses)
+        self._orders = np.unique(self._order_codes(self._counts(min(rounds, self._numbered.size))))
         self._decisions: list[dict[_Mode, list[list[_Decision]]]] = []
         """By round, mode, classifier and order."""
 
     def _counts(self, played: int) -> list[Array]:
         """For each node, its count less node 0's, in every cell."""
-        shape = (2 * played + 1,) * (self._board.size - 1)
+        shape = (2 * played + 1,) * (self._numbered.size - 1)
         return [np.zeros(shape, int), *(np.indices(shape) - played)]
 
     def _order_codes(self, counts: list[Array]) -> Array:
@@ -133,9 +133,9 @@ class _Programme:
         return np.asarray(sum(rank * len(counts) ** node for node, rank in enumerate(ranks)))
 
     def _decide(self, played: int, mode: _Mode, order: int) -> list[_Decision]:
-        board, numbers = self._board, self._instance.numbers
-        ranks = [(order // board.size**node % board.size, 1 << node) for node in range(board.size)]
-        referee = RefereeAt(self._rules, mode.alive, _Ranks(board, (1, 1), ranks), played)
+        numbered, numbers = self._numbered, self._instance.numbers
+        ranks = [(order // numbered.size**node % numbered.size, 1 << node) for node in range(numbered.size)]
+        referee = RefereeAt(self._rules, mode.alive, _Ranks(numbered, (1, 1), ranks), played)
         view = GameView(referee, self._instance, 0, mode.phase, self._rounds)
         decisions: list[_Decision] = []
         with submitted(f"The adversary of {type(self._construction).__name__}"):
@@ -146,7 +146,7 @@ class _Programme:
                     move = next_move(self._construction, view)
                     if move.observed is not None:
                         raise IllegalMove("random agents draw their own destination")
-                    alive = mode.alive & board.fitting([numbers[move.agent]], move.label)
+                    alive = mode.alive & numbered.fitting([numbers[move.agent]], move.label)
                     if not alive:
                         raise IllegalMove(f"no surviving hypothesis gives the label {move.label} to {move.agent}")
                     phase = mode.phase if move.then is None else move.then
@@ -174,10 +174,10 @@ class _Programme:
         return self._conclude(float(values[self._first].flat[0]), policies[::-1], count)
 
     def _back_up(self, played: int, later: dict[_Mode, Array]) -> tuple[dict[_Mode, Array], dict[_Mode, Array]]:
-        board, counts = self._board, self._counts(played)
+        numbered, counts = self._numbered, self._counts(played)
         orders = np.searchsorted(self._orders, self._order_codes(counts))
         rate = float(self._agents.rate_at(played + 1, self._rounds))
-        chances = [CHANCES[self._agents.model]([counts[v] for v in nodes], rate) for nodes in board.successors]
+        chances = [CHANCES[self._agents.model]([counts[v] for v in nodes], rate) for nodes in numbered.successors]
         values, policy = {}, {}
         for mode, rows in self._decisions[played].items():
             self._budget.tick()
@@ -187,7 +187,7 @@ class _Programme:
                 for decision in dict.fromkeys(row):
                     cost: Any = 0.0 if decision is None else -np.inf  # an illegal move loses the proof outright
                     if isinstance(decision, _Sent):
-                        draws = zip(board.successors[decision.agent], chances[decision.agent], strict=True)
+                        draws = zip(numbered.successors[decision.agent], chances[decision.agent], strict=True)
                         wrong = [chance for node, chance in draws if classifier >> node & 1 != decision.label]
                         cost = sum(wrong, later[decision.following][window])
                     np.copyto(costs[classifier, ...], cost, where=np.array([each == decision for each in row])[orders])
@@ -195,14 +195,14 @@ class _Programme:
         return values, policy
 
     def _steps(self, classifier: int) -> list[int]:
-        return [(classifier >> node & 1) - (classifier & 1) for node in range(1, self._board.size)]
+        return [(classifier >> node & 1) - (classifier & 1) for node in range(1, self._numbered.size)]
 
     def _conclude(self, value: float, policies: list[dict[_Mode, Array]], count: Fraction) -> tuple[Attempt, Script]:
         """Follow the best sequence from the start, to its end or to the move that breaks the rules."""
-        mode, weights, classifiers = self._first, Weights(self._board, (1, 1)), []
+        mode, weights, classifiers = self._first, Weights(self._numbered, (1, 1)), []
         decision: _Decision = None
         for played, policy in enumerate(policies):
-            counts = [np.array(weights.numerator(node)) for node in range(self._board.size)]
+            counts = [np.array(weights.numerator(node)) for node in range(self._numbered.size)]
             classifier = int(policy[mode][tuple(int(each - counts[0]) + played for each in counts[1:])])
             classifiers.append(tuple(self._instance.named(classifier)))
             order = int(np.searchsorted(self._orders, self._order_codes(counts)))

@@ -53,22 +53,22 @@ def _identity(memory: Memory) -> Hashable:
 def by_enumeration(construction: Construction, agents: Agents, count: int, budget: Budget, effort: float) -> Attempt:
     """Prove that one copy yields `count` mistakes, playing at most `effort` rounds."""
     ENUMERATION.require(Rules(construction.one_copy, agents))
-    board = construction.one_copy.board
-    if board.size > MOST_NODES:
+    numbered = construction.one_copy.numbered
+    if numbered.size > MOST_NODES:
         return Attempt(stopped=f"the limit of {MOST_NODES} nodes for playing every classifier")
-    return _attempt(construction, agents, count, range(board.all_nodes + 1), budget, effort)
+    return _attempt(construction, agents, count, range(numbered.all_nodes + 1), budget, effort)
 
 
 def reach_failure(
     construction: Construction, agents: Agents, count: int, suspected: Failure, budget: Budget, effort: float
 ) -> Attempt | None:
     """Look for a real game that breaks the proof, among classifiers suggested by a state that z3 has found."""
-    board = construction.one_copy.board
-    weights = {board.numbers[name]: Fraction(weight) for name, weight in suspected.weights.items()}
-    involved = [board.numbers[name] for name in suspected.involved]
-    classifiers = [0, mask_of(board.numbers[name] for name in suspected.classifier or ())]
+    numbered = construction.one_copy.numbered
+    weights = {numbered.numbers[name]: Fraction(weight) for name, weight in suspected.weights.items()}
+    involved = [numbered.numbers[name] for name in suspected.involved]
+    classifiers = [0, mask_of(numbered.numbers[name] for name in suspected.classifier or ())]
     classifiers += [mask_of(v for v in weights if weights[v] >= level) for level in sorted(set(weights.values()))]
-    classifiers += [board.hypotheses[0], board.hypotheses[-1], board.union(board.all_hypotheses)]
+    classifiers += [numbered.hypotheses[0], numbered.hypotheses[-1], numbered.union(numbered.all_hypotheses)]
     if len(involved) <= _FEW:
         classifiers += [mask_of(nodes) for size in range(_FEW + 1) for nodes in combinations(involved, size)]
     attempt = _attempt(construction, agents, count, list(dict.fromkeys(classifiers)), budget, effort)
@@ -112,7 +112,7 @@ class _Enumeration:
         self._rules = Rules(self._instance, agents)
         self._blank = blank = self._rules.blank_memory
         if "weights" in reads:
-            self._blank = Weights(blank.board, agents.discount.as_integer_ratio(), stays=blank.stays)
+            self._blank = Weights(blank.numbered, agents.discount.as_integer_ratio(), stays=blank.stays)
 
     def _spend(self) -> None:
         self._rounds += 1
@@ -142,7 +142,7 @@ class _Enumeration:
 
     def _search(self, starts: list[Memory], *, whole: bool) -> Failure | None:
         """Visit states in the order of the fewest mistakes that lead there."""
-        everything, played = self._instance.board.all_hypotheses, 0 if "round" in self._reads else None
+        everything, played = self._instance.numbered.all_hypotheses, 0 if "round" in self._reads else None
         queue = deque(
             self._state(_State(everything, memory, self._construction.first_phase, played)) for memory in starts
         )

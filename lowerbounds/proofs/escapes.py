@@ -50,7 +50,7 @@ def _built_in() -> list[LearnerFactory]:
 
 
 def _outright(question: Question, count: float, budget: Budget) -> Iterator[Escape]:
-    for learner in _built_in() if question.instance.board.size <= _MOST_NODES else ():
+    for learner in _built_in() if question.instance.numbered.size <= _MOST_NODES else ():
         if budget.spent():
             return
         with suppress(InputError), LearnerHandle(learner, question.rules) as handle:

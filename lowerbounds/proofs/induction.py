@@ -116,7 +116,7 @@ class _Induction:
     def _start(self, path: Path, phase: Hashable) -> None:
         construction = self._construction
         view = self._view(path, phase, blank=construction.d == 1)
-        path.facts.append(f"(= n {len(self._instance.board.hypotheses)})")
+        path.facts.append(f"(= n {len(self._instance.numbered.hypotheses)})")
         holds, owed = self._ask(
             path, phase, "start", lambda: (truth(construction.holds(view)), number(construction.owed(view)))
         )
@@ -158,13 +158,13 @@ class _Induction:
         self._step(path, name, before, after, mistake=path.decide(f"h{node}") != label)
 
     def _survivors(self, path: Path, agent: int | None, node: int, label: int) -> int:
-        board, agents = self._instance.board, self._agents
-        candidates = board.predecessors[node] if agent is None else [agent]
+        numbered, agents = self._instance.numbered, self._agents
+        candidates = numbered.predecessors[node] if agent is None else [agent]
         if path.decide(may_move(self._instance, agents, candidates, node)):
-            return board.fitting(candidates, label)
+            return numbered.fitting(candidates, label)
         survivors = 0
         for mover in candidates:
-            fitting = board.fitting([mover], label)
+            fitting = numbered.fitting([mover], label)
             if fitting & ~survivors and path.decide(may_move(self._instance, agents, [mover], node)):
                 survivors |= fitting
         return survivors
@@ -214,22 +214,24 @@ class _Induction:
             self._inhabited.add(name)
 
     def _failure(self, path: Path, phase: Hashable, obligation: str, reason: str, fact: str) -> Failure:
-        values, board = self._queries.example([*path.exact_facts(), fact]), self._instance.board
-        hypotheses = range(len(board.hypotheses))
+        values, numbered = self._queries.example([*path.exact_facts(), fact]), self._instance.numbered
+        hypotheses = range(len(numbered.hypotheses))
         named = [each for each in hypotheses if values.get(f"a{each}")]
         unnamed = [each for each in hypotheses if f"a{each}" not in values]
         alive = sorted([*named, *unnamed][: int(values["n"])])
-        weights = {name: str(values[f"w{node}"]) for node, name in enumerate(board.names) if values.get(f"w{node}")}
-        classifier = tuple(name for node, name in enumerate(board.names) if values.get(f"h{node}"))
+        weights = {name: str(values[f"w{node}"]) for node, name in enumerate(numbered.names) if values.get(f"w{node}")}
+        classifier = tuple(name for node, name in enumerate(numbered.names) if values.get(f"h{node}"))
         return Failure(
             obligation,
             reason,
             phase_name(phase),
-            tuple(board.hypothesis_names[each] for each in alive),
+            tuple(numbered.hypothesis_names[each] for each in alive),
             weights,
             None if obligation in ("start", "end") else classifier,
             reachable=obligation == "start",
-            involved=tuple(name for node, name in enumerate(board.names) if {f"h{node}", f"w{node}"} & values.keys()),
+            involved=tuple(
+                name for node, name in enumerate(numbered.names) if {f"h{node}", f"w{node}"} & values.keys()
+            ),
         )
 
     def _obligations(self) -> list[Obligation]:

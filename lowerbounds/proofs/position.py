@@ -41,18 +41,18 @@ class RefereeAt(Referee):
     def failure(
         self, obligation: str, reason: str, phase: Hashable, classifier: int | None, script: Script | None
     ) -> Failure:
-        memory, board = self.memory[0], self.instance.board
+        memory, numbered = self.memory[0], self.instance.numbered
         values: dict[int, object] = {}
         if isinstance(memory, Weights):
-            values = {node: memory.weight(node) for node in range(board.size)}
+            values = {node: memory.weight(node) for node in range(numbered.size)}
         elif isinstance(memory, Order):
             values = {node: rank for rank, level in enumerate(reversed(memory.levels)) for node in members(level)}
         return Failure(
             obligation,
             reason,
             phase_name(phase),
-            tuple(board.hypothesis_names[each] for each in members(self.alive[0])),
-            {board.names[node]: str(value) for node, value in sorted(values.items()) if value},
+            tuple(numbered.hypothesis_names[each] for each in members(self.alive[0])),
+            {numbered.names[node]: str(value) for node, value in sorted(values.items()) if value},
             None if classifier is None else tuple(self.instance.named(classifier)),
             reachable=True,
             script=script,

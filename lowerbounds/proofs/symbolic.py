@@ -17,7 +17,7 @@ _FEW = 8
 
 
 @lru_cache(maxsize=256)
-def _numbered(instance: Instance, group: frozenset[Any] | None) -> tuple[int, ...]:
+def _node_numbers(instance: Instance, group: frozenset[Any] | None) -> tuple[int, ...]:
     return tuple(sorted(map(instance.numbers.__getitem__, instance.nodes if group is None else group)))
 
 
@@ -55,7 +55,7 @@ class SymbolicView:
         self.agents, self.phase = agents, phase
         self.weighed: set[int] = set()
         """The nodes whose weights were asked for."""
-        self._path, self._instance, self._board = path, instance, instance.board
+        self._path, self._instance, self._numbered = path, instance, instance.numbered
         self._in_round, self._survivors, self._blank = in_round, survivors, blank
         self._later = survivors is not None
 
@@ -63,7 +63,7 @@ class SymbolicView:
         return Term(text, self._path)
 
     def _numbers(self, group: Iterable[Any] | None) -> tuple[int, ...]:
-        return _numbered(self._instance, None if group is None else frozenset(group))
+        return _node_numbers(self._instance, None if group is None else frozenset(group))
 
     @property
     def round(self) -> Any:
@@ -71,22 +71,22 @@ class SymbolicView:
 
     @property
     def alive(self) -> Any:
-        kept = self._board.all_hypotheses if self._survivors is None else self._survivors
-        dropped = self._board.all_hypotheses ^ kept
+        kept = self._numbered.all_hypotheses if self._survivors is None else self._survivors
+        dropped = self._numbered.all_hypotheses ^ kept
         fewer = min(dropped, kept, key=int.bit_count)
         counted = f"(+ 0.0 0.0 {' '.join(indicator(f'a{each}') for each in members(fewer))})"
         return self._term(f"(- (to_real n) {counted})" if fewer == dropped else counted)
 
     def first_alive(self) -> int:
-        kept = self._board.all_hypotheses if self._survivors is None else self._survivors
-        before = self._path.chosen.get(("alive", self._board.all_hypotheses))
+        kept = self._numbered.all_hypotheses if self._survivors is None else self._survivors
+        before = self._path.chosen.get(("alive", self._numbered.all_hypotheses))
         if before is not None and kept >> before & 1:
             return before
         candidates = members(kept)
         return candidates[self._first(("alive", kept), [f"a{each}" for each in candidates])]
 
     def survives(self, hypothesis: str) -> Any:
-        index = self._board.hypothesis_numbers[hypothesis]
+        index = self._numbered.hypothesis_numbers[hypothesis]
         kept = self._survivors is None or bool(self._survivors >> index & 1)
         return logical(f"a{index}" if kept else "false", self._path)
 
@@ -148,7 +148,7 @@ class SymbolicView:
 
     def destination(self, agent: Any) -> Any:
         home = self._instance.numbers[agent]
-        return self._first_heaviest([home, *(node for node in self._board.successors[home] if node != home)])
+        return self._first_heaviest([home, *(node for node in self._numbered.successors[home] if node != home)])
 
     def outweighs(self, group: Iterable[Any], others: Iterable[Any]) -> Any:
         nodes, rivals = self._numbers(group), self._numbers(others)
@@ -194,7 +194,7 @@ INDUCTION = Engine("The proof by z3", _MAY_END_AT)
 
 def may_move(instance: Instance, agents: Agents, movers: Sequence[int], node: int) -> str:
     """The fact that each of these agents may end up at the node."""
-    successors = instance.board.successors
+    successors = instance.numbered.successors
     if any(node not in successors[agent] for agent in movers):
         return "false"
     rivals = sorted({other for agent in movers for other in successors[agent]} - {node})

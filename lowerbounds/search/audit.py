@@ -46,7 +46,7 @@ def other_seeds(count: int) -> list[int]:
 
 def audit(handle: LearnerHandle, games: Sequence[NumberedRounds]) -> Audit | None:
     """The first game is the witness. None if no code of the user's runs in this process."""
-    if not handle.outside.reach.bodies:
+    if not handle.shared_state.reachable.bodies:
         return None
     own = own_hash_seed()
     seeds = other_seeds(_SEEDS) if own is None else [own, *other_seeds(_SEEDS - 1)]
@@ -68,15 +68,15 @@ def elsewhere(
 ) -> list[Any]:
     """`work(factory)` in a new process for each hash seed."""
     handle.reset()
-    outside, factory = handle.outside, handle.factory
-    homes = {body.function.__globals__.get("__name__", "") for body in outside.reach.bodies}
+    shared_state, factory = handle.shared_state, handle.factory
+    homes = {body.function.__globals__.get("__name__", "") for body in shared_state.reachable.bodies}
     modules = [sys.modules[name] for name in sorted(homes & sys.modules.keys())]
     by_value = [each for each in modules if not is_installed(getattr(each, "__file__", ""))]
     if any(name.startswith(SUBMITTED) for name in homes):
         by_value = []
     # A learner that cannot be checked may keep its state in a file, which two processes must not share.
     at_once = len(seeds) if handle.is_self_contained else 1
-    sent = partial(work, replace(factory, generators=outside.seeded_states()))
+    sent = partial(work, replace(factory, generators=shared_state.seeded_states()))
     return in_fresh_processes(sent, seeds, by_value, seconds=seconds, at_once=at_once)
 
 

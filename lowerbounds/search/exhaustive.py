@@ -149,7 +149,7 @@ class Exhaustive:
         learner, memory, later = state.key
         classifier, moves = self._automaton.classifier(learner), list[_Move]()
         for copy, remembered in enumerate(self._memories[memory]):
-            positives, first = self._instance.part(classifier, copy), copy * self._instance.board.size
+            positives, first = self._instance.part(classifier, copy), copy * self._instance.numbered.size
             possible, observations = self._rules.moves(remembered, positives), self._observations
             if copy == 0:
                 moves += [

@@ -87,7 +87,7 @@ class _BackwardInduction:
         games = self._sample(policy)
         witness = question.witness(max(games, key=lambda game: game.mistakes), self._handle)
         return Expectation(
-            float(value), low, high, len(self._layers), witness, stopped, [each.numbered() for each in games]
+            float(value), low, high, len(self._layers), witness, stopped, [each.observations() for each in games]
         )
 
     def _expand(self, states: list[_State]) -> list[_State]:
@@ -110,18 +110,18 @@ class _BackwardInduction:
         return [state for _, state in following.values()]
 
     def _actions(self, state: _State, rate: Real, following: dict[Hashable, tuple[int, _State]]) -> list[_Action]:
-        instance, board = self._question.instance, self._question.instance.board
+        instance, numbered = self._question.instance, self._question.instance.numbered
         classifier = self._automaton.classifier(state.learner)
         counts = self._question.rules.memories_after(state.counts, classifier)
         counts_key = tuple(each.key for each in counts)
         actions = []
         for agent in range(len(instance.nodes)):
             self._budget.tick()
-            copy, place = divmod(agent, board.size)
+            copy, place = divmod(agent, numbered.size)
             draws = self._question.agents.chances(state.counts[copy], place, rate)
             self._rational &= all(isinstance(chance, Fraction) for _, chance in draws)
             for label in (0, 1):
-                if not (survivors := state.alive[copy] & board.fitting([place], label)):
+                if not (survivors := state.alive[copy] & numbered.fitting([place], label)):
                     continue
                 alive, outcomes = (*state.alive[:copy], survivors, *state.alive[copy + 1 :]), []
                 for destination, chance in draws:

@@ -60,7 +60,7 @@ class GreedyAdversary:
         for copy, alive in enumerate(referee.alive):
             positives, first, size = (
                 instance.part(classifier, copy),
-                copy * instance.board.size,
+                copy * instance.numbered.size,
                 alive.bit_count(),
             )
             for node, label, fitting in referee.rules.moves(referee.memory[copy], positives):

@@ -12,9 +12,9 @@ from itertools import combinations
 
 from lowerbounds.core.bits import mask_of, members
 from lowerbounds.game.agents import Agents
-from lowerbounds.game.board import Board
 from lowerbounds.game.engines import Engine
 from lowerbounds.game.memory import Levels, Memory
+from lowerbounds.game.numbered import NumberedInstance
 from lowerbounds.game.rules import Rules
 
 Interval = tuple[float, float] | None
@@ -31,25 +31,25 @@ _MOST_PAIRS = 5_000
 
 def relaxations(rules: Rules) -> Iterator[Memory]:
     """Blank memories on finer and finer grids, where that can help. The first keeps little more than signs."""
-    board, agents, gamma = rules.instance.board, rules.agents, rules.agents.discount
+    numbered, agents, gamma = rules.instance.numbered, rules.agents, rules.agents.discount
     if not RELAXATION.supports(rules) or agents.finite_state:
         return
-    if sum(math.comb(nodes.bit_count(), 2) for nodes in board.neighbourhoods) > _MOST_PAIRS:
+    if sum(math.comb(nodes.bit_count(), 2) for nodes in numbered.neighbourhoods) > _MOST_PAIRS:
         return
     grids: list[tuple[int, float]] = [(1, 1), (1, 8), (1, 64)]
     if gamma < 1:
         grids = [(1, 0), *((math.ceil(fineness / (1 - gamma)), math.inf) for fineness in (16, 512, 16384))]
     for unit, cap in grids:
-        grid = _Grid(board, agents, unit, cap)
+        grid = _Grid(numbered, agents, unit, cap)
         yield _Bounds(grid, (None,) * len(grid.pairs))
 
 
 class _Grid:
     """`unit` grid steps make a weight of 1. Of a bound beyond ±`cap` steps, only that it is beyond is kept."""
 
-    def __init__(self, board: Board, agents: Agents, unit: int, cap: float) -> None:
-        self.board, self.stays = board, agents.ties == "stay"
-        self.pairs = sorted({pair for nodes in board.neighbourhoods for pair in combinations(members(nodes), 2)})
+    def __init__(self, numbered: NumberedInstance, agents: Agents, unit: int, cap: float) -> None:
+        self.numbered, self.stays = numbered, agents.ties == "stay"
+        self.pairs = sorted({pair for nodes in numbered.neighbourhoods for pair in combinations(members(nodes), 2)})
         self.least_lead = int(agents.discount == 1)
         """A lower bound of this much proves that the first node is the heavier."""
         self._gamma, self._unit, self._cap = agents.discount, unit, cap
@@ -74,7 +74,7 @@ class _Grid:
 
 class _Bounds(Memory):
     def __init__(self, grid: _Grid, intervals: tuple[Interval, ...]) -> None:
-        super().__init__(grid.board, stays=grid.stays)
+        super().__init__(grid.numbered, stays=grid.stays)
         self._grid = grid
         self._intervals = intervals
 
@@ -88,7 +88,7 @@ class _Bounds(Memory):
     @cached_property
     def _heavier(self) -> tuple[list[int], list[int]]:
         """For each node, the nodes that are certainly heavier, and those that may be."""
-        certainly, maybe = [0] * self.board.size, [0] * self.board.size
+        certainly, maybe = [0] * self.numbered.size, [0] * self.numbered.size
         for (first, second), interval in zip(self._grid.pairs, self._intervals, strict=True):
             if interval is not None:
                 low, high = interval
@@ -104,6 +104,6 @@ class _Bounds(Memory):
 
     def destinations(self, agent: int, classifier: int) -> int:
         certainly, maybe = self._heavier
-        reach = self.board.reach[agent]
-        unbeaten = mask_of(node for node in self.board.successors[agent] if not certainly[node] & reach)
+        reach = self.numbered.reach[agent]
+        unbeaten = mask_of(node for node in self.numbered.successors[agent] if not certainly[node] & reach)
         return unbeaten & (maybe[agent] | 1 << agent) if self.stays else unbeaten

@@ -37,7 +37,7 @@ class _SameAgents:
     def step(self, classifier: int) -> Step:
         each, instance = next(self._rounds), self._referee.instance
         agent, node = self._numbers[each.agent], self._numbers[each.observed]
-        copy, place = divmod(agent, instance.board.size)
+        copy, place = divmod(agent, instance.numbered.size)
         legal = self._referee.memory[copy].destinations(place, instance.part(classifier, copy)) << agent - place
         if not legal >> node & 1:
             node = lowest(legal & (~classifier if each.label else classifier) or legal)

@@ -227,7 +227,7 @@ class _Search:
         There are no games if time ran out first.
         """
         question, handle, deadline = self._question, self._handle, time.monotonic() + seconds
-        plans = _SHORT_AUDITS + _LONG_AUDITS * bool(handle.outside.reach.bodies or handle.keyed)
+        plans = _SHORT_AUDITS + _LONG_AUDITS * bool(handle.shared_state.reachable.bodies or handle.keyed)
         games: list[NumberedRounds] = []
         for number, (rounds, wait, noise) in enumerate(plans + _AUDITS_OF_A_KEY * handle.keyed):
             if time.monotonic() > deadline:
@@ -238,7 +238,7 @@ class _Search:
                 adversary = GreedyAdversary(referee, style, quiet=rounds)
                 play(handle, referee, adversary, rounds=rounds, budget=Budget(min(seconds, _AUDIT_SECONDS)))
             self._automaton.confirm(referee.rounds)
-            games.append(referee.numbered())
+            games.append(referee.observations())
             self._offer(referee)
         return games
 
@@ -255,7 +255,7 @@ class _Search:
         if self._ceiling is not None and witness.mistakes > self._ceiling:
             raise Undecided("A real game beats the search's bound, which is a fault in lowerbounds.")
         if stopped is None:
-            games.insert(0, self._best.numbered())
+            games.insert(0, self._best.observations())
             return WorstCase(witness, "horizon" if question.rounds else "exact", question.rounds, None, games)
         changing: list[str] = []
         with suppress(Interrupted):

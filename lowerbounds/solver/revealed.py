@@ -66,24 +66,24 @@ class RevealedSolver(Solver):
     ) -> None:
         super().__init__(budget)
         self._instance, self._rounds, self._reductions = rules.instance, rounds, reductions
-        board = rules.instance.board
+        numbered = rules.instance.numbered
         self._movers = partial(rules.movers, rules.blank_memory)
-        self._kept = [board.fitting(sources, 0) for sources in board.predecessors]
+        self._kept = [numbered.fitting(sources, 0) for sources in numbered.predecessors]
         """For each node, the hypotheses that survive a false positive there."""
-        movers = [self._movers(0, node) for node in range(board.size)]
+        movers = [self._movers(0, node) for node in range(numbered.size)]
         if reductions.covered_nodes:
-            movers = _maximal(movers, board.successors)
-        self._groups = [[(board.reach[x], board.qualifying[x]) for x in agents] for agents in movers]
+            movers = _maximal(movers, numbered.successors)
+        self._groups = [[(numbered.reach[x], numbered.qualifying[x]) for x in agents] for agents in movers]
         self._groups.sort(key=lambda group: _missed(group, 0).bit_count(), reverse=True)
         self._order, self._defeats = list(range(len(self._groups))), [0] * len(self._groups)
         self._packings = [Packing(group, self._kept) for group in self._groups]
-        self._everything = board.all_hypotheses
-        self._won = defaultdict[int, Supersets[_Win]](lambda: Supersets(len(board.hypotheses)))
-        self._lost = defaultdict[int, Supersets[_Loss]](lambda: Supersets(len(board.hypotheses)))
+        self._everything = numbered.all_hypotheses
+        self._won = defaultdict[int, Supersets[_Win]](lambda: Supersets(len(numbered.hypotheses)))
+        self._lost = defaultdict[int, Supersets[_Loss]](lambda: Supersets(len(numbered.hypotheses)))
         """By the count that was tested. Losses are filed under their complements."""
         self._wins: dict[int, _Win] = {}
         self._losses: dict[int, _Loss] = {}
-        self._free = 1 if reductions.size_bound else -len(board.hypotheses)
+        self._free = 1 if reductions.size_bound else -len(numbered.hypotheses)
         """m + this many hypotheses cost at most m mistakes, without a search."""
         self._start(targets)
 
@@ -97,12 +97,12 @@ class RevealedSolver(Solver):
     def _distinct(self, alive: int) -> int:
         if not self._reductions.equal_hypotheses:
             return alive
-        board = self._instance.board
+        numbered = self._instance.numbered
         first_by_agents: dict[int, int] = {}
-        attracts = [sum(1 << agent for agent in sources) for sources in board.predecessors]
+        attracts = [sum(1 << agent for agent in sources) for sources in numbered.predecessors]
         for number in members(alive):
             qualified = 0
-            for node in members(board.hypotheses[number]):
+            for node in members(numbered.hypotheses[number]):
                 qualified |= attracts[node]
             first_by_agents.setdefault(qualified, 1 << number)
         return sum(first_by_agents.values())
@@ -219,17 +219,17 @@ class RevealedSolver(Solver):
     def _win(self, alive: int) -> _Win:
         win = self._wins.get(alive)
         if win is None or win.mistakes >= alive.bit_count():  # a mistake then rules out the hypothesis played
-            return _Win(alive, alive.bit_count() - 1, self._instance.board.hypotheses[lowest(alive)], ())
+            return _Win(alive, alive.bit_count() - 1, self._instance.numbered.hypotheses[lowest(alive)], ())
         return win
 
     def classifier(self, state: tuple[int, ...]) -> int:
         return self._instance.joined(self._win(alive).classifier for alive in state)
 
     def after(self, state: tuple[int, ...], node: int, label: int) -> tuple[int, ...]:
-        board = self._instance.board
-        copy, place = divmod(node, board.size)
+        numbered = self._instance.numbered
+        copy, place = divmod(node, numbered.size)
         win = self._win(state[copy])
-        left = state[copy] & board.fitting(self._movers(win.classifier, place), label)
+        left = state[copy] & numbered.fitting(self._movers(win.classifier, place), label)
         if win.classifier >> place & 1 == label or not left:
             return state
         if left.bit_count() > win.mistakes:
@@ -244,7 +244,7 @@ class RevealedSolver(Solver):
 
     def reply(self, plan: _Plan, classifier: int) -> Reply:
         copy = next(number for number, loss in enumerate(plan) if loss.mistakes)
-        loss, first = plan[copy], copy * self._instance.board.size
+        loss, first = plan[copy], copy * self._instance.numbered.size
         for node, label, left in self._mistakes(loss.alive, self._instance.part(classifier, copy)):
             following = next((each for each in (loss, *loss.dear) if left & each.alive == each.alive), None)
             if following is None and (loss.alive ^ left).bit_count() <= loss.drop:
@@ -254,12 +254,12 @@ class RevealedSolver(Solver):
         raise AssertionError("a proved lower bound has no move")
 
     def _mistakes(self, alive: int, positives: int) -> Iterator[tuple[int, int, int]]:
-        board = self._instance.board
+        numbered = self._instance.numbered
         for node in members(positives):
             if left := alive & self._kept[node]:
                 yield node, 0, left
-        for node in range(board.size):
-            if not positives >> node & 1 and (left := alive & board.fitting(self._movers(positives, node), 1)):
+        for node in range(numbered.size):
+            if not positives >> node & 1 and (left := alive & numbered.fitting(self._movers(positives, node), 1)):
                 yield node, 1, left
 
 

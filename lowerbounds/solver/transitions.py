@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from lowerbounds.core.bits import members
 from lowerbounds.core.budget import Budget
 from lowerbounds.game.agents import Agents
-from lowerbounds.game.board import Board
 from lowerbounds.game.instance import Instance
+from lowerbounds.game.numbered import NumberedInstance
 
 NextStates = NDArray[np.int32]
 
@@ -20,15 +20,15 @@ class _Star:
     """The memories of an agent, node 0, that has `size` neighbours with itself."""
 
     def __init__(self, size: int, agents: Agents) -> None:
-        board = Board([""] * size, [(0, node) for node in range(size)], {})
-        self.memories = [agents.blank_memory(board)]
+        numbered = NumberedInstance([""] * size, [(0, node) for node in range(size)], {})
+        self.memories = [agents.blank_memory(numbered)]
         self._numbers = {self.memories[0].key: 0}
         self._rows: dict[int, NextStates] = {}
 
     def row(self, number: int, budget: Budget) -> NextStates:
         if number not in self._rows:
             memory, row = self.memories[number], []
-            for classifier in range(memory.board.all_nodes + 1):
+            for classifier in range(memory.numbered.all_nodes + 1):
                 budget.tick()
                 following = memory.after(classifier)
                 row.append(self._numbers.setdefault(following.key, len(self.memories)))
@@ -42,15 +42,15 @@ class Transitions:
     """State 0 is the blank memory. A classifier is its own index in a row."""
 
     def __init__(self, instance: Instance, agents: Agents, budget: Budget) -> None:
-        board = instance.board
+        numbered = instance.numbered
         self._instance, self._budget = instance, budget
         classifiers = np.arange(1 << len(instance.nodes), dtype=np.int32)
         self.labels = [(classifiers >> node & 1).astype(np.int8) for node in range(len(instance.nodes))]
         """For each node, its label under every classifier."""
         self._neighbours = [
             [first + agent, *(first + node for node in nodes if node != agent)]
-            for first in range(0, len(instance.nodes), board.size)
-            for agent, nodes in enumerate(board.successors)
+            for first in range(0, len(instance.nodes), numbered.size)
+            for agent, nodes in enumerate(numbered.successors)
         ]
         stars = {size: _Star(size, agents) for size in set(map(len, self._neighbours))}
         self._stars = [stars[len(nodes)] for nodes in self._neighbours]
@@ -84,15 +84,15 @@ class Transitions:
     def observations(self, state: int) -> list[tuple[int, int, int, int]]:
         """Every (node, label) that can be shown, with its copy and the hypotheses there that allow it."""
         if state not in self._observations:
-            board = self._instance.board
+            numbered = self._instance.numbered
             movers: dict[int, list[int]] = {}
             for agent, part in enumerate(self._parts(state)):
                 for index in members(self._stars[agent].memories[part].destinations(0, 0)):
-                    movers.setdefault(self._neighbours[agent][index], []).append(agent % board.size)
+                    movers.setdefault(self._neighbours[agent][index], []).append(agent % numbered.size)
             self._observations[state] = [
-                (node, label, node // board.size, hypotheses)
+                (node, label, node // numbered.size, hypotheses)
                 for node, agents in sorted(movers.items())
                 for label in (0, 1)
-                if (hypotheses := board.fitting(agents, label))
+                if (hypotheses := numbered.fitting(agents, label))
             ]
         return self._observations[state]

@@ -66,11 +66,13 @@ class WeightedSolver(Solver):
         The adversary can choose each agent's label after seeing its prediction. And with arbitrary ties every
         in-neighbour may move to a heaviest node, where it shows the label that the classifier gets wrong.
         """
-        board, size = self._instance.board, alive.bit_count()
-        by_agents = {tuple(q >> number & 1 for q in board.qualifying): number for number in members(alive)}
-        forced = Littlestone(board.qualifying).dimension(sum(1 << number for number in by_agents.values()))
+        numbered, size = self._instance.numbered, alive.bit_count()
+        by_agents = {tuple(q >> number & 1 for q in numbered.qualifying): number for number in members(alive)}
+        forced = Littlestone(numbered.qualifying).dimension(sum(1 << number for number in by_agents.values()))
         if self._agents.takes_any_best_response:
-            drop = max((alive & ~board.fitting(xs, label)).bit_count() for xs in board.predecessors for label in (0, 1))
+            drop = max(
+                (alive & ~numbered.fitting(xs, label)).bit_count() for xs in numbered.predecessors for label in (0, 1)
+            )
             forced = max(forced, (size - 1) // max(drop, 1))
         return forced
 
@@ -148,7 +150,7 @@ class WeightedSolver(Solver):
 
     def _natural(self, position: _Position) -> int:
         """Algorithm 2's classifier, which is tried first because it often does."""
-        return self._instance.joined(map(self._instance.board.union, position.alive))
+        return self._instance.joined(map(self._instance.numbered.union, position.alive))
 
     def opening(self) -> _Position:
         return self._root

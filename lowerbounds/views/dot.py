@@ -11,7 +11,7 @@ _MOST_ROUTED = 100
 
 
 def dot(drawing: Drawing, scene: Scene | None, target: int) -> str:
-    names, board = drawing.instance.names, drawing.board
+    names, numbered = drawing.instance.names, drawing.numbered
     lines = [
         "digraph {",
         f"  graph [outputorder=edgesfirst, splines={'true' if len(names) <= _MOST_ROUTED else 'line'}];",
@@ -26,10 +26,10 @@ def dot(drawing: Drawing, scene: Scene | None, target: int) -> str:
             style += f', fillcolor="{BLUE}", fontcolor=white' * (scene.classifier >> node & 1)
             style += f', color="{ORANGE}", penwidth=3, xlabel="label {scene.step.label}"' * (node == scene.step.node)
         lines.append(f'  n{node} [label="{label}", {style}{", peripheries=2" * (target >> node & 1)}];')
-    for first in range(0, len(names), board.size):
-        for x, nodes in enumerate(board.successors):
+    for first in range(0, len(names), numbered.size):
+        for x, nodes in enumerate(numbered.successors):
             for v in nodes:
-                mutual = board.reach[v] >> x & 1
+                mutual = numbered.reach[v] >> x & 1
                 if x < v or not mutual:
                     lines.append(f"  n{first + x} -> n{first + v}{' [dir=none]' * mutual};")
     if scene is not None:

@@ -64,11 +64,11 @@ class Drawing:
     def __init__(self, instance: Instance, layout: Layout | None = None) -> None:
         check_drawable(len(instance.names))
         self.instance = instance
-        self.board = board = instance.board
-        self.labels = [_shortened(printable(name)) for name in board.names]
-        """What is written in each node of the board."""
+        self.numbered = numbered = instance.numbered
+        self.labels = [_shortened(printable(name)) for name in numbered.names]
+        """What is written in each node of one copy."""
         self.radii = complex(max(24, 4.3 * max(map(len, self.labels)) + 5), 24)
-        places, self._groups = arrange(board, layout)
+        places, self._groups = arrange(numbered, layout)
         across, down = np.ptp(places, axis=0)
         layered = self._groups or (across > max(4, 1.3 * down) and len(set(places[:, 1])) <= 4)
         step = 2 * self.radii.real + (14 if layered else 42)
@@ -92,17 +92,17 @@ class Drawing:
         self.width, self.height = extent.real + 2 * margin, extent.imag + 2 * margin
 
     def place(self, node: int) -> complex:
-        copy, local = divmod(node, self.board.size)
+        copy, local = divmod(node, self.numbered.size)
         return complex(self._places[local]) + self._offsets[copy]
 
     def route(self, source: int, destination: int) -> Curve:
         """The way between two nodes of one copy."""
-        size = self.board.size
+        size = self.numbered.size
         return self._route(source % size, destination % size).shifted(self._offsets[source // size])
 
     def links(self) -> Iterator[Link]:
         for copy, offset in enumerate(self._offsets):
-            first = copy * self.board.size
+            first = copy * self.numbered.size
             for source, destination, curve, forward, backward in self._links:
                 end = None if destination is None else first + destination
                 yield Link(first + source, end, curve.shifted(offset), forward, backward)
@@ -126,11 +126,11 @@ class Drawing:
         return Box(complex(points.real.min(), points.imag.min()), complex(points.real.max(), points.imag.max()))
 
     def _linked(self) -> tuple[list[Link], int]:
-        reach, places = self.board.reach, self._places.tolist()
+        reach, places = self.numbered.reach, self._places.tolist()
         links = []
         for group, box in zip(self._groups, self._boxes, strict=True):
             inside, top = group[0], complex((box.low.real + box.high.real) / 2, box.low.imag)
-            for node in sorted({*self.board.successors[inside], *self.board.predecessors[inside]} - {inside}):
+            for node in sorted({*self.numbered.successors[inside], *self.numbered.predecessors[inside]} - {inside}):
                 start = self._rim(places[node], top)
                 ways = bool(reach[node] >> inside & 1), bool(reach[inside] >> node & 1)
                 links.append(Link(node, None, Curve(start, (start + top) / 2, top), *ways))
@@ -138,14 +138,14 @@ class Drawing:
         pairs = sorted(
             (
                 (x, v)
-                for x, nodes in enumerate(self.board.successors)
+                for x, nodes in enumerate(self.numbered.successors)
                 for v in nodes
                 if (x < v or not reach[v] >> x & 1) and x not in boxed and v not in boxed
             ),
             key=lambda pair: abs(self._scaled(places[pair[0]] - places[pair[1]])),
         )
-        kept = pairs[: max(_MOST_EDGES, 2 * self.board.size)]
-        if len(pairs) > 2.5 * (self.board.size - len(boxed)):  # a dense graph: edges along a line of nodes can go
+        kept = pairs[: max(_MOST_EDGES, 2 * self.numbered.size)]
+        if len(pairs) > 2.5 * (self.numbered.size - len(boxed)):  # a dense graph: edges along a line of nodes can go
             clear = [pair for pair in kept if not self._hits(places[pair[0]], places[pair[1]], 0, 0.1)]
             kept = clear if len(kept) - len(clear) > _MOST_CURVES else kept
         for x, v in kept:

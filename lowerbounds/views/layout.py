@@ -12,7 +12,7 @@ import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
-from lowerbounds.game.board import Board
+from lowerbounds.game.numbered import NumberedInstance
 
 type Points = NDArray[np.float64]
 type Layout = Sequence[tuple[float, float]]
@@ -31,20 +31,20 @@ class Arrangement(NamedTuple):
     """Blocks of nodes with the same neighbours, to be drawn in one box that takes their edges."""
 
 
-def arrange(board: Board, layout: Layout | None) -> Arrangement:
+def arrange(numbered: NumberedInstance, layout: Layout | None) -> Arrangement:
     graph: nx.Graph[int] = nx.Graph()
-    graph.add_nodes_from(range(board.size))
-    graph.add_edges_from((x, v) for x, nodes in enumerate(board.successors) for v in nodes if v != x)
+    graph.add_nodes_from(range(numbered.size))
+    graph.add_edges_from((x, v) for x, nodes in enumerate(numbered.successors) for v in nodes if v != x)
     parts = [sorted(nodes) for nodes in nx.connected_components(graph)]
-    if layout is not None and len(set(layout)) == len(layout) == board.size and np.all(np.abs(layout) < 1e9):
+    if layout is not None and len(set(layout)) == len(layout) == numbered.size and np.all(np.abs(layout) < 1e9):
         places = _spaced(np.array(layout, dtype=float))
         if np.ptp(places[:, 0]) <= _WIDE:
             return Arrangement(places, [])
     else:
-        places = np.zeros((board.size, 2))
+        places = np.zeros((numbered.size, 2))
         for nodes in parts:
             places[nodes] = _from_graph(graph, nodes)
-    groups = [group for nodes in parts for group in _fold(board, places, nodes)]
+    groups = [group for nodes in parts for group in _fold(numbered, places, nodes)]
     corners = packed_in_rows([np.ptp(places[nodes], axis=0) + np.array([1.5, 1.2]) for nodes in parts], 8, _ASPECT)
     for nodes, corner in zip(parts, corners, strict=True):
         places[nodes] += corner - places[nodes].min(axis=0)
@@ -148,14 +148,14 @@ def _snapped(places: Points) -> Points:
     return places
 
 
-def _fold(board: Board, places: Points, nodes: list[int]) -> list[list[int]]:
+def _fold(numbered: NumberedInstance, places: Points, nodes: list[int]) -> list[list[int]]:
     """Stack a long bottom row in blocks of nodes with the same neighbours, and narrow the rows above to match."""
     bottom = places[nodes, 1].max()
     row = sorted((node for node in nodes if places[node, 1] == bottom), key=lambda node: places[node, 0])
     above = [node for node in nodes if places[node, 1] != bottom]
 
     def neighbours(node: int) -> tuple[set[int], set[int]]:
-        return set(board.successors[node]) - {node}, set(board.predecessors[node]) - {node}
+        return set(numbered.successors[node]) - {node}, set(numbered.predecessors[node]) - {node}
 
     blocks = [list(block) for _, block in groupby(row, neighbours)] if len(row) > _WIDE and above else []
     if not blocks or min(map(len, blocks)) < 3:

@@ -14,7 +14,7 @@ from lowerbounds.views.rounds import rounds_table
 from lowerbounds.views.scenes import scenes_of
 from lowerbounds.views.svg import svg
 from lowerbounds.views.text import counted, wrapped
-from lowerbounds.views.text_board import described, hypothesis_list
+from lowerbounds.views.text_instance import described, hypothesis_list
 from lowerbounds.views.viewer import SCRIPTS, viewer
 
 _ORDER = "The adversary looks at the learner's classifier, and plays the first case that applies."

@@ -48,8 +48,8 @@ def happened(scene: Scene, instance: Instance, agents: Agents, target: int) -> s
     """`target` holds the target's positive nodes, and the scene's agent must be known."""
     names, (node, label, agent, _) = instance.names, scene.step
     assert agent is not None
-    copy, local = divmod(agent, instance.board.size)
-    reach = instance.board.reach[local] << copy * instance.board.size
+    copy, local = divmod(agent, instance.numbered.size)
+    reach = instance.numbered.reach[local] << copy * instance.numbered.size
     if reach == 1 << agent:
         why = "having nowhere to go"
     elif agents.random:
@@ -64,9 +64,9 @@ def happened(scene: Scene, instance: Instance, agents: Agents, target: int) -> s
 
 
 def learnt(scene: Scene, instance: Instance) -> str:
-    where = f" in copy {scene.step.node // instance.board.size + 1}" * (instance.copies > 1)
-    dropped = abridged([instance.board.hypothesis_names[number] for number in members(scene.dropped)], 4)
-    left = f"{scene.alive.bit_count():,} of {len(instance.board.hypotheses):,} left{where}"
+    where = f" in copy {scene.step.node // instance.numbered.size + 1}" * (instance.copies > 1)
+    dropped = abridged([instance.numbered.hypothesis_names[number] for number in members(scene.dropped)], 4)
+    left = f"{scene.alive.bit_count():,} of {len(instance.numbered.hypotheses):,} left{where}"
     return f"This rules out {dropped or 'nothing'}: {left}."
 
 
@@ -105,8 +105,8 @@ def challenge(opponent: str, guarantee: float | None, rounds: int | None) -> str
 
 def target_nodes(instance: Instance, target: Sequence[str]) -> int:
     """The positive nodes of a target that is given by its name in each copy."""
-    board = instance.board
-    return instance.joined(board.hypotheses[board.hypothesis_numbers[name]] for name in target)
+    numbered = instance.numbered
+    return instance.joined(numbered.hypotheses[numbered.hypothesis_numbers[name]] for name in target)
 
 
 def target_line(instance: Instance, target: Sequence[str]) -> str:

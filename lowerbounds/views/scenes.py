@@ -54,14 +54,14 @@ class Spectator:
 
     def watch(self, classifier: int, step: Step) -> Scene:
         referee, weights = self.referee, self.weights
-        instance, board = referee.instance, referee.instance.board
-        copy = step.node // board.size
-        first, before, options = copy * board.size, referee.alive[copy], 0
+        instance, numbered = referee.instance, referee.instance.numbered
+        copy = step.node // numbered.size
+        first, before, options = copy * numbered.size, referee.alive[copy], 0
         if step.agent is not None:
             options = referee.memory[copy].destinations(step.agent - first, instance.part(classifier, copy)) << first
         referee.play(classifier, Step(step.node, step.label))
         alive = referee.alive[copy]
-        suspects = [first + x for x in referee.rounds[-1].agents if board.fitting([x], step.label) & alive]
+        suspects = [first + x for x in referee.rounds[-1].agents if numbered.fitting([x], step.label) & alive]
         if weights is not None:
             self.weights = self._discount * weights + flags(classifier, len(weights))
         number = len(referee.rounds)

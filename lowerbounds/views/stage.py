@@ -60,15 +60,15 @@ def cards(agents: Agents, who: str, extra: str = "") -> str:
 
 
 def constants(drawing: Drawing, agents: Agents, told: Annotations) -> dict[str, Any]:
-    board = drawing.board
-    listed = sum(nodes.bit_count() for nodes in board.hypotheses) <= _MOST_NUMBERS
+    numbered = drawing.numbered
+    listed = sum(nodes.bit_count() for nodes in numbered.hypotheses) <= _MOST_NUMBERS
     return {
-        "size": board.size,
+        "size": numbered.size,
         "emphasis": drawing.emphasis,
         "weighted": agents.weighs_past,
-        "hypotheses": list(map(printable, board.hypothesis_names)),
-        "positives": list(map(members, board.hypotheses)) if listed else None,
-        "neighbours": board.successors if sum(map(len, board.successors)) <= _MOST_NUMBERS else None,
+        "hypotheses": list(map(printable, numbered.hypothesis_names)),
+        "positives": list(map(members, numbered.hypotheses)) if listed else None,
+        "neighbours": numbered.successors if sum(map(len, numbered.successors)) <= _MOST_NUMBERS else None,
         "bounds": [words for words, _ in narration.bounds(told)],
     }
 
@@ -96,8 +96,8 @@ def frame(drawing: Drawing, scene: Scene, agents: Agents, told: Annotations, tar
 def _options(drawing: Drawing, scene: Scene, agent: int, agents: Agents) -> list[tuple[str, str, float, str]]:
     """The agent's heaviest neighbours: name, weight, share of the greatest weight, and a remark."""
     assert scene.weights is not None
-    local = agent % drawing.board.size
-    nodes = np.array(drawing.board.successors[local]) + agent - local
+    local = agent % drawing.numbered.size
+    nodes = np.array(drawing.numbered.successors[local]) + agent - local
     weights = scene.weights[nodes]
     order = np.lexsort((-weights, nodes != scene.step.node))[:_OPTIONS]
     rows = []

@@ -89,7 +89,7 @@ def star(drawing: Drawing, place: complex = 0) -> str:
 def _node(drawing: Drawing, node: int, scene: Scene | None, target: int) -> str:
     positive = scene is not None and scene.classifier >> node & 1
     fill, ink = (BLUE, "#fff") if positive else ("#fff", INK)
-    radii, label = drawing.radii, escaped(drawing.labels[node % drawing.board.size])
+    radii, label = drawing.radii, escaped(drawing.labels[node % drawing.numbered.size])
     text = f'<text y="5" fill="{ink}">{label}</text>'
     if scene is not None and scene.weights is not None:
         weight = f'<text y="13" font-size="11" fill="{ink}">{weight_text(scene.weights[node])}</text>'

@@ -71,11 +71,11 @@ def viewer(trace: Trace, target: Sequence[str], title: str) -> str:
         frames = [stage.frame(drawing, scene, trace.agents, annotations, positives) for scene in batch]
         chunks.append([_packed(json.dumps(frames).encode()), _packed(_cells(batch, len(instance.names)))])
         errors += [scene.mistake for scene in batch]
-        ruled_out += stage.ruled_out(batch, instance.board.size)
+        ruled_out += stage.ruled_out(batch, instance.numbered.size)
     data: dict[str, Any] = stage.constants(drawing, trace.agents, annotations)
     data |= {"rounds": len(errors), "span": span, "chunks": chunks, "ruledOut": ruled_out, "loop": trace.loop}
     data |= {"errors": "".join("01"[error] for error in errors)}
-    data |= {"target": [instance.board.hypothesis_numbers[name] for name in target]}
+    data |= {"target": [instance.numbered.hypothesis_numbers[name] for name in target]}
     data |= {"opening": printable(narration.target_line(instance, target))}
     facts = [f"{trace.agents} agents", f"{counted(sum(errors), 'mistake')} in {counted(len(errors), 'round')}"]
     return (

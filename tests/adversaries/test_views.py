@@ -35,7 +35,7 @@ def random_game(seed, agents):
 def pinned_to(referee, classifier):
     """A symbolic view whose facts allow this one state only."""
     instance, agents, alive = referee.instance, referee.agents, referee.alive[0]
-    hypotheses = len(instance.board.hypotheses)
+    hypotheses = len(instance.numbered.hypotheses)
     path = Path(Queries(agents, hypotheses, Budget()), [], [])
     path.facts += [f"(= n {alive.bit_count()})", f"(= t {len(referee.rounds) + 1})"]
     path.facts += [f"(= a{each} {str(bool(alive >> each & 1)).lower()})" for each in range(hypotheses)]
@@ -65,7 +65,7 @@ def test_both_views_answer_alike(member, agents):
         drawn = {
             "node": random.choice(instance.nodes),
             "agent": random.choice(instance.nodes),
-            "hypothesis": random.choice(instance.board.hypothesis_names),
+            "hypothesis": random.choice(instance.numbered.hypothesis_names),
             "group": [node for node in instance.nodes if random.random() < 0.6],
             "others": [node for node in instance.nodes if random.random() < 0.4],
         }

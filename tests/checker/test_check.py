@@ -158,9 +158,11 @@ def test_unknown_from_z3_is_no_answer(monkeypatch):
 
 
 def test_a_fault_in_the_rules_stops_the_report(monkeypatch):
-    from lowerbounds.game.memory import Memory
+    from lowerbounds.game.agents.revealed_std import _StaysUnlessAccepted
 
-    monkeypatch.setattr(Memory, "destinations", lambda self, agent, classifier: self.board.reach[agent])
+    monkeypatch.setattr(
+        _StaysUnlessAccepted, "destinations", lambda self, agent, classifier: self.numbered.reach[agent]
+    )
     with pytest.raises(Undecided, match="checker rejected"):
         verify("conservative", "star:k=3")
 

@@ -179,10 +179,10 @@ def test_bad_instances(graph, hypotheses, message):
 @pytest.mark.parametrize("gamma", ["51/100", "2/3", "9/10", "999/1000", GOLDEN, 1 - Fraction(1, 10**20)])
 def test_estimates_rank_the_nodes_as_exact_weights_do(gamma):
     """Just around 0.618..., γ + γ² is 1 to forty digits, which floats cannot tell from a tie."""
-    agents, board = Agents("weighted", gamma=gamma), Instance(nx.empty_graph(7), [[]]).board
+    agents, numbered = Agents("weighted", gamma=gamma), Instance(nx.empty_graph(7), [[]]).numbered
     for seed in range(6):
         random, classifier = Random(seed), 0
-        estimates, weights = agents.memory_for_long_games(board), dict.fromkeys(range(7), 0)
+        estimates, weights = agents.memory_for_long_games(numbered), dict.fromkeys(range(7), 0)
         for _ in range(150):
             classifier = classifier if random.random() < seed / 6 else random.getrandbits(7)
             estimates = estimates.after(classifier)
@@ -194,5 +194,5 @@ def test_estimates_rank_the_nodes_as_exact_weights_do(gamma):
 @pytest.mark.parametrize("nudge", [-1, 1])
 def test_a_near_tie_is_decided_exactly(nudge):
     agents = Agents("weighted", gamma=GOLDEN + Fraction(nudge, 10**30))
-    estimates = agents.memory_for_long_games(Instance(nx.empty_graph(2), [[]]).board).after(1).after(1).after(2)
+    estimates = agents.memory_for_long_games(Instance(nx.empty_graph(2), [[]]).numbered).after(1).after(1).after(2)
     assert list(estimates.ranking(0)) == [1, 2][::nudge]

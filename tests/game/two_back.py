@@ -5,8 +5,8 @@ from lowerbounds.game.memory import Memory
 
 
 class LastTwo(Memory):
-    def __init__(self, board, older, newer):
-        super().__init__(board)
+    def __init__(self, numbered, older, newer):
+        super().__init__(numbered)
         self.older, self.newer = older, newer
 
     @property
@@ -14,15 +14,15 @@ class LastTwo(Memory):
         return self.older, self.newer
 
     def after(self, classifier):
-        return LastTwo(self.board, self.newer, classifier)
+        return LastTwo(self.numbered, self.newer, classifier)
 
     def ranking(self, classifier):
-        return self.older, self.board.all_nodes ^ self.older
+        return self.older, self.numbered.all_nodes ^ self.older
 
 
 class TwoBack(Agents):
     model = "two-back"
     meaning = "move to any neighbour that maximises the classifier of two rounds ago"
 
-    def blank_memory(self, board):
-        return LastTwo(board, 0, 0)
+    def blank_memory(self, numbered):
+        return LastTwo(numbered, 0, 0)

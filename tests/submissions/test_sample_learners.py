@@ -4,7 +4,6 @@ A language model wrote those in sample_learners/ from the description of the gam
 """
 
 import runpy
-import sys
 from pathlib import Path
 
 import networkx as nx
@@ -27,7 +26,7 @@ OPEN = {
     "perturbed_leader_experiment": "it draws in every round",
     "union_coroutine": "its state is in a running generator",
     "version_space_functional": "it reads its whole history",
-    **({"one_at_a_time_iterator": "Python hides the state of a cycle"} if sys.version_info >= (3, 14) else {}),
+    "one_at_a_time_iterator": "Python hides the state of a cycle",
 }
 """Those on which the search does not close, with the reason."""
 

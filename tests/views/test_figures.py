@@ -66,8 +66,8 @@ def test_nodes_lie_apart_and_every_edge_is_accounted_for(name):
             )
             ends = [n for n, p in enumerate(places) if low.real < p.real < high.real and low.imag < p.imag < high.imag]
         drawn |= {(source, end) for end in ends if forward} | {(end, source) for end in ends if backward}
-    size = instance.board.size
-    edges = {(x, v) for x, nodes in enumerate(instance.board.successors) for v in nodes if v != x}
+    size = instance.numbered.size
+    edges = {(x, v) for x, nodes in enumerate(instance.numbered.successors) for v in nodes if v != x}
     edges = {(x + first, v + first) for x, v in edges for first in range(0, len(places), size)}
     assert drawn <= edges
     assert len({frozenset(edge) for edge in edges - drawn}) == drawing.left_out * instance.copies

@@ -18,7 +18,7 @@ from lowerbounds.bandits.equilibrium import double_oracle
 from lowerbounds.bandits.exact import QUICK_STEPS, BestReply
 from lowerbounds.bandits.game import BanditGame
 from lowerbounds.bandits.pacing import FEWEST_RUNS, Pace, paced
-from lowerbounds.bandits.replies import MEASURING, Searcher
+from lowerbounds.bandits.replies import MEASURING, ReplySearch
 from lowerbounds.bandits.simulation import (
     ArmStrategy,
     Profile,
@@ -106,7 +106,7 @@ def attack(
 
     wanted = min(runs, max(FEWEST_RUNS, runs * _FEW_ARMS // game.instance.arms))
     few, measuring = Pace(wanted, 0) if timeout is None else paced(game, wanted, budget.left / 4)
-    searcher = Searcher(game, seed, budget.part(sparing=min(measuring, budget.left / 2)))
+    searcher = ReplySearch(game, seed, budget.part(sparing=min(measuring, budget.left / 2)))
     replies = searcher.best_replies(honest)
     stopped = searcher.stopped
     gains, regrets = _effects(game, honest, replies, few, (seed, MEASURING, 1))
@@ -157,7 +157,7 @@ def attack(
 
 
 def _equilibrium(
-    searcher: Searcher, replies: Sequence[ArmStrategy], tolerance: float, *, unlimited: bool
+    searcher: ReplySearch, replies: Sequence[ArmStrategy], tolerance: float, *, unlimited: bool
 ) -> tuple[Profile, Sequence[ArmStrategy], str | None, bool]:
     """A profile, the replies to it, the limit that the search met, and whether those replies were searched in full.
 

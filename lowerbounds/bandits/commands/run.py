@@ -14,7 +14,7 @@ from lowerbounds.bandits.commands.result import BanditResult
 from lowerbounds.bandits.commands.setting import ARMS, GAME, ROUNDS, RUNS, save_plot, set_up_game
 from lowerbounds.bandits.equilibrium import adaptation
 from lowerbounds.bandits.instances import Linear
-from lowerbounds.bandits.replies import MEASURING, Searcher
+from lowerbounds.bandits.replies import MEASURING, ReplySearch
 from lowerbounds.bandits.simulation import (
     check_repeatable,
     honesty,
@@ -91,7 +91,7 @@ def run(
     if whole(epochs, "epochs", 0):
         if not isinstance(game.instance, Linear) or profile != honesty(game) or epochs > _MOST_EPOCHS:
             raise InputError(f"epochs, at most {_MOST_EPOCHS:,}, needs θ to be unknown and the arms to start honest.")
-        searcher = Searcher(game, seed, Budget(math.inf))
+        searcher = ReplySearch(game, seed, Budget(math.inf))
         *_, profile = profile, *islice(adaptation(game, game.instance, searcher, _PROBE_RUNS), epochs)
     witness = BanditWitness(measure(game, profile, runs, (seed, MEASURING, 0)), "regret", limit, RISK)
     save_plot(plot, name, game, profile, runs, seed)

@@ -103,7 +103,7 @@ def observation_c_1(grid: Grid) -> Finding:
     ]
     proofs = [prove("mean-based", agents=agents, rounds=rounds) for rounds in grid.horizons for agents in models]
     instance = construction("mean-based").instance
-    counts = models[-1].blank_memory(instance.board).after(1 << instance.numbers["R"])
+    counts = models[-1].blank_memory(instance.numbered).after(1 << instance.numbers["R"])
     second_best = min(chance for _, chance in models[-1].chances(counts, instance.numbers["B"], Fraction(1)))
     at_100 = "; ".join(f"{p.value or 0:.2f} against {p.count:.2f} for {p.agents}" for p in proofs if p.rounds == 100)
     return Finding(

@@ -58,20 +58,20 @@ class Hunt:
 
     def run(self, budget: Budget, instances: float) -> SmallInstance | None:
         """An instance on which the claim fails, shrunk for as long as the budget lasts; None if none was found."""
-        for sketch in self._candidates():
+        for small in self._candidates():
             if self.coverage.tried >= instances or budget.spent():
                 break
-            if self._violates(sketch, self.coverage, budget):
-                return self._shrunk(sketch, budget)
+            if self._violates(small, self.coverage, budget):
+                return self._shrunk(small, budget)
         return None
 
-    def _shrunk(self, sketch: SmallInstance, budget: Budget) -> SmallInstance:
+    def _shrunk(self, small: SmallInstance, budget: Budget) -> SmallInstance:
         def violates(each: SmallInstance) -> bool:
             return budget.left > 0 and self._violates(each, Coverage(), budget)
 
-        while less := next(filter(violates, smaller(sketch)), None):
-            sketch = less
-        return sketch
+        while less := next(filter(violates, smaller(small)), None):
+            small = less
+        return small
 
     def _candidates(self) -> Iterator[SmallInstance]:
         for size in range(1, min(TINY, self._most_nodes) + 1):
@@ -81,18 +81,18 @@ class Hunt:
         while self._most_nodes > TINY:
             random = self._random
             if self._promising and random.random() < 0.6:
-                sketch = random.choice(self._promising)[2]
+                small = random.choice(self._promising)[2]
                 for _ in range(random.randint(1, 3)):
-                    sketch = mutated(random, sketch, self._most_nodes)
+                    small = mutated(random, small, self._most_nodes)
             else:
-                sketch = random_small_instance(random, random.randint(TINY + 1, self._most_nodes))
-            if sketch not in seen and sketch.size > TINY:
-                seen.add(sketch)
-                yield sketch
+                small = random_small_instance(random, random.randint(TINY + 1, self._most_nodes))
+            if small not in seen and small.size > TINY:
+                seen.add(small)
+                yield small
 
-    def _violates(self, sketch: SmallInstance, coverage: Coverage, budget: Budget) -> bool:
+    def _violates(self, small: SmallInstance, coverage: Coverage, budget: Budget) -> bool:
         try:
-            question = self._ask(sketch)
+            question = self._ask(small)
             assert question.claim is not None
             each = budget.at_most(math.inf, _STATES_EACH)
             with each.shared(), LearnerHandle(self._learner, question.rules) as handle:
@@ -104,13 +104,13 @@ class Hunt:
             coverage.unsettled += 1
             return False
         except SubmissionError as error:
-            data = data_of(sketch.instance())
+            data = data_of(small.instance())
             error.args = (f"{error} This was on the nodes {data.nodes}, edges {data.edges}, class {data.hypotheses}.",)
             raise
         coverage.settled += passed is False
         coverage.unsettled += passed is None
-        coverage.largest = max(coverage.largest, sketch.size)
+        coverage.largest = max(coverage.largest, small.size)
         closeness = float((mistakes + 1) / (question.claim.value + 1)) if not passed else 0.0
         keep = heapq.heappush if len(self._promising) < _PROMISING else heapq.heappushpop
-        keep(self._promising, (closeness, coverage.tried, sketch))
+        keep(self._promising, (closeness, coverage.tried, small))
         return bool(passed)

@@ -50,10 +50,10 @@ def every_small_instance(size: int) -> Iterator[SmallInstance]:
         for edge_count in range(total):
             for edges in combinations(pairs, edge_count):
                 for hypotheses in combinations(labellings, total - edge_count):
-                    sketch = SmallInstance(size, frozenset(edges), frozenset(hypotheses))
-                    if sketch not in seen:
-                        seen.update(map(sketch.relabelled, orders))
-                        yield sketch
+                    small = SmallInstance(size, frozenset(edges), frozenset(hypotheses))
+                    if small not in seen:
+                        seen.update(map(small.relabelled, orders))
+                        yield small
 
 
 def random_small_instance(random: Random, size: int) -> SmallInstance:
@@ -68,9 +68,9 @@ def random_small_instance(random: Random, size: int) -> SmallInstance:
     return SmallInstance(size, frozenset(edges), frozenset(hypotheses))
 
 
-def mutated(random: Random, sketch: SmallInstance, most_nodes: int) -> SmallInstance:
+def mutated(random: Random, small: SmallInstance, most_nodes: int) -> SmallInstance:
     """One small change: an edge, a label or a hypothesis, or a twin of a node."""
-    size, edges, hypotheses = sketch
+    size, edges, hypotheses = small
     node, other = random.randrange(size), random.randrange(size)
     hypothesis = random.choice(sorted(hypotheses))
     match random.randrange(5):
@@ -87,11 +87,11 @@ def mutated(random: Random, sketch: SmallInstance, most_nodes: int) -> SmallInst
     return SmallInstance(size, edges, hypotheses | {hypothesis ^ 1 << node})
 
 
-def smaller(sketch: SmallInstance) -> Iterator[SmallInstance]:
+def smaller(small: SmallInstance) -> Iterator[SmallInstance]:
     """The instance less one node, hypothesis, edge or positive label."""
-    size, edges, hypotheses = sketch
+    size, edges, hypotheses = small
     for node in range(size if size > 1 else 0):
-        yield sketch.relabelled({old: old - (old > node) for old in range(size) if old != node})
+        yield small.relabelled({old: old - (old > node) for old in range(size) if old != node})
     for each in sorted(hypotheses) if len(hypotheses) > 1 else ():
         yield SmallInstance(size, edges, hypotheses - {each})
     for edge in sorted(edges):

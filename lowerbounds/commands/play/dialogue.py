@@ -12,7 +12,7 @@ from lowerbounds.core.errors import InputError, unknown
 from lowerbounds.game.instance import Instance
 from lowerbounds.views import narration
 from lowerbounds.views.text import counted, wrapped
-from lowerbounds.views.text_board import described, sketch
+from lowerbounds.views.text_instance import described, sketch
 
 HELP = """Type the nodes to label positive, such as `{first}`, and press Enter.
   (empty line)   the last classifier again

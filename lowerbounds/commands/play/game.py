@@ -129,7 +129,7 @@ class Game:
 
     def cautious(self) -> int:
         """The nodes that some hypothesis labels positive, of those that fit what the learner has seen."""
-        return self.instance.joined(self.instance.board.union(alive) for alive in self.spectator.referee.alive)
+        return self.instance.joined(self.instance.numbered.union(alive) for alive in self.spectator.referee.alive)
 
     @exclusive()
     def hint(self) -> Hint:

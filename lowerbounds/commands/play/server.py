@@ -84,7 +84,7 @@ class GameServer(ThreadingHTTPServer):
 
     def _state(self) -> dict[str, Any]:
         game, weights = self.game, self.game.spectator.weights
-        question, size = game.question, game.instance.board.size
+        question, size = game.question, game.instance.numbered.size
         last = game.scenes[-1] if game.scenes else None
         state: dict[str, Any] = {
             "rounds": len(game.scenes),
@@ -102,7 +102,7 @@ class GameServer(ThreadingHTTPServer):
             agents = abridged([each.agent for each in result.trace.rounds], 12)
             message = narration.target_line(game.instance, result.target)
             state["message"] = printable(f"{message} The true agents were {agents}." if agents else message)
-            state["target"] = [game.instance.board.hypothesis_numbers[name] for name in result.target]
+            state["target"] = [game.instance.numbered.hypothesis_numbers[name] for name in result.target]
             starred = members(narration.target_nodes(game.instance, result.target))
             state["stars"] = "".join(star(self._drawing, self._drawing.place(node)) for node in starred)
         elif last is None:

@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 
 from lowerbounds.core.errors import InputError, unknown
 from lowerbounds.core.numbers import Number
-from lowerbounds.game.board import Board
 from lowerbounds.game.memory import Memory
+from lowerbounds.game.numbered import NumberedInstance
 
 MODELS: dict[str, type[Agents]] = {}
 """Every subclass of `Agents` that names a `model`."""
@@ -69,13 +69,13 @@ class Agents:
         """The model's parameters, checked, with defaults in place of None."""
         return given
 
-    def blank_memory(self, board: Board) -> Memory:
+    def blank_memory(self, numbered: NumberedInstance) -> Memory:
         """What the agents of one copy remember before the first round. The memory decides where they may go."""
         raise NotImplementedError
 
-    def memory_for_long_games(self, board: Board) -> Memory:
+    def memory_for_long_games(self, numbered: NumberedInstance) -> Memory:
         """A blank memory that allows the same moves, for a game whose memories are never compared."""
-        return self.blank_memory(board)
+        return self.blank_memory(numbered)
 
     def later_passes(self, memory: Memory, cycle: Sequence[int]) -> Iterable[tuple[int, Memory]] | None:
         """For a cycle of classifiers that has just left this memory, and now repeats for ever: what keeps it legal.

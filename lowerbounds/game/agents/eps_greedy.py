@@ -17,7 +17,7 @@ class EpsGreedy(MeanBased):
         return self.rate != 0
 
     def chances(self, memory: Weights, agent: int, rate: Fraction | float) -> list[tuple[int, Fraction | float]]:
-        nodes, best = memory.board.successors[agent], best_of(memory.levels, memory.board.reach[agent])
+        nodes, best = memory.numbered.successors[agent], best_of(memory.levels, memory.numbered.reach[agent])
         explore, exploit = rate / len(nodes), (1 - rate) / best.bit_count()
         return [(v, explore + exploit if best >> v & 1 else explore) for v in nodes if rate or best >> v & 1]
 

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.numbers import exact
 from lowerbounds.game.agents.base import Agents
-from lowerbounds.game.board import Board
+from lowerbounds.game.numbered import NumberedInstance
 from lowerbounds.game.weights import Weights
 
 _SCHEDULES = ("1/sqrt(T)", "1/sqrt(t)")
@@ -13,7 +13,7 @@ _SCHEDULES = ("1/sqrt(T)", "1/sqrt(t)")
 
 class _CountsOfExplorers(Weights):
     def destinations(self, agent: int, classifier: int) -> int:
-        return self.board.reach[agent]
+        return self.numbered.reach[agent]
 
 
 class MeanBased(Agents):
@@ -36,8 +36,8 @@ class MeanBased(Agents):
             )
         return {"rate": rate}
 
-    def blank_memory(self, board: Board) -> Weights:
-        return (_CountsOfExplorers if self.may_go_anywhere else Weights)(board, (1, 1))
+    def blank_memory(self, numbered: NumberedInstance) -> Weights:
+        return (_CountsOfExplorers if self.may_go_anywhere else Weights)(numbered, (1, 1))
 
     def later_passes(self, memory: object, cycle: object) -> None:
         """Nobody can make chance repeat itself."""

@@ -15,7 +15,7 @@ class MultWeights(MeanBased):
     may_go_anywhere = True
 
     def chances(self, memory: Weights, agent: int, rate: Fraction | float) -> list[tuple[int, Fraction | float]]:
-        nodes, reach = memory.board.successors[agent], memory.board.reach[agent]
+        nodes, reach = memory.numbered.successors[agent], memory.numbered.reach[agent]
         if best_of(memory.levels, reach) == reach or not rate:
             return [(v, Fraction(1, len(nodes))) for v in nodes]
         sums = [memory.numerator(v) for v in nodes]

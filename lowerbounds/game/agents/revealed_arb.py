@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from lowerbounds.game.agents.base import Agents
-from lowerbounds.game.board import Board
 from lowerbounds.game.memory import Memory, NoMemory
+from lowerbounds.game.numbered import NumberedInstance
 
 
 class RevealedArb(Agents):
@@ -12,8 +12,8 @@ class RevealedArb(Agents):
     meaning = "move to any neighbour that maximises the current classifier"
     sees_classifier = finite_state = takes_any_best_response = True
 
-    def blank_memory(self, board: Board) -> Memory:
-        return NoMemory(board)
+    def blank_memory(self, numbered: NumberedInstance) -> Memory:
+        return NoMemory(numbered)
 
     def later_passes(self, memory: Memory, cycle: Sequence[int]) -> tuple[()]:
         """With nothing remembered, every pass is like the first."""

@@ -1,13 +1,13 @@
 """Agents that see the classifier, and stay at home if no neighbour is labelled positive."""
 
 from lowerbounds.game.agents.revealed_arb import RevealedArb
-from lowerbounds.game.board import Board
 from lowerbounds.game.memory import Memory, NoMemory
+from lowerbounds.game.numbered import NumberedInstance
 
 
 class _StaysUnlessAccepted(NoMemory):
     def destinations(self, agent: int, classifier: int) -> int:
-        return self.board.reach[agent] & classifier or 1 << agent
+        return self.numbered.reach[agent] & classifier or 1 << agent
 
 
 class RevealedStd(RevealedArb):
@@ -15,5 +15,5 @@ class RevealedStd(RevealedArb):
     meaning = "move to a neighbour that the current classifier labels positive, else stay"
     takes_any_best_response = False
 
-    def blank_memory(self, board: Board) -> Memory:
-        return _StaysUnlessAccepted(board)
+    def blank_memory(self, numbered: NumberedInstance) -> Memory:
+        return _StaysUnlessAccepted(numbered)

@@ -7,9 +7,9 @@ from typing import Any
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.numbers import exact
 from lowerbounds.game.agents.base import Agents
-from lowerbounds.game.board import Board
 from lowerbounds.game.estimates import Estimates
 from lowerbounds.game.memory import Memory
+from lowerbounds.game.numbered import NumberedInstance
 from lowerbounds.game.weights import Order, Weights
 
 
@@ -41,14 +41,14 @@ class Weighted(Agents):
     def takes_any_best_response(self) -> bool:
         return self.ties == "arbitrary"
 
-    def blank_memory(self, board: Board) -> Memory:
+    def blank_memory(self, numbered: NumberedInstance) -> Memory:
         stays = self.ties == "stay"
         if self.finite_state:
-            return Order(board, [board.all_nodes], forgets=not self.gamma, stays=stays)
-        return Weights(board, self.gamma.as_integer_ratio(), stays=stays)
+            return Order(numbered, [numbered.all_nodes], forgets=not self.gamma, stays=stays)
+        return Weights(numbered, self.gamma.as_integer_ratio(), stays=stays)
 
-    def memory_for_long_games(self, board: Board) -> Memory:
-        blank = self.blank_memory(board)
+    def memory_for_long_games(self, numbered: NumberedInstance) -> Memory:
+        blank = self.blank_memory(numbered)
         return Estimates.of(blank) if isinstance(blank, Weights) and self.gamma < 1 else blank
 
     def later_passes(self, memory: Memory, cycle: Sequence[int]) -> Iterable[tuple[int, Memory]]:
@@ -57,5 +57,5 @@ class Weighted(Agents):
         So a move that was legal on the first pass stays legal exactly when it is a best response in the limit. Only
         at γ = 0 is the limit reached, so that a tie there keeps an agent at home.
         """
-        blank = Weights(memory.board, self.gamma.as_integer_ratio(), stays=self.ties == "stay" and not self.gamma)
+        blank = Weights(memory.numbered, self.gamma.as_integer_ratio(), stays=self.ties == "stay" and not self.gamma)
         return enumerate(blank.periodic(cycle))

@@ -316,8 +316,6 @@ def accessors(kind: type) -> dict[Accessor, str | None] | None:
     """The accessors that cover such an object, each with its name if it is a slot's. None if a part is unreadable."""
     native = native_base(kind)
     own = _NATIVE.get(full_name(native))
-    if own is None and native.__module__ == "itertools" and "__reduce__" in vars(native):  # up to Python 3.13
-        own = [Accessor(_read_cycle if native.__name__ == "cycle" else _read_iterator)]
     if own is None:
         return None
     found: dict[Accessor, str | None] = dict.fromkeys(own)

@@ -18,8 +18,8 @@ from lowerbounds.submissions.state.contents import attributes, is_value, slots_o
 from lowerbounds.submissions.state.influence import Influence
 from lowerbounds.submissions.state.memos import Memos
 from lowerbounds.submissions.state.obstacles import Obstacle, SourceLine, off_the_list
-from lowerbounds.submissions.state.outside import Outside
 from lowerbounds.submissions.state.reachable_code import ReachableCode
+from lowerbounds.submissions.state.shared_state import SharedState
 from lowerbounds.submissions.state.snapshots import (
     Fingerprint,
     Fingerprinter,
@@ -49,7 +49,9 @@ class StateModel:
         self._nodes = list(
             itertools.filterfalse(Fingerprinter(setup, None).is_immutable, itertools.filterfalse(is_value, nodes))
         )
-        self.reach = reachable = ReachableCode([learner], methods, self._nodes, setup.constants, setup.trusted, setup)
+        self.reachable = reachable = ReachableCode(
+            [learner], methods, self._nodes, setup.constants, setup.trusted, setup
+        )
         self._setup = setup
         self._influence = influence = Influence(reachable)
         while True:
@@ -76,7 +78,7 @@ class StateModel:
         """The attributes and globals that change, and are left out of fingerprints."""
         outputs = [
             name
-            for name, variables in self.reach.variables.items()
+            for name, variables in self.reachable.variables.items()
             if all(isinstance(each.value, logging.Logger | io.IOBase) for each in variables)
         ]
         return sorted(self._influence.written.difference(self._live, outputs))
@@ -84,7 +86,7 @@ class StateModel:
     def use_of(self, part: str) -> SourceLine | None:
         """A line at which this part of the state may influence a classifier."""
         name = part.rpartition(".")[2]
-        return self._influence.uses.get(name) or self.reach.names.get(name)
+        return self._influence.uses.get(name) or self.reachable.names.get(name)
 
     def fingerprint(self, learner: object) -> Fingerprint | None:
         if self.obstacle is None:
@@ -98,9 +100,9 @@ class StateModel:
         """For a learner that has a fingerprint. It also holds what is set aside, as the learner had it."""
         return Snapshot(self._walker.contents([learner, *self._all_roots]))
 
-    def start_of(self, learner: object, outside: Outside) -> dict[str, Fingerprint | None]:
+    def start_of(self, learner: object, shared_state: SharedState) -> dict[str, Fingerprint | None]:
         """The parts of a new learner, and the global generators that it may have drawn from."""
-        generators = {_GENERATOR: self._fingerprint(outside.unseeded)}
+        generators = {_GENERATOR: self._fingerprint(shared_state.unseeded)}
         return generators | dict(self.parts(learner))
 
     def require_same(self, first: dict[str, Any], second: dict[str, Any]) -> None:
@@ -125,8 +127,8 @@ class StateModel:
 
     def _named_parts(self, learner: object) -> Iterator[tuple[str, object]]:
         yield from self._attributes(learner, "", 2)
-        yield from self.reach.persistent_objects
-        yield from ((each.name, each.value) for each in self.reach.persistent_variables if each.name in self._live)
+        yield from self.reachable.persistent_objects
+        yield from ((each.name, each.value) for each in self.reachable.persistent_variables if each.name in self._live)
 
     def _attributes(self, owner: object, prefix: str, depth: int) -> Iterator[tuple[str, object]]:
         kind = type(owner)
@@ -134,7 +136,7 @@ class StateModel:
         named = attributes(owner) | {name: getattr(owner, name, None) for name in slots if name != "__dict__"}
         for name in self._fingerprint.followed(kind, named):
             inner = type(named[name])
-            if depth and (hasattr(inner, "classifier") or (inner is not object and self.reach.is_plain(inner))):
+            if depth and (hasattr(inner, "classifier") or (inner is not object and self.reachable.is_plain(inner))):
                 yield from self._attributes(named[name], f"{prefix}{name}.", depth - 1)
             else:
                 yield prefix + name, named[name]

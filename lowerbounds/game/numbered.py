@@ -7,7 +7,7 @@ from lowerbounds.core.bits import mask_of, members
 from lowerbounds.game.littlestone import Littlestone
 
 
-class Board:
+class NumberedInstance:
     """A graph with self-loops and a class of distinct hypotheses."""
 
     def __init__(

@@ -17,7 +17,7 @@ from lowerbounds.submissions.state.snapshots import Snapshot, VariableGroup, Wal
 _REFLECTION = {"globals", "vars", "eval", "exec", "__globals__"}
 
 
-class Outside:
+class SharedState:
     """The globals, class attributes, closures, default arguments and caches that exist before the first game."""
 
     def __init__(
@@ -28,7 +28,7 @@ class Outside:
         states: Mapping[str, bytes],
     ) -> None:
         parts = list(parts)
-        self.reach = reachable = ReachableCode((), ["classifier", "update"], parts, constants, trusted)
+        self.reachable = reachable = ReachableCode((), ["classifier", "update"], parts, constants, trusted)
         namespaces = list(
             {id(body.function.__globals__): body.function.__globals__ for body in reachable.bodies}.values()
         )
@@ -60,9 +60,9 @@ class Outside:
     def reset(self) -> None:
         for value, accessor, _ in self._snapshot.restore():
             if accessor.write is None:
-                held = [variable.name for variable in self.reach.persistent_variables if variable.value is value]
+                held = [variable.name for variable in self.reachable.persistent_variables if variable.value is value]
                 name = next(iter(held), None) or next(
-                    (n for n, each in self.reach.persistent_objects if each is value), "it"
+                    (n for n, each in self.reachable.persistent_objects if each is value), "it"
                 )
                 raise SubmissionError(
                     f"The learner changes `{name}`, a {type(value).__name__} object outside itself that cannot be "

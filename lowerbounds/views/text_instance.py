@@ -18,8 +18,8 @@ _MOST_LINES = 16
 def sketch(
     instance: Instance, layout: Layout | None, classifier: int = 0, weights: NDArray[np.float64] | None = None
 ) -> str:
-    """Positive nodes are in brackets, and weights are under the names. A large board is summed up in a line."""
-    board = instance.board
+    """Positive nodes are in brackets, and weights are under the names. A large graph is summed up in a line."""
+    numbered = instance.numbered
     if len(instance.names) > _MOST_NODES:
         positives = abridged(instance.named(classifier), 12) or "none"
         return printable(
@@ -29,14 +29,14 @@ def sketch(
     if weights is not None:
         cells = [[*cell, weight_text(weight)] for cell, weight in zip(cells, weights, strict=True)]
     width = max(5, *(len(printable(name)) + 3 for name in instance.names))
-    places = arrange(board, layout).places
+    places = arrange(numbered, layout).places
     places -= places.min(axis=0)
     spots = np.rint(places * [width, 1]).astype(int)
-    if len({(x // width, y) for x, y in spots.tolist()}) < board.size or spots[:, 0].max() + width > _COLUMNS:
+    if len({(x // width, y) for x, y in spots.tolist()}) < numbered.size or spots[:, 0].max() + width > _COLUMNS:
         across = max(1, _COLUMNS // width)
-        spots = np.array([(node % across * width, node // across) for node in range(board.size)])
+        spots = np.array([(node % across * width, node // across) for node in range(numbered.size)])
     lines = []
-    for first in range(0, len(cells), board.size):
+    for first in range(0, len(cells), numbered.size):
         for y in sorted(set(spots[:, 1])):
             row = sorted((x, first + node) for node, (x, level) in enumerate(spots.tolist()) if level == y)
             for part in range(len(cells[0])):
@@ -50,27 +50,27 @@ def sketch(
 
 def _edge_lines(instance: Instance) -> str:
     """One copy's edges, with a line for each node that has some not yet listed."""
-    board, lines = instance.board, []
-    for x, nodes in enumerate(board.successors):
-        both = [board.names[v] for v in nodes if v > x and board.reach[v] >> x & 1]
-        onward = [board.names[v] for v in nodes if not board.reach[v] >> x & 1]
+    numbered, lines = instance.numbered, []
+    for x, nodes in enumerate(numbered.successors):
+        both = [numbered.names[v] for v in nodes if v > x and numbered.reach[v] >> x & 1]
+        onward = [numbered.names[v] for v in nodes if not numbered.reach[v] >> x & 1]
         parts = [f"{arrow} {abridged(names, 10)}" for arrow, names in (("<->", both), ("->", onward)) if names]
         if parts:
-            lines.append(printable(f"  {board.names[x]} {'   '.join(parts)}"))
+            lines.append(printable(f"  {numbered.names[x]} {'   '.join(parts)}"))
     return _cut(lines) or "  (no edges)"
 
 
 def hypothesis_list(instance: Instance) -> str:
-    board = instance.board
-    positives = [[board.names[node] for node in members(nodes)] for nodes in board.hypotheses]
-    if all(nodes == [name] for name, nodes in zip(board.hypothesis_names, positives, strict=True)):
-        return printable(f"  one node each: {abridged(board.hypothesis_names, 16)}")
-    pairs = zip(board.hypothesis_names, positives, strict=True)
+    numbered = instance.numbered
+    positives = [[numbered.names[node] for node in members(nodes)] for nodes in numbered.hypotheses]
+    if all(nodes == [name] for name, nodes in zip(numbered.hypothesis_names, positives, strict=True)):
+        return printable(f"  one node each: {abridged(numbered.hypothesis_names, 16)}")
+    pairs = zip(numbered.hypothesis_names, positives, strict=True)
     return _cut([printable(f"  {name}: {abridged(nodes, 10) or 'no node'}") for name, nodes in pairs])
 
 
 def described(instance: Instance, layout: Layout | None) -> str:
-    """The board before any round."""
+    """The instance before any round."""
     each = " of each copy" * (instance.copies > 1)
     edges, hypotheses = f"Edges{each}:\n{_edge_lines(instance)}", f"Hypotheses{each}:\n{hypothesis_list(instance)}"
     return f"{sketch(instance, layout)}\n\n{edges}\n{hypotheses}"
