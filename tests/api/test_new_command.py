@@ -62,7 +62,8 @@ class Mine:
 
 
 @pytest.fixture
-def program(write, tmp_path):
+def program(write, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))  # as if the module were installed
     write("first_command.py", MODULE)
     write("program.py", PROGRAM)
     write("mine.py", LEARNER.format(first=""))
