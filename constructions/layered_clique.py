@@ -9,13 +9,10 @@ The edges are inferred from the paper's proof.
 """
 
 from dataclasses import dataclass
-from itertools import permutations
 
-import networkx as nx
+from lowerbounds import Agents, Case, NodeFamily, View, observe, send
 
-from lowerbounds import Agents, Case, View, observe, send
-
-from .layered_tree import ROOT, LayeredTree
+from .layered_tree import LayeredTree
 
 
 @dataclass(frozen=True)
@@ -29,32 +26,26 @@ class LayeredClique(LayeredTree):
     )
     agents = Agents("weighted", gamma=0)
 
-    def size(self) -> dict[str, int]:
-        return {**super().size(), "edges": self.k1 * (self.k1 + self.k2 + 1)}
-
-    def graph(self) -> nx.DiGraph[str]:
-        graph = super().graph()
-        graph.add_edges_from(permutations(self.children, 2))
-        return graph
+    middle = NodeFamily("x{}", "k1", to=lambda self, i: [self.root, self.middle, self.leaves[i, :]])
 
     def progress(self, view: View) -> list[bool]:
-        return [view.outweighs(self.leaves, self.inner)]
+        return [view.outweighs(self.leaves, self.root | self.middle)]
 
     def cases(self) -> list[Case]:
-        inner = self.inner
+        inner = self.root | self.middle
         return [
             self.positive_leaf(),
             Case(
                 "wait",
                 when=lambda view: view.outweighs(self.leaves, inner),
-                move=lambda view: send(ROOT, 0),
+                move=lambda view: send(self.root, 0),
                 says="A leaf outweighs every inner node. The root teaches nothing while that wears off.",
                 mistake=False,
             ),
             Case(
                 "positive favourite",
                 when=lambda view: view.label(view.heaviest(inner)),
-                move=lambda view: send(ROOT, 0, to=view.heaviest(inner)),
+                move=lambda view: send(self.root, 0, to=view.heaviest(inner)),
                 says="The root is negative under every hypothesis, and it moves to the heaviest inner node.",
             ),
             Case(

@@ -8,18 +8,13 @@ The paper counts k1·k2, but the last hypothesis needs no mistake. The edges are
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import ClassVar
 
-import networkx as nx
-
-from lowerbounds import Agents, Case, Construction, observe, send
-
-ROOT = "x0"
+from lowerbounds import Agents, Case, HypothesisFamily, IndexedConstruction, NodeFamily, observe, send
 
 
 @dataclass(frozen=True)
-class LayeredTree(Construction):
+class LayeredTree(IndexedConstruction):
     """A root, k1 middle nodes and k2 leaves under each; the hypotheses are the leaves."""
 
     k1: int
@@ -31,35 +26,16 @@ class LayeredTree(Construction):
     agents = Agents("revealed-arb")
     least: ClassVar = {"k1": 1, "k2": 1}
 
-    def size(self) -> dict[str, int]:
-        return {"nodes": 1 + self.k1 + self.k1 * self.k2}
-
-    @cached_property
-    def children(self) -> dict[str, list[str]]:
-        return {f"x{i + 1}": [f"x{i + 1}_{j + 1}" for j in range(self.k2)] for i in range(self.k1)}
-
-    @cached_property
-    def leaves(self) -> frozenset[str]:
-        return frozenset(self.hypotheses())
-
-    @cached_property
-    def inner(self) -> frozenset[str]:
-        return frozenset([ROOT, *self.children])
-
-    def graph(self) -> nx.DiGraph[str]:
-        graph: nx.DiGraph[str] = nx.DiGraph()
-        graph.add_edges_from(edge for middle in self.children for edge in [(ROOT, middle), (middle, ROOT)])
-        graph.add_edges_from((middle, leaf) for middle, leaves in self.children.items() for leaf in leaves)
-        return graph
-
-    def hypotheses(self) -> dict[str, list[str]]:
-        return {leaf: [leaf] for leaves in self.children.values() for leaf in leaves}
+    root = NodeFamily("x0", to=lambda self: self.middle)
+    middle = NodeFamily("x{}", "k1", to=lambda self, i: [self.root, self.leaves[i, :]])
+    leaves = NodeFamily("x{}_{}", "k1", "k2")
+    targets = HypothesisFamily("x{}_{}", "k1", "k2", positive=lambda self, i, j: self.leaves[i, j])
 
     def layout(self) -> dict[str, tuple[float, float]]:
-        places = {ROOT: ((self.k1 * self.k2 - 1) / 2, 0.0)}
-        for i, (middle, leaves) in enumerate(self.children.items()):
+        places = {self.root: ((self.k1 * self.k2 - 1) / 2, 0.0)}
+        for i, middle in enumerate(self.middle):
             places[middle] = (i * self.k2 + (self.k2 - 1) / 2, 1)
-            places |= {leaf: (i * self.k2 + j, 2) for j, leaf in enumerate(leaves)}
+            places |= {leaf: (i * self.k2 + j, 2) for j, leaf in enumerate(self.leaves[i, :])}
         return places
 
     def guarantee(self, agents: Agents, rounds: int | None) -> int | None:
@@ -75,19 +51,19 @@ class LayeredTree(Construction):
         )
 
     def cases(self) -> list[Case]:
-        inner = self.inner
+        inner = self.root | self.middle
         return [
             Case(
                 "positive inner node",
                 when=lambda view: view.some_positive(inner),
-                move=lambda view: send(ROOT, 0, to=view.positive(inner)),
+                move=lambda view: send(self.root, 0, to=view.positive(inner)),
                 says="The root is negative under every hypothesis, and it reaches that node.",
             ),
             self.positive_leaf(),
             Case(
                 "all negative",
                 when=lambda view: True,
-                move=lambda view: observe(ROOT, 1),
+                move=lambda view: observe(self.root, 1),
                 says="The target's parent breaks its tie towards the root, and the learner cannot tell who came.",
             ),
         ]

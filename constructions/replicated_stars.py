@@ -13,29 +13,31 @@ case that L outweighs B.
 
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
-from typing import ClassVar
+from typing import Any, ClassVar
 
-import networkx as nx
+from lowerbounds import (
+    Agents,
+    Case,
+    HypothesisFamily,
+    IndexedConstruction,
+    NodeFamily,
+    View,
+    cache_numbers,
+    rounds_above_one,
+    send,
+)
 
-from lowerbounds import Agents, Case, Construction, View, rounds_to_fade, send
 
-
-@cache
+@cache_numbers
 def forced_after_commit(gamma: Fraction) -> int:
     """k: the number of j ≥ 0 with γ^j·(2 + γ) > 1 + γ. K(γ) is k + 1."""
-    return rounds_to_fade(gamma, (1 + gamma) / (2 + gamma))
+    return rounds_above_one(gamma, (2 + gamma) / (1 + gamma))
 
 
-@cache
-def lead_lasting(gamma: Fraction, rounds: int) -> Fraction:
-    """A lead of L over R above this is there for that many rounds, as it falls from x to no less than γx - 1."""
-    return (gamma ** (1 - rounds) - 1) / (1 - gamma)
-
-
+@cache_numbers
 def lead_needed(gamma: Fraction) -> Fraction:
-    """θ, which is below 1/(1 - γ²)."""
-    return lead_lasting(gamma, forced_after_commit(gamma))
+    """θ: a lead of L over R above this is there for k rounds. It is below 1/(1 - γ²)."""
+    return (gamma ** (1 - forced_after_commit(gamma)) - 1) / (1 - gamma)
 
 
 def discount(view: View) -> Fraction:
@@ -45,34 +47,8 @@ def discount(view: View) -> Fraction:
     return gamma
 
 
-def left(view: View) -> str:
-    return f"L{view.first_alive() + 1}"
-
-
-def centre(view: View) -> str:
-    return f"B{view.first_alive() + 1}"
-
-
-def right(view: View) -> str:
-    return f"R{view.first_alive() + 1}"
-
-
-def lead(view: View) -> Fraction | int:
-    return view.weight(left(view)) - view.weight(right(view))
-
-
-def ripe(view: View) -> bool:
-    """True if B goes to L, and after this round the lead of L over R will exceed θ."""
-    gamma = view.agents.gamma
-    if view.destination(centre(view)) != left(view):
-        return False
-    if gamma is None or not 0 < gamma < 1:  # nothing is promised, and there is nothing to wait for
-        return True
-    return gamma * lead(view) + 1 - view.label(right(view)) > lead_needed(gamma)
-
-
 @dataclass(frozen=True)
-class ReplicatedStars(Construction):
+class ReplicatedStars(IndexedConstruction):
     """n stars L - B - R; hypothesis i labels R in star i and L in all the others."""
 
     n: int
@@ -86,15 +62,12 @@ class ReplicatedStars(Construction):
     agents = Agents("weighted", gamma="1/2")
     least: ClassVar = {"n": 1}
 
-    def size(self) -> dict[str, int]:
-        return {"nodes": 3 * self.n, "labels": self.n**2}
-
-    def graph(self) -> nx.Graph[str]:
-        return nx.Graph(edge for i in range(1, self.n + 1) for edge in [(f"L{i}", f"B{i}"), (f"B{i}", f"R{i}")])
-
-    def hypotheses(self) -> dict[str, list[str]]:
-        lefts = [f"L{i + 1}" for i in range(self.n)]
-        return {f"h{i + 1}": [*lefts[:i], f"R{i + 1}", *lefts[i + 1 :]] for i in range(self.n)}
+    lefts = NodeFamily("L{}", "n", to=lambda self, i: self.centres[i])
+    centres = NodeFamily("B{}", "n", to=lambda self, i: [self.lefts[i], self.rights[i]])
+    rights = NodeFamily("R{}", "n", to=lambda self, i: self.centres[i])
+    targets = HypothesisFamily(
+        "h{}", "n", positive=lambda self, i: [self.lefts[:i], self.rights[i], self.lefts[i + 1 :]]
+    )
 
     def layout(self) -> dict[str, tuple[float, float]]:
         offsets = {"L": (0, 1), "B": (0.5, 0), "R": (1, 1)}
@@ -105,22 +78,46 @@ class ReplicatedStars(Construction):
             return None
         return min(self.n - 1, forced_after_commit(agents.gamma) + 1)
 
+    def left(self, view: View) -> Any:
+        """The adversary works on the star of the first hypothesis that is alive."""
+        return self.lefts[view.first_alive()]
+
+    def centre(self, view: View) -> Any:
+        return self.centres[view.first_alive()]
+
+    def right(self, view: View) -> Any:
+        return self.rights[view.first_alive()]
+
+    def lead(self, view: View) -> Fraction | int:
+        return view.weight(self.left(view)) - view.weight(self.right(view))
+
+    def ripe(self, view: View) -> bool:
+        """True if B goes to L, and after this round the lead of L over R will exceed θ."""
+        gamma = view.agents.gamma
+        if view.destination(self.centre(view)) != self.left(view):
+            return False
+        if gamma is None or not 0 < gamma < 1:  # nothing is promised, and there is nothing to wait for
+            return True
+        return gamma * self.lead(view) + 1 - view.label(self.right(view)) > lead_needed(gamma)
+
     def finished(self, view: View) -> bool:
         if view.phase == "open":
             return view.alive <= 1
-        return not view.agents.gamma or lead(view) <= 0
+        return not view.agents.gamma or self.lead(view) <= 0
 
     def owed(self, view: View) -> int:
         gamma = discount(view)
         k = forced_after_commit(gamma)
         if view.phase == "open":
             return min(view.alive - 1, k + 1)
-        ahead = lead(view)
-        return sum(ahead > lead_lasting(gamma, rounds + 1) for rounds in range(k))
+        # A lead falls from x to no less than γx - 1, so 1 + (1 - γ)x keeps at least the share γ in each round.
+        return rounds_above_one(gamma, 1 + (1 - gamma) * self.lead(view), most=k)
 
     def holds(self, view: View) -> bool:
         """A tie of L and B would spare the learner a round. They differ on committing, and so for ever."""
-        return view.phase == "open" or (view.alive == 1) & (view.weight(left(view)) != view.weight(centre(view)))
+        if view.phase == "open":
+            return True
+        return (view.alive == 1) & (view.weight(self.left(view)) != view.weight(self.centre(view)))
 
     def progress(self, view: View) -> list[Fraction | int]:
         """Waiting passes through three stages.
@@ -129,11 +126,11 @@ class ReplicatedStars(Construction):
         the learner cannot label R twice running, so the peaks of the lead climb towards 1/(1 - γ²), past θ.
         """
         gamma = discount(view)
-        excess = view.weight(centre(view)) - view.weight(right(view))
-        peak = (excess <= 0) * (gamma * lead(view)) + (excess > 0) * (gamma**2 * lead(view)) + 1
+        excess = view.weight(self.centre(view)) - view.weight(self.right(view))
+        peak = (excess <= 0) * (gamma * self.lead(view)) + (excess > 0) * (gamma**2 * self.lead(view)) + 1
         climb = min(1 - (1 - gamma**2) * lead_needed(gamma), gamma**3 / (1 + gamma))
         return [
-            (excess == 0) & (lead(view) <= 0),
+            (excess == 0) & (self.lead(view) <= 0),
             (excess > 1) * excess / (1 - gamma),
             2 * (1 / (1 - gamma) - peak) / climb + (excess > 0),
         ]
@@ -143,23 +140,23 @@ class ReplicatedStars(Construction):
             Case(
                 "centre is missed",
                 phase="open",
-                when=lambda view: not view.label(view.destination(centre(view))),
-                move=lambda view: send(centre(view), 1),
+                when=lambda view: not view.label(view.destination(self.centre(view))),
+                move=lambda view: send(self.centre(view), 1),
                 says="B's true label is 1 under every hypothesis, and it goes to a node labelled negative.",
             ),
             Case(
                 "right is accepted",
                 phase="open",
-                when=lambda view: view.label(view.destination(right(view))),
-                move=lambda view: send(right(view), 0),
+                when=lambda view: view.label(view.destination(self.right(view))),
+                move=lambda view: send(self.right(view), 0),
                 says="R goes to a node labelled positive, so this star is not the target. On to the next.",
                 drops=1,
             ),
             Case(
                 "commit",
                 phase="open",
-                when=ripe,
-                move=lambda view: send(left(view), 0, then="committed"),
+                when=self.ripe,
+                move=lambda view: send(self.left(view), 0, then="committed"),
                 says="L leads R by enough. Its true label is 0 after all, so this star is the target.",
                 drops=None,
             ),
@@ -167,29 +164,29 @@ class ReplicatedStars(Construction):
                 "wait",
                 phase="open",
                 when=lambda view: True,
-                move=lambda view: send(centre(view), 1),
+                move=lambda view: send(self.centre(view), 1),
                 says="The learner is safe only while it adds to the lead of L over R.",
                 mistake=False,
             ),
             Case(
                 "left is accepted",
                 phase="committed",
-                when=lambda view: view.label(view.destination(left(view))),
-                move=lambda view: send(left(view), 0),
+                when=lambda view: view.label(view.destination(self.left(view))),
+                move=lambda view: send(self.left(view), 0),
                 says="L's true label is 0, and it goes to a node labelled positive.",
             ),
             Case(
                 "right is missed",
                 phase="committed",
-                when=lambda view: not view.label(view.destination(right(view))),
-                move=lambda view: send(right(view), 1),
+                when=lambda view: not view.label(view.destination(self.right(view))),
+                move=lambda view: send(self.right(view), 1),
                 says="R's true label is 1, and it goes to a node labelled negative.",
             ),
             Case(
                 "centre follows left",
                 phase="committed",
                 when=lambda view: True,
-                move=lambda view: send(centre(view), 1),
+                move=lambda view: send(self.centre(view), 1),
                 says="While L outweighs R, B goes where L goes, and that node is labelled negative.",
             ),
         ]

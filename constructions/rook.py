@@ -9,16 +9,13 @@ agents with any γ and arbitrary ties, and against `revealed-arb` agents, while 
 """
 
 from dataclasses import dataclass
-from itertools import combinations
 from typing import ClassVar
 
-import networkx as nx
-
-from lowerbounds import Agents, Case, Construction, observe
+from lowerbounds import Agents, Case, HypothesisFamily, IndexedConstruction, NodeFamily, observe
 
 
 @dataclass(frozen=True)
-class Rook(Construction):
+class Rook(IndexedConstruction):
     """An m by m grid joined along rows and columns; the hypotheses are the nodes."""
 
     m: int
@@ -29,22 +26,11 @@ class Rook(Construction):
     agents = Agents("weighted", gamma="1/2")
     least: ClassVar = {"m": 2}
 
-    def size(self) -> dict[str, int]:
-        return {"nodes": self.m**2, "edges": 2 * self.m**2 * (self.m - 1)}
-
-    def rows(self) -> list[list[str]]:
-        return [[f"r{row + 1}c{column + 1}" for column in range(self.m)] for row in range(self.m)]
-
-    def graph(self) -> nx.Graph[str]:
-        rows = self.rows()
-        lines = [*rows, *zip(*rows, strict=True)]
-        return nx.Graph(edge for line in lines for edge in combinations(line, 2))
-
-    def hypotheses(self) -> dict[str, list[str]]:
-        return {node: [node] for row in self.rows() for node in row}
+    grid = NodeFamily("r{}c{}", "m", "m", to=lambda self, row, column: [self.grid[row, :], self.grid[:, column]])
+    targets = HypothesisFamily("r{}c{}", "m", "m", positive=lambda self, row, column: self.grid[row, column])
 
     def layout(self) -> dict[str, tuple[float, float]]:
-        return {node: (x, y) for y, row in enumerate(self.rows()) for x, node in enumerate(row)}
+        return {self.grid[row, column]: (column, row) for row in range(self.m) for column in range(self.m)}
 
     def guarantee(self, agents: Agents, rounds: int | None) -> int | None:
         return self.m**2 - 1 if agents.takes_any_best_response else None

@@ -7,18 +7,13 @@ is 1, yet every deterministic learner makes k - 1 mistakes against `revealed-std
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import ClassVar
 
-import networkx as nx
-
-from lowerbounds import Agents, Case, Construction, observe, send
-
-CENTRE = "x0"
+from lowerbounds import Agents, Case, HypothesisFamily, IndexedConstruction, NodeFamily, observe, send
 
 
 @dataclass(frozen=True)
-class Star(Construction):
+class Star(IndexedConstruction):
     """A centre joined both ways to k leaves; the hypotheses are the leaves."""
 
     k: int
@@ -29,45 +24,35 @@ class Star(Construction):
     agents = Agents("revealed-std")
     least: ClassVar = {"k": 1}
 
-    def size(self) -> dict[str, int]:
-        return {"nodes": self.k + 1}
-
-    @cached_property
-    def leaves(self) -> list[str]:
-        return [f"x{i + 1}" for i in range(self.k)]
-
-    def graph(self) -> nx.Graph[str]:
-        return nx.Graph((CENTRE, leaf) for leaf in self.leaves)
-
-    def hypotheses(self) -> dict[str, list[str]]:
-        return {leaf: [leaf] for leaf in self.leaves}
+    centre = NodeFamily("x0", to=lambda self: self.leaves)
+    leaves = NodeFamily("x{}", "k", to=lambda self, i: self.centre)
+    targets = HypothesisFamily("x{}", "k", positive=lambda self, i: self.leaves[i])
 
     def layout(self) -> dict[str, tuple[float, float]]:
-        return {CENTRE: ((self.k - 1) / 2, 0), **{leaf: (i, 1) for i, leaf in enumerate(self.leaves)}}
+        return {self.centre: ((self.k - 1) / 2, 0), **{leaf: (i, 1) for i, leaf in enumerate(self.leaves)}}
 
     def guarantee(self, agents: Agents, rounds: int | None) -> int | None:
         return self.k - 1 if agents == self.agents else None
 
     def cases(self) -> list[Case]:
-        leaves = frozenset(self.leaves)
         return [
             Case(
                 "positive centre",
-                when=lambda view: view.label(CENTRE),
-                move=lambda view: observe(CENTRE, 0),
+                when=lambda view: view.label(self.centre),
+                move=lambda view: observe(self.centre, 0),
                 says="A leaf that is not the target moves to the centre, and the learner cannot tell which.",
             ),
             Case(
                 "positive leaf",
-                when=lambda view: view.some_positive(leaves),
-                move=lambda view: send(view.positive(leaves), 0),
+                when=lambda view: view.some_positive(self.leaves),
+                move=lambda view: send(view.positive(self.leaves), 0),
                 says="That leaf is not the target: a false positive that rules out one hypothesis at most.",
                 drops=1,
             ),
             Case(
                 "all negative",
                 when=lambda view: True,
-                move=lambda view: send(CENTRE, 1),
+                move=lambda view: send(self.centre, 1),
                 says="The centre is positive under every hypothesis, and has nowhere to go.",
             ),
         ]

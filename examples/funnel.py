@@ -5,18 +5,17 @@ deterministic learner makes n - 1 mistakes, although no agent has more than one 
 in-degree alone costs a factor. With `revealed-std` agents one mistake is enough.
 
     lowerbounds attack experts examples/funnel.py:n=5
+    lowerbounds prove examples/funnel.py
 """
 
 from dataclasses import dataclass
 from typing import ClassVar
 
-import networkx as nx
-
-from lowerbounds import Agents, Case, Construction, observe, send
+from lowerbounds import Agents, Case, HypothesisFamily, IndexedConstruction, NodeFamily, observe, send
 
 
 @dataclass(frozen=True)
-class Funnel(Construction):
+class Funnel(IndexedConstruction):
     """n sources that point to one sink; the hypotheses are the sources."""
 
     n: int
@@ -25,38 +24,32 @@ class Funnel(Construction):
     agents = Agents("revealed-arb")
     least: ClassVar = {"n": 1}
 
-    def sources(self) -> list[str]:
-        return [f"s{i + 1}" for i in range(self.n)]
-
-    def graph(self) -> nx.DiGraph:
-        return nx.DiGraph((source, "sink") for source in self.sources())
-
-    def hypotheses(self) -> dict[str, list[str]]:
-        return {source: [source] for source in self.sources()}
+    sink = NodeFamily("sink")
+    sources = NodeFamily("s{}", "n", to=lambda self, i: self.sink)
+    targets = HypothesisFamily("s{}", "n", positive=lambda self, i: self.sources[i])
 
     def guarantee(self, agents: Agents, rounds: int | None) -> int | None:
         return self.n - 1 if agents == self.agents else None
 
     def cases(self) -> list[Case]:
-        sources = frozenset(self.sources())
         return [
             Case(
                 "positive sink",
-                when=lambda view: view.label("sink"),
-                move=lambda view: send("sink", 0),
+                when=lambda view: view.label(self.sink),
+                move=lambda view: send(self.sink, 0),
                 says="The sink is negative under every hypothesis.",
             ),
             Case(
                 "positive source",
-                when=lambda view: view.some_positive(sources),
-                move=lambda view: send(view.positive(sources), 0),
+                when=lambda view: view.some_positive(self.sources),
+                move=lambda view: send(view.positive(self.sources), 0),
                 says="That source is not the target, which rules out one hypothesis at most.",
                 drops=1,
             ),
             Case(
                 "all negative",
                 when=lambda view: True,
-                move=lambda view: observe("sink", 1),
+                move=lambda view: observe(self.sink, 1),
                 says="The target breaks its tie towards the sink, and the learner cannot tell who came.",
             ),
         ]

@@ -3,6 +3,7 @@
 from lowerbounds.core import display as _display
 lazy from lowerbounds import bandits
 lazy from lowerbounds.adversaries.construction import Case, Construction, Move, observe, send
+lazy from lowerbounds.adversaries.indexed import HypothesisFamily, IndexedConstruction, NodeFamily
 lazy from lowerbounds.adversaries.view import View
 lazy from lowerbounds.checker.legality import Fault
 lazy from lowerbounds.commands.attack import AttackResult, attack
@@ -29,6 +30,7 @@ lazy from lowerbounds.commands.verify import VerifyResult, verify
 lazy from lowerbounds.core.claims import Claim
 lazy from lowerbounds.core.errors import IllegalMove, InputError, LowerboundsError, SubmissionError, Undecided
 lazy from lowerbounds.core.numbers import rounds_to_fade
+lazy from lowerbounds.core.unknowns import cache_numbers, rounds_above_one
 lazy from lowerbounds.formats.trace_file import Round, Trace, read_trace
 lazy from lowerbounds.game.agents import Agents
 lazy from lowerbounds.game.instance import Instance
@@ -46,12 +48,15 @@ __all__ = [
     "Fault",
     "Game",
     "HuntResult",
+    "HypothesisFamily",
     "IllegalMove",
+    "IndexedConstruction",
     "InputError",
     "Instance",
     "Learner",
     "LowerboundsError",
     "Move",
+    "NodeFamily",
     "PlayResult",
     "Problem",
     "ProveResult",
@@ -66,6 +71,7 @@ __all__ = [
     "View",
     "attack",
     "bandits",
+    "cache_numbers",
     "catalogue",
     "check",
     "confirm",
@@ -79,6 +85,7 @@ __all__ = [
     "prove",
     "read_rows",
     "read_trace",
+    "rounds_above_one",
     "rounds_to_fade",
     "send",
     "show",

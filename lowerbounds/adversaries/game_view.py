@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable
 from fractions import Fraction
 from typing import Any
 
+from lowerbounds.adversaries.groups import Group
 from lowerbounds.adversaries.view import NO_CLASSIFIER
 from lowerbounds.core.bits import lowest, mask_of
 from lowerbounds.game.agents import Agents
@@ -86,6 +87,8 @@ class GameView:
         return self._one.nodes[lowest(nodes)]
 
     def _mask(self, group: Iterable[Any]) -> int:
+        if isinstance(group, Group):
+            group = group.members
         if not isinstance(group, frozenset):
             return mask_of(self._one.numbers[node] for node in group)
         if group not in self._groups:

@@ -1,10 +1,10 @@
 """Playing a construction's table of cases in a real game, on each of its d copies in turn."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from numbers import Real
 from random import Random
-from typing import Protocol
+from typing import Any, Protocol
 
 from lowerbounds.adversaries.construction import Construction, Move
 from lowerbounds.adversaries.game_view import GameView
@@ -48,8 +48,8 @@ def guarantee_of(construction: Construction, agents: Agents, rounds: int | None)
     return construction.d * (float(each) if agents.random else math.ceil(each))
 
 
-def next_move(construction: Construction, view: View) -> Move:
-    """The adversary's move, which is well formed but may yet be illegal."""
+def next_move(construction: Construction, view: View, is_node: Callable[[Any], bool] | None = None) -> Move:
+    """The adversary's move, which is well formed but may yet be illegal. `is_node` is for a graph that is not built."""
     move = construction.move(view)
     if move is None:
         raise NoCase("no case of the adversary applies")
@@ -58,7 +58,7 @@ def next_move(construction: Construction, view: View) -> Move:
     if not isinstance(move.then, Hashable):
         raise SubmissionError(f"A phase must be hashable, and a {type(move.then).__name__} is not.")
     for node in (move.agent, move.observed):
-        if node is not None and node not in construction.one_copy.numbers:
+        if node is not None and not (is_node(node) if is_node else node in construction.one_copy.numbers):
             raise IllegalMove(f"{node!r} is not a node")
     return move
 

@@ -17,7 +17,7 @@ class View(Protocol):
     """Nodes go by their names in the construction's own graph.
 
     Where several nodes would do, the answer is the first in the graph's order. A group of nodes is any
-    iterable; a frozenset is looked up only once.
+    iterable; a frozenset or a family is looked up only once.
     """
 
     @property

@@ -23,18 +23,19 @@ def context() -> Any:
     return ours
 
 
-def answer(solver: Any, assumptions: Sequence[Any] = ()) -> str:
-    """`sat`, `unsat` or `unknown`.
+def answer(solver: Any, assumptions: Sequence[Any] = (), *, most_steps: int = 0) -> str:
+    """`sat`, `unsat` or `unknown`. A limit on z3's steps, unlike one on time, gives the same answer on every machine.
 
     By default z3 takes over SIGINT while it works, and swallows it. A supervisor relies on that to stop a query.
     Anywhere else Ctrl-C belongs to Python, which handles it only outside compiled code.
     """
     if calls.is_supervised():
+        solver.set(rlimit=most_steps)
         return str(solver.check(*assumptions))
-    solver.set(ctrl_c=False, rlimit=_QUICK_STEPS)
-    if (quick := str(solver.check(*assumptions))) != "unknown":
+    solver.set(ctrl_c=False, rlimit=most_steps or _QUICK_STEPS)
+    if not most_steps and (quick := str(solver.check(*assumptions))) != "unknown":
         return quick
-    solver.set(rlimit=0)
+    solver.set(rlimit=most_steps)
     return _interruptible(solver, assumptions)
 
 

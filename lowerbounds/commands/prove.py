@@ -21,7 +21,7 @@ from lowerbounds.formats.trace_file import Trace
 from lowerbounds.game.agents import Agents
 from lowerbounds.proofs.escapes import Escape
 from lowerbounds.proofs.prover import METHODS, prove_count
-from lowerbounds.proofs.queries import Queries
+from lowerbounds.proofs.queries import OneSizeQueries, save_queries
 from lowerbounds.proofs.report import Failure, Obligation
 from lowerbounds.search.question import Witness
 from lowerbounds.views.rounds import rounds_table
@@ -177,12 +177,12 @@ def prove(
     if count is None:
         raise InputError(f"{name} promises nothing for {question.agents} agents. Give a count with --at-least.")
     budget = Budget(DEFAULT_TIMEOUT if timeout is None and max_states is None else timeout, max_states, memory)
-    queries = Queries(question.agents, len(question.instance.numbered.hypotheses), budget)
+    queries = OneSizeQueries(question.agents, len(question.instance.numbered.hypotheses), budget)
     if smt2 is not None:
-        queries.save(smt2)  # a folder that cannot be made fails now, not after the proof
+        save_queries(queries.asked, smt2)  # a folder that cannot be made fails now, not after the proof
     proof = prove_count(question, Fraction(count), method, queries, budget)
     if smt2 is not None:
-        queries.save(smt2)
+        save_queries(queries.asked, smt2)
         notes.append(f"Wrote {len(queries.asked):,} queries to {smt2}.")
     script = next((each.script for each in proof.escapes if each.script), None)
     if escape is not None and script is not None:

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from lowerbounds.core.errors import InputError
-from lowerbounds.game.agents import MODELS
+from lowerbounds.game.agents import MODELS, Agents
 from lowerbounds.game.rules import Rules
 
 
@@ -26,10 +26,14 @@ class Engine:
         return rules.agents.model in self._models()
 
     def require(self, rules: Rules) -> None:
-        if not self.supports(rules):
+        self.require_agents(rules.agents)
+
+    def require_agents(self, agents: Agents) -> None:
+        """For an engine that builds no instance."""
+        if agents.model not in self._models():
             models = self._models()
             kind = "" if any(MODELS[name].random for name in models) else "deterministic "
             raise InputError(
-                f"{self.name} does not support {rules.agents.model} agents. "
+                f"{self.name} does not support {agents.model} agents. "
                 f"It supports these {kind}agents: {', '.join(models)}."
             )

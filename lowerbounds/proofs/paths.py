@@ -40,7 +40,7 @@ class Path:
                 open_options = [
                     (option, text)
                     for option in range(options)
-                    if self.queries.satisfiable([*self.facts, text := fact(option)], "can this branch be taken?")
+                    if self.queries.possible([*self.facts, text := fact(option)], "can this branch be taken?")
                 ]
                 if not open_options:
                     raise Impossible
@@ -55,6 +55,15 @@ class Path:
             if first is not None:
                 self._refinements.append(partial(first, option))
         return self.chosen[key]
+
+    def assume(self, fact: str) -> None:
+        """Add a fact that holds in every state of this path."""
+        if fact != "true" and fact not in self.facts:
+            self.facts.append(fact)
+
+    def name(self, key: Hashable, letter: str) -> str:
+        """A variable of this path's own. The same `key` gets the same one."""
+        return self.names.setdefault(key, f"{letter}{len(self.names)}")
 
     def exact_facts(self) -> list[str]:
         return [*self.facts, *(refinement() for refinement in self._refinements)]

@@ -13,7 +13,8 @@ from lowerbounds.learners.handle import LearnerFactory, LearnerHandle
 from lowerbounds.proofs.enumeration import by_enumeration, reach_failure
 from lowerbounds.proofs.escapes import Escape, escapes, scripted
 from lowerbounds.proofs.induction import by_induction
-from lowerbounds.proofs.queries import Queries
+from lowerbounds.proofs.one_size import OneSize
+from lowerbounds.proofs.queries import OneSizeQueries
 from lowerbounds.proofs.report import Attempt, Failure
 from lowerbounds.search.attacking import attack_often, attack_once
 from lowerbounds.search.question import Question, Witness
@@ -41,7 +42,7 @@ class Proof:
     notes: list[str] = field(default_factory=list)
 
 
-def prove_count(question: Question, count: Fraction, method: str, queries: Queries, budget: Budget) -> Proof:
+def prove_count(question: Question, count: Fraction, method: str, queries: OneSizeQueries, budget: Budget) -> Proof:
     """Does the construction's adversary force `count` mistakes, over all its copies, from every learner?"""
     construction = question.construction
     assert construction is not None
@@ -50,7 +51,7 @@ def prove_count(question: Question, count: Fraction, method: str, queries: Queri
     each = math.ceil(count / construction.d)
     symbolic = played = Attempt()
     if method != "play":
-        symbolic = by_induction(construction, question.agents, each, queries)
+        symbolic = by_induction(OneSize(construction, each, queries))
     if method != "z3":
         effort = math.inf if method == "play" else _SECOND_OPINION if symbolic.proved else _LAST_RESORT
         played = by_enumeration(construction, question.agents, each, budget, effort)

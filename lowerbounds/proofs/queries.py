@@ -1,12 +1,8 @@
-"""Asking z3 about one copy's state, and keeping the queries.
-
-Variables: h3 is node 3's label and w3 its weight (at γ = 0, its previous label), a3 says that hypothesis 3 is
-alive, n counts those that are, t is the round, and m0, m1, ... name maxima. Queries that differ only in these
-numbers are asked once.
-"""
+"""Asking z3, and keeping the queries for another solver."""
 
 import re
-from collections.abc import Iterable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -28,38 +24,80 @@ _VARIABLE = re.compile(r"(?<=[ (])([hwam]\d+)")
 @dataclass(frozen=True)
 class Query:
     purpose: str
-    text: str
     satisfiable: bool
 
 
-class Queries:
-    def __init__(self, agents: Agents, hypotheses: int, budget: Budget) -> None:
-        self._agents, self._hypotheses, self._budget = agents, hypotheses, budget
-        self.asked: dict[str, Query] = {}
+class Queries(ABC):
+    """What a proof may ask. Facts are SMT-LIB text, whose variables a subclass declares."""
 
-    def satisfiable(self, facts: Iterable[str], purpose: str) -> bool:
-        self._budget.tick()
-        pieces = _VARIABLE.split(_asserted(facts))
+    def __init__(self, budget: Budget, asked: dict[str, Query] | None = None) -> None:
+        self.budget = budget
+        self.asked = {} if asked is None else asked
+        """By their text. Several attempts at one proof may share this."""
+
+    @abstractmethod
+    def satisfiable(self, facts: Sequence[str], purpose: str) -> bool:
+        """Raises `Undecided` if z3 does not know."""
+
+    def possible(self, facts: Sequence[str], purpose: str) -> bool:
+        """False only if the facts cannot all hold. For questions where a needless yes costs only time."""
+        return self.satisfiable(facts, purpose)
+
+
+def solved(text: str, budget: Budget, most_steps: int = 0, solver: Any = None) -> tuple[str, Any]:
+    """z3's answer to some declarations and assertions, and the solver that gave it."""
+    solver = z3.SimpleSolver(ctx=smt.context()) if solver is None else solver
+    solver.set(timeout=int(1000 * min(budget.left, 10**6)) + 1)
+    solver.from_string(text)
+    asking = calls.enter()
+    calls.leave(0)  # the time that z3 takes is not the construction's, even in the middle of a case
+    answer = smt.answer(solver, most_steps=most_steps)
+    calls.leave(asking)
+    if answer == "unknown":
+        budget.tick()
+    return answer, solver
+
+
+def values_in(model: Any) -> dict[str, Fraction]:
+    """The constants of a model, with 0 and 1 for truth values."""
+    return {str(name): _value(model[name]) for name in model.decls() if not name.arity()}
+
+
+class OneSizeQueries(Queries):
+    """Queries about one copy of a built instance.
+
+    h3 is node 3's label and w3 its weight (at γ = 0, its previous label), a3 says that hypothesis 3 is alive, n counts
+    those that are, t is the round, and m0, m1, ... name maxima. Queries that differ only in these numbers are asked
+    once.
+    """
+
+    def __init__(self, agents: Agents, hypotheses: int, budget: Budget, asked: dict[str, Query] | None = None) -> None:
+        super().__init__(budget, asked)
+        self.agents, self._hypotheses = agents, hypotheses
+        self._answers: dict[str, bool] = {}
+
+    def satisfiable(self, facts: Sequence[str], purpose: str) -> bool:
+        self.budget.tick()
+        pieces = _VARIABLE.split(asserted(facts))
         names = {name: f"{name[0]}{index}" for index, name in enumerate(dict.fromkeys(pieces[1::2]))}
         pieces[1::2] = map(names.__getitem__, pieces[1::2])
         body = "".join(pieces)
-        if body not in self.asked:
-            self._budget.add_state()
+        if body not in self._answers:
+            self.budget.add_state()
             text = self._premises(list(names.values())) + body
-            self.asked[body] = Query(purpose, text, self._model(text) is not None)
-        return self.asked[body].satisfiable
+            self._answers[body] = self._model(text) is not None
+            self.asked[text] = Query(purpose, self._answers[body])
+        return self._answers[body]
 
     def example(self, facts: Iterable[str]) -> dict[str, Fraction]:
-        """Values of the variables, with 0 and 1 for truth values, that make satisfiable facts true."""
-        body = _asserted(facts)
-        model = self._model(self._premises(list(dict.fromkeys(_VARIABLE.findall(body)))) + body)
-        values = {str(name): model[name] for name in model.decls()}
-        return {name: _value(value) for name, value in values.items()}
+        """Values of the variables that make satisfiable facts true."""
+        body = asserted(facts)
+        return values_in(self._model(self._premises(list(dict.fromkeys(_VARIABLE.findall(body)))) + body))
 
     def _premises(self, variables: Sequence[str]) -> str:
         """Declarations, and what holds of these variables in every game."""
         lines = ["(declare-const n Int)", "(declare-const t Int)", "(assert (>= t 1))"]
-        gamma = self._agents.gamma
+        gamma = self.agents.gamma
         logical = "haw" if gamma == 0 else "ha"
         lines += [f"(declare-const {name} {'Bool' if name[0] in logical else 'Real'})" for name in variables]
         for weight in variables:
@@ -72,32 +110,26 @@ class Queries:
         return "\n".join(lines) + "\n"
 
     def _model(self, text: str) -> Any:
-        solver = z3.SimpleSolver(ctx=smt.context())
-        solver.set(timeout=int(1000 * min(self._budget.left, 10**6)) + 1)
-        solver.from_string(text)
-        asking = calls.enter()
-        calls.leave(0)  # the time that z3 takes is not the construction's, even in the middle of a case
-        answer = smt.answer(solver)
-        calls.leave(asking)
+        answer, solver = solved(text, self.budget)
         if answer == "unknown":
-            self._budget.tick()
             raise Undecided(f"z3's answer `unknown` ({solver.reason_unknown()})")
         return solver.model() if answer == "sat" else None
 
-    def save(self, folder: PathLike) -> None:
-        """Write each query, with its purpose and z3's answer, for another solver."""
-        try:
-            Path(folder).mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from None
-        for index, query in enumerate(self.asked.values(), 1):
-            status, purpose = "sat" if query.satisfiable else "unsat", ascii(query.purpose)[1:-1]
-            name = f"{index:04}-{re.sub('[^a-z0-9]+', '-', purpose.lower())[:60].strip('-')}.smt2"
-            header = f"; {purpose}\n(set-logic ALL)\n(set-info :status {status})\n"
-            write_text(Path(folder, name), f"{header}{query.text}(check-sat)\n")
+
+def save_queries(asked: Mapping[str, Query], folder: PathLike) -> None:
+    """Write each query, with its purpose and z3's answer, for another solver."""
+    try:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from None
+    for index, (text, query) in enumerate(asked.items(), 1):
+        status, purpose = "sat" if query.satisfiable else "unsat", ascii(query.purpose)[1:-1]
+        name = f"{index:04}-{re.sub('[^a-z0-9]+', '-', purpose.lower())[:60].strip('-')}.smt2"
+        header = f"; {purpose}\n(set-logic ALL)\n(set-info :status {status})\n"
+        write_text(Path(folder, name), f"{header}{text}(check-sat)\n")
 
 
-def _asserted(facts: Iterable[str]) -> str:
+def asserted(facts: Iterable[str]) -> str:
     return "".join([f"(assert {fact})\n" for fact in facts])
 
 

@@ -87,6 +87,10 @@ class Attempt:
     def proved(self) -> bool:
         return bool(self.obligations) and self.failure is None and self.stopped is None
 
+    def trust(self, step: str) -> None:
+        if step not in self.trusted:
+            self.trusted.append(step)
+
     def status(self, obligation: str) -> ObligationStatus:
         """A method stops at its first failure, which leaves the other obligations open."""
         if self.failure is not None and self.failure.obligation == obligation:

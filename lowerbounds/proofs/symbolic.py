@@ -1,4 +1,4 @@
-"""The view of an adversary, and the rules of one round, in z3's terms."""
+"""The view of an adversary at one size, and the moves of one round, in z3's terms."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
@@ -7,9 +7,9 @@ from typing import Any
 from lowerbounds.adversaries.view import NO_CLASSIFIER
 from lowerbounds.core.bits import members
 from lowerbounds.game.agents import Agents
-from lowerbounds.game.engines import Engine
 from lowerbounds.game.instance import Instance
 from lowerbounds.proofs.paths import Path
+from lowerbounds.proofs.responses import may_leave, no_better
 from lowerbounds.proofs.terms import NotSymbolic, Term, conjunction, disjunction, indicator, logical, negation, number
 
 _FEW = 8
@@ -63,7 +63,7 @@ class SymbolicView:
         return Term(text, self._path)
 
     def _numbers(self, group: Iterable[Any] | None) -> tuple[int, ...]:
-        return _node_numbers(self._instance, None if group is None else frozenset(group))
+        return _node_numbers(self._instance, None if group is None else frozenset(getattr(group, "members", group)))
 
     @property
     def round(self) -> Any:
@@ -164,32 +164,19 @@ class SymbolicView:
         path, key = self._path, (self._later, *nodes)
         weights = list(map(self._weight, nodes))
         if key not in path.names:
-            top = path.names[key] = f"m{len(path.names)}"
+            top = path.name(key, "m")
             path.facts.append(conjunction(f"(>= {top} {weight})" for weight in weights))
             path.facts.append(disjunction(f"(= {top} {weight})" for weight in weights))
         return path.names[key]
 
+    def is_node(self, node: Any) -> bool:
+        return node in self._instance.numbers
+
+    def name(self, node: Any) -> str:
+        return self._instance.names[self._instance.numbers[node]]
+
     def __getattr__(self, name: str) -> Any:
         raise NotSymbolic(f"view.{name}, which is no part of the view")
-
-
-def _revealed_arb(agents: Agents, node: int, rivals: Sequence[int], arriving: Sequence[int]) -> str:
-    return disjunction([f"h{node}", negation(disjunction(f"h{other}" for other in rivals))])
-
-
-def _revealed_std(agents: Agents, node: int, rivals: Sequence[int], arriving: Sequence[int]) -> str:
-    return f"h{node}" if arriving else _revealed_arb(agents, node, rivals, arriving)
-
-
-def _weighted(agents: Agents, node: int, rivals: Sequence[int], arriving: Sequence[int]) -> str:
-    weight = _old_weight(agents, node)
-    gains = [f"(> {weight} {_old_weight(agents, agent)})" for agent in arriving if agents.ties == "stay"]
-    return conjunction([*(f"(>= {weight} {_old_weight(agents, other)})" for other in rivals), *gains])
-
-
-_MAY_END_AT = {"revealed-std": _revealed_std, "revealed-arb": _revealed_arb, "weighted": _weighted}
-"""The fact that agents may end at a node: `rivals` are their other neighbours, and those `arriving` must move."""
-INDUCTION = Engine("The proof by z3", _MAY_END_AT)
 
 
 def may_move(instance: Instance, agents: Agents, movers: Sequence[int], node: int) -> str:
@@ -198,4 +185,9 @@ def may_move(instance: Instance, agents: Agents, movers: Sequence[int], node: in
     if any(node not in successors[agent] for agent in movers):
         return "false"
     rivals = sorted({other for agent in movers for other in successors[agent]} - {node})
-    return _MAY_END_AT[agents.model](agents, node, rivals, [agent for agent in movers if agent != node])
+
+    def score(each: int) -> str:
+        return f"{'h' if agents.sees_classifier else 'w'}{each}"
+
+    leaving = dict.fromkeys(may_leave(agents, score(agent), score(node)) for agent in movers if agent != node)
+    return conjunction([*(no_better(agents, score(other), score(node)) for other in rivals), *leaving])

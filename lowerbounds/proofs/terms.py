@@ -12,7 +12,14 @@ from enum import Enum
 from fractions import Fraction
 from functools import lru_cache
 from numbers import Rational
-from typing import Any, Protocol, cast
+from typing import Any, Literal, Protocol, cast
+
+from lowerbounds.core.unknowns import Unknown
+
+Kind = Literal["logical", "whole", "fraction", "number"]
+"""What Python would have: a bool, an int, a Fraction, or one of the last two. To z3 the last two are reals."""
+
+_HIGHEST_POWER = 16
 
 
 class NotSymbolic(TypeError):
@@ -27,7 +34,7 @@ class Run(Protocol):
 
 
 def logical(fact: str, run: Run) -> Any:
-    return run.decide(fact) if run.eager else Term(fact, run, logical=True)
+    return run.decide(fact) if run.eager else Term(fact, run, "logical")
 
 
 def concrete(phase: object) -> Hashable:
@@ -44,15 +51,27 @@ def concrete(phase: object) -> Hashable:
 
 
 def conjunction(facts: Iterable[str]) -> str:
-    return f"(and true {' '.join(facts)})"
+    return _joined("and", "true", "false", facts)
 
 
 def disjunction(facts: Iterable[str]) -> str:
-    return f"(or false {' '.join(facts)})"
+    return _joined("or", "false", "true", facts)
+
+
+def _joined(symbol: str, neutral: str, decisive: str, facts: Iterable[str]) -> str:
+    """In strict SMT-LIB, `and` and `or` take at least two facts."""
+    kept = [fact for fact in facts if fact != neutral]
+    if decisive in kept:
+        return decisive
+    return f"({symbol} {' '.join(kept)})" if len(kept) > 1 else kept[0] if kept else neutral
+
+
+def implication(premise: str, conclusion: str) -> str:
+    return disjunction([negation(premise), conclusion])
 
 
 def negation(fact: str) -> str:
-    return f"(not {fact})"
+    return {"true": "false", "false": "true"}.get(fact) or f"(not {fact})"
 
 
 def indicator(fact: str) -> str:
@@ -73,27 +92,68 @@ def _digits(number: int) -> str:
 def number(value: object) -> str:
     """A term or a rational number, as a real."""
     if isinstance(value, Term):
-        return indicator(value.text) if value.logical else value.text
+        if value.kind == "logical":
+            return indicator(value.text)
+        return f"(to_real {value.text})" if value.kind == "whole" else value.text
     if not isinstance(value, Rational):
         raise NotSymbolic(f"arithmetic with the {type(value).__name__} {value!r}; use int or Fraction")
     return _literal(int(value.numerator), int(value.denominator))
 
 
+def integer(value: object) -> str:
+    """A whole term or an int, as an integer."""
+    if not _is_whole(value):
+        raise NotSymbolic("a number that may not be whole, used as an index, a size or an exponent")
+    if isinstance(value, Term):
+        return f"(ite {value.text} 1 0)" if value.kind == "logical" else value.text
+    whole = cast(int, value)
+    return _digits(whole) if whole >= 0 else f"(- {_digits(-whole)})"
+
+
 def truth(value: object) -> str:
     if isinstance(value, Term):
-        return value.text if value.logical else f"(distinct {value.text} 0.0)"
+        return value.text if value.kind == "logical" else f"(distinct {number(value)} 0.0)"
     return "true" if value else "false"
+
+
+def _kind(value: object) -> Kind:
+    return value.kind if isinstance(value, Term) else "whole" if isinstance(value, int) else "fraction"
+
+
+def _is_whole(value: object) -> bool:
+    return _kind(value) in ("whole", "logical")
+
+
+def alike(first: object, second: object) -> tuple[str, str, Kind]:
+    """Two numbers in one of z3's sorts, and the kind of their sum."""
+    terms = [each.kind for each in (first, second) if isinstance(each, Term)]
+    if "whole" in terms and _is_whole(first) and _is_whole(second):
+        return integer(first), integer(second), "whole"
+    return number(first), number(second), "fraction" if "fraction" in (_kind(first), _kind(second)) else "number"
 
 
 def _arithmetic(symbol: str, *, swapped: bool = False) -> Callable[[Term, object], Term]:
     def apply(self: Term, other: object) -> Term:
         first, second = (other, self) if swapped else (self, other)
-        if symbol == "/" and not (isinstance(second, Fraction) and second):  # Python would round, or raise
-            raise NotSymbolic("a division by something other than a Fraction that is not 0")
-        if symbol == "*" and isinstance(other, Term) and (self.logical or other.logical):  # keeps it linear
-            flag, factor = (self, other) if self.logical else (other, self)
-            return Term(f"(ite {flag.text} {number(factor)} 0.0)", self.run)
-        return Term(f"({symbol} {number(first)} {number(second)})", self.run)
+        left, right, kind = alike(first, second)
+        if symbol == "/" and kind != "fraction":  # Python could round
+            raise NotSymbolic("a division in which neither side is known to be a Fraction")
+        if symbol == "/" and second == 0:
+            raise ZeroDivisionError("division by zero")
+        if symbol == "*" and isinstance(other, Term) and "logical" in (self.kind, other.kind):  # keeps it linear
+            flag, factor = (self, other) if self.kind == "logical" else (other, self)
+            amount, nothing, _ = alike(factor, 0)
+            return Term(f"(ite {flag.text} {amount} {nothing})", self.run, kind)
+        return Term(f"({symbol} {left} {right})", self.run, kind)
+
+    return apply
+
+
+def _whole_division(symbol: str) -> Callable[[Term, object], Term]:
+    def apply(self: Term, other: object) -> Term:
+        if not (isinstance(other, int) and other > 0):  # elsewhere z3 rounds the other way
+            raise NotSymbolic("// or % by something other than a positive int")
+        return Term(f"({symbol} {integer(self)} {integer(other)})", self.run, "whole")
 
     return apply
 
@@ -106,28 +166,28 @@ def _comparison(symbol: str, concretely: Callable[[float, float], bool]) -> Call
             other = Fraction(other)
         if not isinstance(other, Term | Rational):
             return NotImplemented
-        return logical(f"({symbol} {number(self)} {number(other)})", self.run)
+        left, right, _ = alike(self, other)
+        return logical(f"({symbol} {left} {right})", self.run)
 
     return compare
 
 
 def _logic(symbol: str) -> Callable[[Term, object], Term]:
     def combine(self: Term, other: object) -> Term:
-        if not self.logical or not (other.logical if isinstance(other, Term) else other in (0, 1)):
+        if self.kind != "logical" or not (other.kind == "logical" if isinstance(other, Term) else other in (0, 1)):
             raise NotSymbolic("a bitwise operation on a number")
-        return Term(f"({symbol} {self.text} {truth(other)})", self.run, logical=True)
+        return Term(f"({symbol} {self.text} {truth(other)})", self.run, "logical")
 
     return combine
 
 
-class Term:
-    __slots__ = ("logical", "run", "text")
+class Term(Unknown):
+    __slots__ = ("kind", "run", "text")
 
-    def __init__(self, text: str, run: Run, *, logical: bool = False) -> None:
+    def __init__(self, text: str, run: Run, kind: Kind = "number") -> None:
         self.text = text
         self.run = run
-        self.logical = logical
-        """True for a truth value, which counts as 0 or 1 in arithmetic."""
+        self.kind = kind
 
     def __bool__(self) -> bool:
         return self.run.decide(truth(self))
@@ -153,10 +213,28 @@ class Term:
     def __abs__(self) -> Term:
         return -self if self < 0 else self
 
+    def __floor__(self) -> Term:
+        return self if self.kind == "whole" else Term(f"(to_int {number(self)})", self.run, "whole")
+
+    def __ceil__(self) -> Term:
+        return -(-self).__floor__()
+
+    def __pow__(self, exponent: Any) -> Any:
+        if not isinstance(exponent, int) or abs(exponent) > _HIGHEST_POWER:
+            raise NotSymbolic(f"a power of a symbolic number, other than by an int up to {_HIGHEST_POWER}")
+        power: Any = self if exponent else 0 * self + 1
+        for _ in range(abs(exponent) - 1):
+            power *= self
+        return power if exponent >= 0 else 1 / power
+
+    def rounds_above_one(self, value: Any) -> Any:
+        raise NotSymbolic("rounds_above_one with a discount other than the agents' own")
+
     __add__, __radd__ = _arithmetic("+"), _arithmetic("+", swapped=True)
     __sub__, __rsub__ = _arithmetic("-"), _arithmetic("-", swapped=True)
     __mul__, __rmul__ = _arithmetic("*"), _arithmetic("*", swapped=True)
     __truediv__, __rtruediv__ = _arithmetic("/"), _arithmetic("/", swapped=True)
+    __floordiv__, __mod__ = _whole_division("div"), _whole_division("mod")
     __lt__, __le__ = _comparison("<", operator.lt), _comparison("<=", operator.le)
     __gt__, __ge__ = _comparison(">", operator.gt), _comparison(">=", operator.ge)
     __eq__, __ne__ = _comparison("=", operator.eq), _comparison("distinct", operator.ne)

@@ -13,7 +13,7 @@ from lowerbounds.core.budget import Budget
 from lowerbounds.game.referee import Referee, Step
 from lowerbounds.game.rules import Rules
 from lowerbounds.proofs.paths import Path
-from lowerbounds.proofs.queries import Queries
+from lowerbounds.proofs.queries import OneSizeQueries
 from lowerbounds.proofs.symbolic import SymbolicView
 from lowerbounds.proofs.terms import Term, number
 
@@ -36,7 +36,7 @@ def pinned_to(referee, classifier):
     """A symbolic view whose facts allow this one state only."""
     instance, agents, alive = referee.instance, referee.agents, referee.alive[0]
     hypotheses = len(instance.numbered.hypotheses)
-    path = Path(Queries(agents, hypotheses, Budget()), [], [])
+    path = Path(OneSizeQueries(agents, hypotheses, Budget()), [], [])
     path.facts += [f"(= n {alive.bit_count()})", f"(= t {len(referee.rounds) + 1})"]
     path.facts += [f"(= a{each} {str(bool(alive >> each & 1)).lower()})" for each in range(hypotheses)]
     for node in range(len(instance.nodes)):

@@ -26,7 +26,7 @@ from lowerbounds import (
 )
 from lowerbounds.core.budget import Budget
 from lowerbounds.proofs.dynamic import CHANCES
-from lowerbounds.proofs.queries import Queries
+from lowerbounds.proofs.queries import OneSizeQueries
 from lowerbounds.proofs.symbolic import may_move
 from lowerbounds_constructions import LayeredClique, ReplicatedStars, Star
 
@@ -262,7 +262,10 @@ def test_the_rules_in_z3_are_the_rules(agents):
     for seed in range(10):
         graph, hypotheses = random_instance(seed, most_nodes=4)
         instance, random, nodes = Instance(graph, hypotheses), Random(seed), list(graph)
-        queries, classifier = Queries(agents, len(hypotheses), Budget()), {v for v in graph if random.random() < 0.4}
+        queries, classifier = (
+            OneSizeQueries(agents, len(hypotheses), Budget()),
+            {v for v in graph if random.random() < 0.4},
+        )
         weights = {v: random.randrange(2 if agents.gamma == 0 else 3) for v in graph}
         state = [f"(= h{i} {str(v in classifier).lower()})" for i, v in enumerate(nodes)]
         state += [
