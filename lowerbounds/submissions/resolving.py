@@ -5,6 +5,7 @@ Learners, constructions, bandit mechanisms and the strategies of arms are all fo
 
 import inspect
 import os
+from annotationlib import Format
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -74,7 +75,7 @@ def resolve(
     else:
         raise InputError(f"A {interface.noun} is {interface.description}. Pass the class itself, not {given!r}.")
     try:
-        inspect.signature(factory.create).bind(None, **factory.parameters)
+        inspect.signature(factory.create, annotation_format=Format.STRING).bind(None, **factory.parameters)
     except TypeError as error:
         call = ", ".join(["problem", *(f"{key}=..." for key in factory.parameters)])
         raise InputError(
