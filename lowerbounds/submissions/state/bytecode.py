@@ -1,7 +1,8 @@
 """A function's statements and control flow, rebuilt from its bytecode.
 
-Bytecode is what really runs, and a class from a notebook has no source file. Only simple expressions are rebuilt. Any
-other instruction becomes a `use` of its operands, which the analyses take as a read that may matter.
+Bytecode is what really runs, and a class from a notebook has no source file. Only simple expressions are rebuilt. The
+other known instructions become a `use` of their operands, which the analyses take as a read that may matter. An
+instruction that is not listed here is `unsupported`.
 """
 
 import dis
@@ -9,7 +10,6 @@ import types
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import takewhile
 from typing import Any
 
 
@@ -20,7 +20,8 @@ class SyntaxNode:
     Expressions: `constant`, `local`, `cell`, `global`, `import`, `attribute` (of its part), `item` (container, index;
     `name` is true for a slice), `call` (callee, arguments; `name` holds the keywords), `operator`, `literal` (a new
     container of its parts), `shared` (its part, which is used twice) and `unknown`.
-    Statements: `assign` (target, value), `discard`, `branch`, `return`, `use` and `unsupported`.
+    Statements: `assign` (target, value), `discard`, `branch`, `return`, `use` and `unsupported` (`name` is the
+    instruction's).
     """
 
     kind: str
@@ -46,13 +47,20 @@ class FlowStep:
     """True where two paths meet with different values, as after `a if test else b`."""
 
 
-_IGNORED = ("RESUME", "NOP", "NOT_TAKEN", "EXTENDED_ARG", "PRECALL", "MAKE_CELL", "COPY_FREE_VARS", "TO_BOOL")
+_IGNORED = ("RESUME", "NOP", "NOT_TAKEN", "EXTENDED_ARG", "MAKE_CELL", "COPY_FREE_VARS", "TO_BOOL")
 _JUMPS = ("JUMP_FORWARD", "JUMP_BACKWARD", "JUMP_BACKWARD_NO_INTERRUPT")
-_ENDS = ("RETURN_VALUE", "RETURN_CONST", "RAISE_VARARGS", "RERAISE")
+_ENDS = ("RETURN_VALUE", "RAISE_VARARGS", "RERAISE")
 _OPERATORS = ("BINARY_OP", "UNARY_", "COMPARE_OP", "FORMAT_", "CONVERT_VALUE", "BUILD_STRING", "BUILD_SLICE")
-_LITERALS = ("BUILD_LIST", "BUILD_SET", "BUILD_TUPLE", "BUILD_MAP", "BUILD_CONST_KEY_MAP")
+_LITERALS = ("BUILD_LIST", "BUILD_SET", "BUILD_TUPLE", "BUILD_MAP", "BUILD_TEMPLATE", "BUILD_INTERPOLATION")
 _FILLERS = ("LIST_APPEND", "LIST_EXTEND", "SET_ADD", "SET_UPDATE", "MAP_ADD", "DICT_UPDATE", "DICT_MERGE")
-_SCOPES = {"FAST": "local", "DEREF": "cell", "CLOSURE": "cell", "GLOBAL": "global"}
+_ITEMS = ("STORE_SUBSCR", "DELETE_SUBSCR", "BINARY_SLICE", "STORE_SLICE")
+_SCOPES = {"FAST": "local", "DEREF": "cell", "GLOBAL": "global"}
+_USES = """CALL_FUNCTION_EX CALL_INTRINSIC_1 CALL_INTRINSIC_2 CHECK_EG_MATCH CHECK_EXC_MATCH CLEANUP_THROW END_SEND
+GET_AITER GET_ANEXT GET_AWAITABLE GET_ITER GET_LEN LOAD_SPECIAL MAKE_FUNCTION MATCH_KEYS MATCH_MAPPING MATCH_SEQUENCE
+SET_FUNCTION_ATTRIBUTE UNPACK_EX UNPACK_SEQUENCE WITH_EXCEPT_START YIELD_VALUE""".split()  # noqa: SIM905
+"""These reach nothing but values on the stack."""
+_BOOKKEEPING = ("END_FOR", "POP_ITER", "POP_EXCEPT", "PUSH_EXC_INFO", "RETURN_GENERATOR")
+_LOOPS = ("FOR_ITER", "SEND", "END_ASYNC_FOR")
 
 
 @lru_cache(4096)
@@ -63,11 +71,19 @@ def steps_of(code: types.CodeType, copy: int) -> list[FlowStep]:
 
 def _handler(instructions: dict[int, dis.Instruction], start: int) -> str:
     """Whether the exception handler that begins at `start` is a `with`, an `except` or a `finally`."""
-    names = [each.opname for offset, each in instructions.items() if offset >= start]
-    if names[:2] == ["PUSH_EXC_INFO", "WITH_EXCEPT_START"]:
+    if instructions[start].opname != "PUSH_EXC_INFO":
+        return "finally"
+    if instructions[instructions[start].end_offset].opname == "WITH_EXCEPT_START":
         return "with"
-    catching = {"CHECK_EXC_MATCH", "CHECK_EG_MATCH", "POP_EXCEPT"} & {*takewhile(lambda name: name != "RERAISE", names)}
-    return "except" if names[0] == "PUSH_EXC_INFO" and catching else "finally"
+    # The handlers of its comprehensions lie between its own instructions, so follow the jumps.
+    reached = [start]
+    for offset in reached:
+        each = instructions[offset]
+        if each.opname in ("CHECK_EXC_MATCH", "CHECK_EG_MATCH", "POP_EXCEPT"):
+            return "except"
+        following = None if each.opname in _JUMPS + _ENDS else each.end_offset
+        reached += [place for place in {following, each.jump_target} if place is not None and place not in reached]
+    return "finally"
 
 
 def _reraised_at(instructions: dict[int, dis.Instruction], start: int) -> int:
@@ -78,10 +94,9 @@ class _Decoder:
     """Runs through the instructions once, with expressions on the stack in place of values."""
 
     def __init__(self, code: types.CodeType) -> None:
-        self._code, self._line = code, code.co_firstlineno
+        self._line = code.co_firstlineno
         self._cells = {*code.co_cellvars, *code.co_freevars}
         self._stack: list[SyntaxNode] = []
-        self._keywords: tuple[str, ...] = ()
         self._stacks_at: dict[int, list[SyntaxNode]] = {}
         bytecode: Any = dis.Bytecode(code)
         instructions = {each.offset: each for each in bytecode}
@@ -103,7 +118,7 @@ class _Decoder:
                 self._merge_stack(offset, step)
             self._stack = self._stacks_at.setdefault(offset, []).copy()
             name = instruction.opname
-            if instruction.opcode in dis.hasjrel:
+            if name in _JUMPS or name in _LOOPS or name.startswith("POP_JUMP"):
                 self._jump(instruction, steps[instruction.argval])
             elif name not in _IGNORED:
                 self._run(instruction)
@@ -137,7 +152,7 @@ class _Decoder:
         self._step.following.append(target)
         if instruction.opname.startswith("POP_JUMP"):
             self._emit("branch", *self._pop(1))
-        elif instruction.opname not in _JUMPS:
+        elif instruction.opname in _LOOPS:
             self._emit("use", *self._pop(1))
             below, self._stack = self._stack, self._stack.copy()
             self._pad(1 + dis.stack_effect(instruction.opcode, instruction.arg, jump=True))
@@ -160,17 +175,15 @@ class _Decoder:
             self._pad(effect - 1 if name == "LOAD_GLOBAL" else 0, "null")
             actions = [word for word in name.split("_") if word in ("LOAD", "STORE", "DELETE")]
             for each, variable in zip(actions, value if type(value) is tuple else [value], strict=True):
-                # A nested function is given the cell itself. What it does with the value is read in its own code.
-                captured = each == "LOAD" and rest != "DEREF" and scope != "global" and variable in self._cells
-                self._access(each, self._node("unknown") if captured else self._node(scope, variable))
-        elif name in ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "STORE_ATTR", "DELETE_ATTR"):
+                self._access(each, self._variable(each, scope, variable))
+        elif name in ("LOAD_ATTR", "LOAD_SUPER_ATTR", "STORE_ATTR", "DELETE_ATTR"):
             if name == "LOAD_SUPER_ATTR":
                 function, *arguments = self._pop(3)
                 self._push("call", (), function, *arguments * (number >> 1 & 1))
                 effect += 2
             self._access(action, self._node("attribute", value, *self._pop(1)))
             self._pad(effect if action == "LOAD" else 0, "null")
-        elif name.endswith(("_SUBSCR", "BINARY_SLICE", "STORE_SLICE")) or instruction.argrepr == "[]":
+        elif name in _ITEMS or (name, instruction.argrepr) == ("BINARY_OP", "[]"):
             container, *index = self._pop(3 if rest == "SLICE" else 2)
             sliced = len(index) > 1 or index[0].name == "BUILD_SLICE" or type(index[0].name) is slice
             self._access(action, self._node("item", sliced, container, self._node("operator", "index", *index)))
@@ -178,12 +191,9 @@ class _Decoder:
             self._push("constant", value)
         elif name == "PUSH_NULL":
             self._push("null")
-        elif name == "KW_NAMES":
-            self._keywords = self._code.co_consts[number]
         elif name in ("CALL", "CALL_KW"):
-            keywords = self._pop(1)[0].name if name == "CALL_KW" else self._keywords
+            keywords = self._pop(1)[0].name if name == "CALL_KW" else ()
             self._push("call", keywords, *(each for each in self._pop(number + 2) if each.kind != "null"))
-            self._keywords = ()
         elif name.startswith(_OPERATORS) or name in ("IS_OP", "CONTAINS_OP"):
             self._push("operator", instruction.argrepr if name == "BINARY_OP" else name, *self._pop(1 - effect))
         elif name in _LITERALS:
@@ -212,18 +222,25 @@ class _Decoder:
             self._stack += [*top, top[0]]
         elif name == "POP_TOP":
             self._emit("discard", *self._pop(1))
-        elif name in ("RETURN_VALUE", "RETURN_CONST"):
-            self._emit("return", *self._stack or [self._node("constant", value)])
-        elif instruction.opcode in dis.hasname or name == "LOAD_BUILD_CLASS":
-            self._emit("unsupported", *self._pop(len(self._stack)))
+        elif name == "RETURN_VALUE":
+            self._emit("return", *self._stack or self._pop(1))
         elif name in _ENDS:
             self._emit("use", *self._stack)
-        elif name in ("END_FOR", "POP_ITER", "POP_EXCEPT"):
+        elif name in _BOOKKEEPING:
             self._pad(effect)
-        else:
-            operands = 0 if name in ("LOAD_ASSERTION_ERROR", "PUSH_EXC_INFO") else 1 + max(0, -effect)
+        elif name in _USES:
+            operands = 1 + max(0, -effect)
             self._emit("use", *self._pop(operands))
             self._pad(operands + effect)
+        else:
+            self._step.statements.append(self._node("unsupported", name, *self._pop(len(self._stack))))
+
+    def _variable(self, action: str, scope: str, name: str) -> SyntaxNode:
+        if scope != "local" or name not in self._cells:
+            return self._node(scope, name)
+        # Such a load mostly hands the cell itself to a nested function, whose own code shows what it does with it.
+        # But a comprehension may have a plain variable with the name of a cell, so what is stored in that counts.
+        return self._node("unknown") if action == "LOAD" else self._node("cell", name)
 
     def _access(self, action: str, place: SyntaxNode) -> None:
         if action == "STORE":
