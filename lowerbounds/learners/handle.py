@@ -84,6 +84,7 @@ class LearnerHandle:
         self._model: StateModel | None = None
         parts = [*factory.parts(), *instance.nodes]
         self.shared_state = SharedState(parts, constants_of(self.problem), factory.trusted, factory.generators)
+        self._late_imports = self.shared_state.reachable.late_imports
 
     def __enter__(self) -> LearnerHandle:
         return self
@@ -137,6 +138,7 @@ class LearnerHandle:
             self.learner = calls.call(self.factory, self.problem)
         except (Exception, SystemExit) as error:
             raise self._failure("__init__", error) from None
+        self._late_imports.check()
 
     def _analyse(self) -> None:
         """Work out what the state consists of, and check that a second learner starts in the same one."""
@@ -156,11 +158,14 @@ class LearnerHandle:
         try:
             outer = calls.enter()
             try:
-                return self._reader.read(self.learner.classifier())
+                classifier = self._reader.read(self.learner.classifier())
             finally:
                 calls.leave(outer)
         except (Exception, SystemExit) as error:
             raise self._failure("classifier()", error) from None
+        if self._late_imports.watched:
+            self._late_imports.check()
+        return classifier
 
     def update(self, observation: Observation) -> None:
         self.history.append(observation)
@@ -173,6 +178,8 @@ class LearnerHandle:
                 calls.leave(outer)
         except (Exception, SystemExit) as error:
             raise self._failure("update()", error) from None
+        if self._late_imports.watched:
+            self._late_imports.check()
 
     def _failure(self, call: str, error: BaseException) -> LowerboundsError:
         if not isinstance(error, LowerboundsError):

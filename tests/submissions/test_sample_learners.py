@@ -26,7 +26,6 @@ OPEN = {
     "perturbed_leader_experiment": "it draws in every round",
     "union_coroutine": "its state is in a running generator",
     "version_space_functional": "it reads its whole history",
-    "one_at_a_time_iterator": "Python hides the state of a cycle",
 }
 """Those on which the search does not close, with the reason."""
 

@@ -254,10 +254,11 @@ def test_each_game_starts_with_the_caches_of_the_import(write, size):
     assert result.mistakes == 2
 
 
-def test_which_of_two_equal_tuples_it_holds(write):
+@pytest.mark.parametrize("test", ["self.now is not self.first", "operator.is_not(self.now, self.first)"])
+def test_which_of_two_equal_tuples_it_holds(write, test):
     start = "self.first = self.now = tuple(range(3))"
     update = "self.now = tuple(list(self.now)) if label else self.now"
-    result = verified(write, start=start, update=update, classifier="if self.now is not self.first: return []")
+    result = verified(write, start=start, update=update, classifier=f"if {test}: return []")
     assert result.scope == "unbounded"
 
 

@@ -11,7 +11,7 @@ import types
 from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, get_origin
 
 from lowerbounds.submissions.ownership import is_ours, package_of
 
@@ -43,22 +43,24 @@ CLOCKS = qualified_names(
 )
 
 PURE = OUTPUT | SEEDED | _words(
-    """abc bisect cmath collections copy dataclasses enum fractions functools graphlib heapq itertools math math_integer
+    """abc bisect cmath collections copy dataclasses enum fractions functools graphlib heapq itertools math
     numbers operator re reprlib typing"""
 ) | qualified_names(
     builtins="""abs all any ascii bin bool bytearray bytes callable chr classmethod complex dict divmod enumerate
-    filter float format frozenset hash hex int isinstance issubclass iter len list map max min next object oct ord pow
-    property range repr reversed round set slice sorted staticmethod str sum super tuple type zip""",
+    filter float format frozendict frozenset hash hex int isinstance issubclass iter len list map max min next object
+    oct ord pow property range repr reversed round sentinel set slice sorted staticmethod str sum super tuple type
+    zip""",
     contextlib="suppress nullcontext contextmanager _GeneratorContextManager",
     decimal="Decimal",
     lowerbounds="core.bits core.errors core.numbers game learners proofs solver",
     json="dumps loads",
-    statistics="""StatisticsError fmean geometric_mean harmonic_mean mean median median_high median_low mode multimode
-    pstdev pvariance quantiles stdev variance""",
-    string="Template capwords",
+    statistics="""LinearRegression StatisticsError correlation covariance fmean geometric_mean harmonic_mean
+    linear_regression mean median median_grouped median_high median_low mode multimode pstdev pvariance quantiles stdev
+    variance""",
+    string="Template capwords templatelib",
     thread="allocate_lock lock",
     time="sleep",
-    types="SimpleNamespace MappingProxyType",
+    types="GenericAlias MappingProxyType SimpleNamespace",
     argparse="Namespace",
     numpy="""fft linalg polynomial random.Generator
     all allclose amax amin any append apply_along_axis arange argmax argmin
@@ -85,6 +87,9 @@ PURE = OUTPUT | SEEDED | _words(
     algorithms.approximation.vertex_cover""",
 )  # fmt: skip
 
+_NOT_PURE = qualified_names(abc="get_cache_token", typing="evaluate_forward_ref get_overloads get_type_hints")
+"""The exceptions in modules that are listed whole. They read a registry, or run annotations, whose code is not read."""
+
 SETUP = CONSTANT_NAME | _words(
     "configparser csv genericpath json logging ntpath pathlib posixpath tomllib"
 ) | qualified_names(
@@ -101,10 +106,14 @@ SETUP = CONSTANT_NAME | _words(
 """These are also allowed in `__init__`, since what they return is then part of the learner's state."""
 
 HIDDEN_ATTRIBUTES = _words(
-    """tofile dump ctypes cache_info spawn seed_seq gi_frame gi_code tb_frame handlers filters manager parent root
+    """tofile dump ctypes cache_info spawn seed_seq gi_frame gi_code cr_frame cr_code ag_frame ag_code tb_frame
+    evaluate_value evaluate_bound evaluate_constraints evaluate_default handlers filters manager parent root
     setLevel addHandler removeHandler addFilter removeFilter getChild getChildren findCaller makeRecord"""
 )
 """Attributes of allowed objects that lead to state which no fingerprint holds."""
+
+HIDDEN_IN_SETUP = _words("__globals__ __annotate__ __value__ __bound__ __constraints__ __default__")
+"""The names in double underscores that not even `__init__` may use, because they lead to code that is not read."""
 
 FORMATTERS = _words("format format_map")
 """The methods of a string that read the attributes which the string names, as in `"{0.count}".format(x)`."""
@@ -112,7 +121,7 @@ FORMATTERS = _words("format format_map")
 SPECIAL_ATTRIBUTES = frozenset(
     f"__{name}__"
     for name in _words("""name qualname doc module class init post_init new call len iter next contains getitem setitem
-    delitem missing eq ne lt le gt ge hash repr str and or sub add mul setattr slots match_args""")
+    delitem missing eq ne lt le gt ge hash repr str and or sub add mul setattr slots match_args replace""")
 )
 """The names in double underscores that a learner may use, because they give no access to hidden state."""
 
@@ -147,7 +156,8 @@ def is_pure(value: Any, trusted: Collection[str]) -> bool:
     numeric = any(full_name(base) in ("numpy.generic", "numpy.dtype") for base in kind.__mro__)
     if full_name(kind) == "numpy.ufunc":  # `frompyfunc` makes one that hides a function
         numeric = getattr(sys.modules["numpy"], value.__name__, None) is value
-    return numeric or issubclass(kind, Exception) or is_among(name, PURE) or is_among(name, trusted)
+    listed = kind is types.NoneType or (is_among(name, PURE) and name not in _NOT_PURE)
+    return numeric or issubclass(kind, Exception) or listed or is_among(name, trusted)
 
 
 @cache
@@ -188,7 +198,7 @@ def is_library_code(value: Any, trusted: Collection[str]) -> bool:
     if is_users(kind, trusted) or kind.__name__ in ("method", "staticmethod", "_lru_cache_wrapper"):
         return False
     owner = getattr(value, "__self__", None)
-    named = callable(value) and hasattr(value, "__name__")
+    named = callable(value) and hasattr(value, "__name__") and get_origin(value) is None  # `list[Rule]` holds `Rule`
     return named and (owner is None or isinstance(owner, type | types.ModuleType))
 
 

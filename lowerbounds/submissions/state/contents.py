@@ -8,6 +8,7 @@ import collections
 import ctypes
 import functools
 import gc
+import itertools
 import pickle
 import re
 import types
@@ -36,7 +37,7 @@ CachedFunction = type(functools.cache(len))
 
 
 _VALUES = {type(None), bool, int, str, bytes, float, complex, Fraction, range, slice, re.Pattern, type(...)}
-_VALUES |= {type(NotImplemented), types.CodeType, types.UnionType}
+_VALUES |= {type(NotImplemented), types.CodeType}
 
 
 def is_value(value: object) -> bool:
@@ -239,9 +240,17 @@ def _read_iterator(iterator: Any) -> Items:
 
 
 def _read_cycle(cycle: Any) -> Items:
-    """Its list of items is its own, and must not be written to."""
-    (source,), (items, complete) = _read_iterator(cycle)
-    return source.__length_hint__() if complete else source, *items
+    """Its position, its source unless that is used up, and the items so far. Their list must not be written to."""
+    _, *source, items = gc.get_referents(cycle)
+    position = _Word.from_address(id(cycle) + itertools.cycle.__basicsize__ - ctypes.sizeof(_Word)).value
+    return position, source[0] if source else None, *items
+
+
+def _cycles_can_be_read() -> bool:
+    """True if this interpreter lays a cycle out as `_read_cycle` expects."""
+    probe = itertools.cycle("abc")
+    list(itertools.islice(probe, 5))
+    return gc.get_referents(probe) == [itertools.cycle, ["a", "b", "c"]] and _read_cycle(probe)[0] == 2
 
 
 def _read_only(*names: str) -> list[Accessor]:
@@ -256,6 +265,8 @@ _NATIVE: dict[str, list[Accessor]] = {
     "builtins.list": [Accessor(lambda each: tuple(list.__iter__(each)), list.__init__)],
     "builtins.tuple": [Accessor(lambda each: tuple(tuple.__iter__(each)))],
     "builtins.dict": [_mapping(dict)],
+    "builtins.frozendict": [Accessor(lambda each: (*frozendict.keys(each), *frozendict.values(each)))],
+    "builtins.sentinel": [Accessor(lambda each: (each.__name__, repr(each)))],
     "builtins.bytearray": [Accessor(lambda each: (bytes(each),), lambda each, items: each.__init__(*items))],
     "builtins.int": [Accessor(lambda each: (int.__repr__(each),))],
     "builtins.str": [Accessor(lambda each: (str.__repr__(each),))],
@@ -272,8 +283,13 @@ _NATIVE: dict[str, list[Accessor]] = {
     "collections.defaultdict": [_mapping(dict), _slot(vars(collections.defaultdict)["default_factory"])],
     "collections.deque": [Accessor(lambda each: (each.maxlen, *collections.deque.__iter__(each)), _write_deque)],
     "functools.partial": _read_only("func", "args", "keywords"),
+    "functools._PlaceholderType": [],
     "functools._lru_cache_wrapper": [Accessor(_read_cache, _write_cache, exact=False), CACHE_ATTRIBUTES],
     "itertools.count": [Accessor(lambda each: (repr(each),))],
+    "string.templatelib.Template": _read_only("strings", "interpolations"),
+    "string.templatelib.Interpolation": _read_only("value", "expression", "conversion", "format_spec"),
+    "types.GenericAlias": _read_only("__origin__", "__args__"),
+    "typing.Union": _read_only("__args__"),
     "thread.lock": [Accessor(lambda each: (each.locked(),))],
     "random.Random": [
         _generator(
@@ -298,6 +314,8 @@ _NATIVE: dict[str, list[Accessor]] = {
 if _sets_can_be_read():
     _NATIVE["builtins.set"] = [Accessor(_read_set, _write_set, exact=False)]
     _NATIVE["builtins.frozenset"] = [Accessor(lambda each: (_hash_table(each), *frozenset.__iter__(each)))]
+if _cycles_can_be_read():
+    _NATIVE["itertools.cycle"] = [Accessor(_read_cycle)]
 
 
 def _generator_base(generator: object) -> Any:

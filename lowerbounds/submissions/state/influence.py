@@ -30,7 +30,7 @@ _CONVERTERS = CLOCKS | qualified_names(builtins="len str repr int float bool rou
 _FALLIBLE_CONVERTERS = qualified_names(builtins="int round")
 _EXTREMES = qualified_names(builtins="min max")
 _BUILDERS = qualified_names(
-    builtins="list tuple set frozenset dict sorted sum",
+    builtins="list tuple set frozenset dict frozendict sorted sum",
     collections="Counter deque defaultdict",
     numpy="mean sum zeros",
     statistics="mean fmean",
@@ -329,7 +329,7 @@ class Influence:
     def _is_record(self, call: SyntaxNode) -> bool:
         """True for `dict(round=t)` and for making a named tuple, which only hold their arguments."""
         callee, *arguments = call.parts
-        if self._function(callee) == "builtins.dict":
+        if self._function(callee) in ("builtins.dict", "builtins.frozendict"):
             return len(arguments) == len(call.name)
         kind = self._reachable.resolved.get(callee)
         if callee.name in self._reachable.assigned or not isinstance(kind, type):

@@ -119,7 +119,7 @@ class Memo:
     def _record(self, key: Any, value: Any, given: tuple[Any, ...]) -> None:
         """Require that the key has had no other result. Each game has objects of its own, so they count by type."""
         fingerprint = self._fingerprint
-        self._require(not (self._compares_identity and isinstance(value, tuple | frozenset | set | list)))
+        self._require(not (self._compares_identity and isinstance(value, tuple | frozenset | frozendict | set | list)))
         if self._is_unordered(value):
             self._inputs(*given)
             self._require(not fingerprint.holds(value) and all(map(fingerprint.is_immutable, value)))

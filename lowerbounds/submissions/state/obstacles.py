@@ -46,6 +46,13 @@ def _advice_to_trust(package: str) -> str:
     return f"If `{package}` keeps no state, vouch for it with --trust {package}."
 
 
+def unsupported(instruction: str, line: SourceLine) -> Obstacle:
+    """The obstacle for an instruction that the reader of bytecode does not understand."""
+    if instruction == "LOAD_BUILD_CLASS":
+        return Obstacle(line, "defines a class as it runs", "Define it at the top of the file.")
+    return Obstacle(line, f"needs the instruction {instruction}, which is not understood", "Write it in another way.")
+
+
 def off_the_list(name: str, line: SourceLine | None) -> Obstacle:
     """The obstacle for a library's function, class or object that is not on the list of pure calls."""
     package, shown = name.partition(".")[0], name.removeprefix("builtins.")

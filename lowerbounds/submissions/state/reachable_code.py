@@ -6,19 +6,15 @@ could hold hidden state, such as a file or the clock, is recorded as an obstacle
 
 import builtins
 import re
-import sys
 import types
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
-from lowerbounds.core.errors import SubmissionError
-from lowerbounds.submissions.ownership import package_of, submitted
 from lowerbounds.submissions.state import allowed
 from lowerbounds.submissions.state.allowed import full_name, is_library_code, is_users
 from lowerbounds.submissions.state.bytecode import SyntaxNode, steps_of
 from lowerbounds.submissions.state.contents import UNSET, cell_contents
-from lowerbounds.submissions.state.obstacles import Obstacle, SourceLine, off_the_list
+from lowerbounds.submissions.state.obstacles import Obstacle, SourceLine, off_the_list, unsupported
 from lowerbounds.submissions.state.reachable_objects import ReachableObjects
 from lowerbounds.submissions.state.references import FunctionBody, Variable
 from lowerbounds.submissions.state.seeding import generator_behind
@@ -62,8 +58,8 @@ class ReachableCode(ReachableObjects):
         if kind == "assign":
             self._scan_target(body, node.parts[0])
         elif kind == "unsupported":
-            self.obstacles.append(Obstacle(line, "defines a class as it runs", "Define it at the top of the file."))
-        elif kind == "constant" and isinstance(node.name, types.CodeType) and self._first_time(node, body.function):
+            self.obstacles.append(unsupported(node.name, line))
+        elif kind == "constant" and _is_code_that_may_run(node.name) and self._first_time(node, body.function):
             self_name = body.self_name if body.self_name in node.name.co_freevars else None
             self._read_body(FunctionBody(node.name, body.function, body.owner, self_name, body.entry))
         elif node.name == "IS_OP" and kind == "operator":
@@ -99,7 +95,7 @@ class ReachableCode(ReachableObjects):
         name, (owner,) = node.name, node.parts
         if name == "__class__" and body.is_self(owner) and body.owner:
             self._exposed.add(body.owner)
-        if self.resolved.get(owner) is _FAILED_ASSERT or (self._in_setup and name != "__globals__"):
+        if self.resolved.get(owner) is _FAILED_ASSERT or (self._in_setup and name not in allowed.HIDDEN_IN_SETUP):
             return
         if name in allowed.FORMATTERS and (owner.kind != "constant" or _FIELD_WITH_DOT.search(str(owner.name))):
             self.obstacles_if_live[node] = Obstacle(
@@ -154,20 +150,13 @@ class ReachableCode(ReachableObjects):
         if node.kind == "global":
             if name.startswith("@"):
                 return _FAILED_ASSERT
-            value = self._variable(None, function.__globals__, name).value
+            value = self._variable(None, function.__globals__, name, line).value
             return vars(builtins).get(name, UNSET) if value is UNSET else value
         if node.kind == "cell" and name in function.__code__.co_freevars and function.__closure__:
             cell = function.__closure__[function.__code__.co_freevars.index(name)]
             return UNSET if name == "__class__" else cell_contents(cell)
-        if (
-            node.kind == "import"
-            and body.entry
-            and package_of(name[0]) not in (*sys.modules, *sys.stdlib_module_names, "")
-        ):
-            self.obstacles.append(off_the_list(f"{name[0]}.*", line))  # importing it could take long
-        elif node.kind == "import":
-            with suppress(SubmissionError), submitted(f"Importing {name[0]}"):  # it will fail again, in its own time
-                return __import__(name[0], function.__globals__, None, *name[1:])
+        if node.kind == "import":
+            return self._import(name[0], function.__globals__, line, *name[1:])
         owner = self.resolved.get(node.parts[0]) if node.kind == "attribute" else None
         if isinstance(owner, types.ModuleType):
             return self._from_module(owner, name, line, node)
@@ -185,3 +174,10 @@ class ReachableCode(ReachableObjects):
             self._use_as_value(value, line)
         else:
             self._pending.append((value, line))
+
+
+def _is_code_that_may_run(constant: object) -> bool:
+    """False for the code of annotations, which runs only when something asks for them."""
+    if not isinstance(constant, types.CodeType):
+        return False
+    return (constant.co_name, constant.co_varnames[: constant.co_posonlyargcount]) != ("__annotate__", ("format",))

@@ -5,25 +5,26 @@ attribute, that attribute of every object, class and function met so far is reac
 and the subclass in `reachable_code.py` reads the code of each function that is found.
 """
 
+import copy
+import dataclasses
 import enum
 import functools
-import inspect
 import logging
 import operator
 import sys
 import types
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
-from importlib import import_module
-from importlib.util import find_spec
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any, ParamSpec, TypeAliasType, TypeVar, TypeVarTuple, get_protocol_members, is_protocol
 
+from lowerbounds.core.errors import SubmissionError
 from lowerbounds.submissions.ownership import is_ours, package_of
 from lowerbounds.submissions.state import allowed
 from lowerbounds.submissions.state.allowed import full_name, is_among, is_library_code, is_pure, is_users
 from lowerbounds.submissions.state.bytecode import SyntaxNode
 from lowerbounds.submissions.state.contents import ATTRIBUTES, UNSET, CachedFunction, accessors, attributes, is_value
+from lowerbounds.submissions.state.late_imports import LateImports, has_submodule, is_lazy, lazy_source
 from lowerbounds.submissions.state.obstacles import Obstacle, SourceLine, off_the_list
 from lowerbounds.submissions.state.references import FunctionBody, Variable
 from lowerbounds.submissions.state.seeding import generator_behind
@@ -33,7 +34,9 @@ _MOST_INSTALLED = 300
 ATTRIBUTE_HOOKS = frozenset({"__getattr__", "__getattribute__", "__setattr__", "__delattr__"})
 _CALLED_BY_NAME = frozenset({"keys", "write", "flush"})
 """The methods that `dict` and `print` call on their arguments."""
-_NEVER_RUN = ("__dict__", "__weakref__", "__init_subclass__", "__subclasshook__", "__annotate_func__", "__replace__")
+_NEVER_RUN = ("__dict__", "__weakref__", "__init_subclass__", "__subclasshook__", "__annotate_func__")
+_TYPE_NAMES = (TypeAliasType, TypeVar, TypeVarTuple, ParamSpec)
+"""What these stand for is reached only through attributes that are obstacles."""
 _PLAIN_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "typing.Protocol", "lowerbounds.game.problem.Learner")
 _ALLOWED_IN_SETUP = allowed.SETUP | allowed.SEEDED
 _ARGUMENTS_MATTER = allowed.CONSTANT_NAME | allowed.SEEDED
@@ -64,6 +67,7 @@ class ReachableObjects(ABC):
     ) -> None:
         self.constants, self.trusted, self.setup = constants, trusted, setup
         self._in_setup = setup is None
+        self.late_imports: LateImports = LateImports() if setup is None else setup.late_imports
         self.reads_installed: bool = setup is None or setup.reads_installed
         """False once installed packages have proved too large to read. Each use of one is then an obstacle."""
         roots = list(called), list(names), list(values), list(exposed)
@@ -186,7 +190,7 @@ class ReachableObjects(ABC):
             self._visit_function(value, None, line)
         elif isinstance(value, type) and is_users(value, self.trusted):
             self._visit_class(value, line)
-        elif isinstance(value, types.ModuleType | logging.Logger | enum.Enum):
+        elif isinstance(value, types.ModuleType | logging.Logger | enum.Enum) or kind in _TYPE_NAMES:
             self._define(value, line)
             self._pending += [(kind, line)] * isinstance(value, enum.Enum)
         elif is_library_code(value, self.trusted):
@@ -212,6 +216,7 @@ class ReachableObjects(ABC):
         """Record a module, class or function, and follow those of its attributes that the code mentions."""
         if id(value) not in self.definitions:
             self.definitions[id(value)] = value
+            self.compares_identity |= value is operator.is_ or value is operator.is_not
             if allowed.written_in_python(value) if isinstance(value, type) else type(value).__dictoffset__:
                 self._owners.append((value, line))
 
@@ -269,8 +274,8 @@ class ReachableObjects(ABC):
         for base in self._built_in_bases(kind):
             methods = [each.__code__ for each in vars(base).values() if type(each) is types.FunctionType]
             self._read_by_library([name for code in methods for name in _names_in(code) if name[:2] != "__"], line)
-        if vars(kind).get("_is_protocol"):  # `isinstance` looks for these
-            self._read_by_library(inspect.get_annotations(kind), line)
+        if is_protocol(kind):  # `isinstance` looks for these
+            self._read_by_library(sorted(name for name in get_protocol_members(kind) if name[:2] != "__"), line)
         if "__del__" in vars(kind):
             where = SourceLine.of(vars(kind)["__del__"]) or line
             self.obstacles.append(Obstacle(where, "defines `__del__`, which runs at no set time", "Remove it."))
@@ -303,7 +308,7 @@ class ReachableObjects(ABC):
         elif kind is types.ModuleType and id(owner) not in self._value_ids:
             mentioned = []
         elif kind is types.ModuleType:
-            mentioned += [name for name in self.names if name not in namespace and _member_of(owner, name) is not UNSET]
+            mentioned += [name for name in self.names if name not in namespace and has_submodule(owner, name)]
         return mentioned + sorted(self.assigned - ATTRIBUTE_HOOKS)
 
     def _called_by_python(self, kind: type) -> list[str]:
@@ -314,7 +319,10 @@ class ReachableObjects(ABC):
         fields = getattr(kind, "__dataclass_fields__", ())
         self.used_by_libraries.update(fields if exposed else ())
         subclasses = [each for each in self.definitions.values() if kind in getattr(each, "__mro__", ())]
-        copied = "__class__" in self.names or "type" in self.names or (fields and "replace" in self.names)
+        replaced = "__replace__" in self.names or any(
+            id(each) in self.definitions for each in (copy.replace, dataclasses.replace)
+        )
+        copied = "__class__" in self.names or "type" in self.names or (fields and replaced)
         made = not plain or (exposed and copied) or any(id(each) in self._value_ids for each in subclasses)
         inherited = not all(map(self.is_plain, subclasses))
 
@@ -330,7 +338,7 @@ class ReachableObjects(ABC):
         return [name for name, member in vars(kind).items() if name not in _NEVER_RUN and may_run(name, member)]
 
     def _visit_member(self, owner: Any, namespace: Mapping[str, Any], name: str, line: SourceLine | None) -> None:
-        variable = self._variable(owner, namespace, name)
+        variable = self._variable(owner, namespace, name, line)
         if isinstance(owner, type) and is_users(owner, self.trusted):
             self._visit_method(variable.value, owner, line)
         elif isinstance(owner, types.ModuleType) and id(owner) in self._value_ids:
@@ -343,14 +351,46 @@ class ReachableObjects(ABC):
         else:
             self._pending.append((variable.value, line))
 
-    def _variable(self, owner: Any, namespace: Mapping[str, Any], name: str) -> Variable:
+    def _variable(self, owner: Any, namespace: Mapping[str, Any], name: str, line: SourceLine | None) -> Variable:
         variable = Variable(owner, namespace, name)
         if self._first_time(namespace if variable.is_global else owner, name):
+            if variable.is_global:
+                self._import_if_lazy(variable, line)
             if variable.value is not UNSET:
                 self.variables[name].append(variable)
             if variable.is_global or id(owner) in self.definitions:
                 self.persistent_variables.append(variable)
         return variable
+
+    def _import_if_lazy(self, variable: Variable, line: SourceLine | None) -> None:
+        """Have a global hold what it stands for, if that is yet to be imported."""
+        owner, name, namespace = variable.owner, variable.name, variable.namespace
+        if is_lazy(variable.value):
+            self._load(lazy_source(variable.value), namespace, line, lambda: self.late_imports.bind(variable))
+            if is_lazy(variable.value):  # its module is missing, so each use of it fails alike
+                self._define(variable.value, line)
+        elif variable.value is UNSET and owner is not None and has_submodule(owner, name):
+            self._load(f"{owner.__name__}.{name}", namespace, line, lambda: getattr(owner, name, UNSET))
+
+    def _import(self, name: str, namespace: dict[str, Any], line: SourceLine, members: Any, level: int) -> Any:
+        """What an `import` statement in a function gives."""
+        load = functools.partial(__import__, name, namespace, None, members, level)
+        return self._load("." * level + name, namespace, line, load)
+
+    def _load(self, name: str, namespace: Mapping[str, Any], line: SourceLine | None, load: Callable[[], Any]) -> Any:
+        """Make an import now that the code would make later, so that what it brings can be read."""
+        if line and line.entry and package_of(name) not in (*sys.modules, *sys.stdlib_module_names, ""):
+            self.obstacles.append(off_the_list(f"{name}.*", line))  # importing it could take long
+            return UNSET
+        try:
+            with self.late_imports.importing(name, namespace, line):
+                return load()
+        except SubmissionError as error:
+            # A module that is missing stays so. Any other may load in its own time, and would then run unread.
+            if not isinstance(error.__cause__, ModuleNotFoundError):
+                what = f"imports `{name}`, which cannot be loaded before the first game"
+                self.obstacles.append(Obstacle(line, what, "Import it at the top of the file, without `lazy`."))
+            return UNSET
 
     def _visit_method(self, member: Any, owner: type, line: SourceLine | None) -> None:
         kind = type(member)
@@ -409,8 +449,7 @@ class ReachableObjects(ABC):
     def _from_module(
         self, module: types.ModuleType, name: str, line: SourceLine | None, node: SyntaxNode | None
     ) -> Any:
-        value = _member_of(module, name)
-        self._variable(module, vars(module), name)
+        value = self._variable(module, vars(module), name, line).value
         if is_users(module, self.trusted):
             self._use_as_value(vars(module).get("__getattr__"), line)
         plain = value is UNSET or callable(value) or is_value(value) or isinstance(value, types.ModuleType)
@@ -428,10 +467,3 @@ class ReachableObjects(ABC):
 def _names_in(code: types.CodeType) -> list[str]:
     nested = [each for each in code.co_consts if isinstance(each, types.CodeType)]
     return [*code.co_names, *(name for each in nested for name in _names_in(each))]
-
-
-def _member_of(module: types.ModuleType, name: str) -> Any:
-    """numpy imports its larger parts only when they are asked for."""
-    if module.__name__ == "numpy" and name not in vars(module) and name.isidentifier() and find_spec(f"numpy.{name}"):
-        return import_module(f"numpy.{name}")
-    return vars(module).get(name, UNSET)

@@ -12,7 +12,7 @@ from lowerbounds.submissions.state.obstacles import SourceLine
 
 @dataclass(eq=False)
 class FunctionBody:
-    """The code of a function, or of a lambda or comprehension in it."""
+    """The code of a function, or of a function, lambda or generator expression in it."""
 
     code: types.CodeType
     function: types.FunctionType

@@ -11,6 +11,7 @@ from functools import lru_cache
 from importlib import import_module
 from typing import Any
 
+from lowerbounds.submissions.ownership import package_of
 from lowerbounds.submissions.state.allowed import is_library
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
@@ -51,6 +52,9 @@ def seeded_on_import(namespaces: Iterable[dict[str, Any]]) -> list[Any]:
         seen.add((id(namespace), code))
         for node in _executed(_statements(namespace, code)):
             if isinstance(node, ast.Import | ast.ImportFrom):
+                bound = [namespace.get(alias.asname or package_of(alias.name)) for alias in node.names]
+                if all(type(each) is types.LazyImportType for each in bound):
+                    continue
                 names = [getattr(node, "module", None), *(alias.name for alias in node.names)]
                 pending += [(vars(sys.modules[name]), None) for name in names if name in sys.modules]
             elif isinstance(node, ast.Call):

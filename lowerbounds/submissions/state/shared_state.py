@@ -3,7 +3,7 @@
 import itertools
 import pickle
 import sys
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from lowerbounds.core.errors import SubmissionError
@@ -11,7 +11,12 @@ from lowerbounds.submissions.loading import SUBMITTED
 from lowerbounds.submissions.state.allowed import is_installed, is_library
 from lowerbounds.submissions.state.contents import CachedFunction
 from lowerbounds.submissions.state.reachable_code import ReachableCode
-from lowerbounds.submissions.state.seeding import global_generators, seeded_on_import, set_global_generator
+from lowerbounds.submissions.state.seeding import (
+    generator_behind,
+    global_generators,
+    seeded_on_import,
+    set_global_generator,
+)
 from lowerbounds.submissions.state.snapshots import Snapshot, VariableGroup, Walker
 
 _REFLECTION = {"globals", "vars", "eval", "exec", "__globals__"}
@@ -32,6 +37,7 @@ class SharedState:
         namespaces = list(
             {id(body.function.__globals__): body.function.__globals__ for body in reachable.bodies}.values()
         )
+        reachable.late_imports.check_generators(self._generator_users())
         self.seeded = [*seeded_on_import(namespaces), *itertools.starmap(set_global_generator, states.items())]
         """The global generators that are put back. To rewind any other would hide that the learner is random."""
         roots = [
@@ -56,6 +62,13 @@ class SharedState:
         """The other global generators that the code can reach. `__init__` may yet seed them."""
         self._snapshot = Snapshot([each for each in contents if id(each[0]) not in unseeded])
         self._modules = set(sys.modules)
+
+    def _generator_users(self) -> Iterator[tuple[object, dict[str, Any]]]:
+        """Each global generator that the code uses, with the globals of that code."""
+        for body, statement in self.reachable.statements():
+            for node in statement.walk():
+                if (generator := generator_behind(self.reachable.resolved.get(node))) is not None:
+                    yield generator, body.function.__globals__
 
     def reset(self) -> None:
         for value, accessor, _ in self._snapshot.restore():

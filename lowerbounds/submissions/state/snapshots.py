@@ -36,6 +36,7 @@ Reader = Callable[[Any], Iterable[Any]]
 Contents = tuple[Any, Accessor, Items]
 """An object, one of its accessors, and what that accessor read."""
 
+_FROZEN = (tuple, frozenset, frozendict)
 _MOST_REMEMBERED = 20_000
 _attribute = object.__getattribute__
 
@@ -112,7 +113,7 @@ class Walker:
             for accessor in self.accessors(kind) or ():
                 items = accessor.read(value)
                 pending += map(items[0].get, self.followed(kind, items[0])) if accessor is ATTRIBUTES else items
-                if accessor.write or not issubclass(kind, tuple | frozenset):
+                if accessor.write or not issubclass(kind, _FROZEN):
                     found.append((value, accessor, items))
         return found
 
@@ -170,7 +171,7 @@ class Fingerprinter(Walker):
         self._single_readers: dict[type, Reader] = {}
         """A fast path for the common types whose instances have one accessor, and are neither values nor code."""
         self._code_objects = {body.code for body in reachable.bodies}
-        self._nested = () if reachable.compares_identity else (tuple, frozenset)
+        self._nested = () if reachable.compares_identity else _FROZEN
         self._queue: list[Iterable[Any]] = []
         self._positions: dict[int, int] = {}
         self._references = 0
@@ -205,10 +206,10 @@ class Fingerprinter(Walker):
         """True if this object that can change was part of the last fingerprint."""
         return id(value) in self._positions
 
-    def is_immutable(self, value: object) -> bool:
+    def is_immutable(self, value: Any) -> bool:
         """True if nothing in the value can change."""
-        if type(value) in (tuple, frozenset):
-            return all(map(self.is_immutable, value))  # type: ignore[call-overload]
+        if type(value) in _FROZEN:
+            return all(map(self.is_immutable, value.items() if type(value) is frozendict else value))
         return self._description(value) is not None
 
     def _code(self, value: Any) -> object:
