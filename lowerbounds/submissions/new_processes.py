@@ -17,12 +17,11 @@ from subprocess import DEVNULL, PIPE
 from types import ModuleType
 from typing import Any
 
-lazy import cloudpickle
 lazy import psutil
 
 from lowerbounds.core.errors import LowerboundsError
 from lowerbounds.submissions.loading import SUBMITTED, load_module
-from lowerbounds.submissions.state.contents import CachedFunction
+from lowerbounds.submissions.pickling import pickled
 
 MOST_HASH_SEED = 2**32 - 1
 
@@ -51,7 +50,7 @@ def in_fresh_processes(
     """For each seed, the value of `work()`, or else the `LowerboundsError` or `NoAnswer` that took its place."""
     try:
         files = {name: module.__file__ for name, module in list(sys.modules.items()) if name.startswith(SUBMITTED)}
-        message = pickle.dumps((files, _pickled(work, list(by_value))))
+        message = pickle.dumps((files, pickled(work, list(by_value))))
     except Exception as error:
         return [NoAnswer(f"it cannot be sent to one ({error})")] * len(seeds)
 
@@ -80,30 +79,6 @@ def _answer(process: subprocess.Popen[bytes], seconds: float | None) -> object:
         return NoAnswer(f"it took more than {seconds:g} s there")
     except EOFError, pickle.UnpicklingError:
         return NoAnswer("the process ended without an answer")
-
-
-def _pickled(work: object, by_value: list[ModuleType]) -> bytes:
-    names = {"__main__", *(module.__name__ for module in by_value)}
-
-    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-        def reducer_override(self, value: Any) -> Any:
-            if type(value) is functools.cached_property:
-                return functools.cached_property, (value.func,), {"attrname": value.attrname}
-            if type(value) is CachedFunction and (value.__module__ in names or "<locals>" in value.__qualname__):
-                return _cached, (value.__wrapped__, value.cache_parameters())
-            return super().reducer_override(value)
-
-    with ExitStack() as registered, io.BytesIO() as file:
-        for module in by_value:
-            if module.__name__ not in cloudpickle.list_registry_pickle_by_value():
-                cloudpickle.register_pickle_by_value(module)
-                registered.callback(cloudpickle.unregister_pickle_by_value, module)
-        Pickler(file).dump(work)
-        return file.getvalue()
-
-
-def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> object:
-    return functools.lru_cache(**parameters)(function)
 
 
 def serve() -> None:
