@@ -20,7 +20,8 @@ lazy from lowerbounds.commands.play.command import play
 lazy from lowerbounds.commands.play.game import Game
 lazy from lowerbounds.commands.play.result import PlayResult
 lazy from lowerbounds.commands.plot import plot
-lazy from lowerbounds.commands.prove import ProveResult, prove
+lazy from lowerbounds.commands.prove.command import prove
+lazy from lowerbounds.commands.prove.result import ProveResult
 lazy from lowerbounds.commands.show import show
 lazy from lowerbounds.commands.solve import SolveResult, solve
 lazy from lowerbounds.commands.sweep.command import sweep

@@ -135,6 +135,10 @@ class Construction(ABC):
                 )
         return None
 
+    @classmethod
+    def has_adversary(cls) -> bool:
+        return cls.cases is not Construction.cases or cls.move is not Construction.move
+
     def owed(self, view: View) -> Any:
         """For `prove`: the mistakes that can still be forced in this copy. Only a mistake may lower it, by 1."""
         return view.alive - 1

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ from lowerbounds.api.catalogue import constructions
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.exclusive import exclusive
 from lowerbounds.core.files import PathLike
-from lowerbounds.core.specs import looks_like_path, program_in
+from lowerbounds.core.specs import looks_like_path, parse_spec, program_in, signature_of
 from lowerbounds.formats.classes import CLASS_NAMES
 from lowerbounds.formats.convert import instance_from
 from lowerbounds.formats.graphs.file_graph import has_weights
@@ -79,6 +79,55 @@ def construction(spec: str) -> Construction:
     if not isinstance(built, Construction):
         raise InputError(f"{spec} is not a construction.")
     return built
+
+
+@dataclass(frozen=True)
+class PartlyNamed:
+    """A kind of construction with some of its parameters, as in `layered-tree:k1=3`."""
+
+    kind: type[Construction]
+    parameters: Mapping[str, Any]
+    given_as: str | Construction | None = None
+
+    @property
+    def head(self) -> str:
+        """The name without the parameters."""
+        if not isinstance(self.given_as, str):
+            return self.kind.__name__
+        spec = parse_spec(self.given_as)
+        return ":".join(filter(None, (spec.file, spec.name)))
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        named = signature_of(self.kind).parameters
+        return {name: each.default for name, each in named.items() if each.default is not each.empty}
+
+    @property
+    def missing(self) -> list[str]:
+        """The parameters that have neither a value nor a default."""
+        named = signature_of(self.kind).parameters.values()
+        required = [each.name for each in named if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
+        return [name for name in required if name not in self.parameters and name not in self.defaults]
+
+    def name(self, more: Mapping[str, Any] | None = None) -> str:
+        if not more and self.given_as is not None:
+            return self.given_as if isinstance(self.given_as, str) else repr(self.given_as)
+        listed = ",".join(f"{name}={value}" for name, value in {**self.parameters, **(more or {})}.items())
+        return ":".join(filter(None, (self.head, listed)))
+
+    def built(self, more: Mapping[str, Any] | None = None) -> Construction:
+        if not more and isinstance(self.given_as, Construction):
+            return self.given_as
+        with submitted(f"Building {self.name(more)}"):
+            return self.kind(**self.parameters, **more or {})
+
+
+def partly_named(spec: str) -> PartlyNamed:
+    factory = resolve_name(spec, _CONSTRUCTION, constructions(), complete=False)
+    if not (isinstance(factory.create, type) and issubclass(factory.create, Construction)):
+        built = construction(spec)  # a function that makes one
+        return PartlyNamed(type(built), built.parameters, built)
+    return PartlyNamed(factory.create, factory.parameters, spec)
 
 
 def instance_named(

@@ -1,6 +1,5 @@
 """Turning the options that commands share into a `Question` for the engines: the game, the learner and the claim."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
@@ -13,6 +12,7 @@ from lowerbounds.core.errors import InputError
 from lowerbounds.core.limits import within_limit
 from lowerbounds.core.notices import no_effect
 from lowerbounds.core.numbers import Number, exact, is_number, whole, written
+from lowerbounds.core.specs import signature_of
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.rules import Rules
 from lowerbounds.learners.handle import LearnerFactory
@@ -51,11 +51,18 @@ def question_about(
         rounds = whole(rounds, "rounds", 1)
         within_limit("rounds", rounds)
     name, instance, construction = instance_named(source, hypotheses)
-    model = (instance.agents or Agents("revealed-arb")).overridden(agents, gamma=gamma, ties=ties, rate=rate)
-    if ties is not None and model.ties is None:
-        no_effect("--ties", f"it is for weighted agents, and these are {model.model}")
+    model = agents_for(instance.agents or Agents("revealed-arb"), agents, gamma, ties, rate)
     instance.targets(target)
     return name, Question(Rules(instance, model), construction, rounds, target, seed=whole(seed, "seed", 0))
+
+
+def agents_for(
+    default: Agents, agents: str | Agents | None, gamma: Number | None, ties: str | None, rate: Number | None
+) -> Agents:
+    model = default.overridden(agents, gamma=gamma, ties=ties, rate=rate)
+    if ties is not None and model.ties is None:
+        no_effect("--ties", f"it is for weighted agents, and these are {model.model}")
+    return model
 
 
 def bound_for(
@@ -105,6 +112,6 @@ def note_if_nothing_is_random(question: Question, **options: object) -> None:
 
 
 def _parameters(learner: LearnerFactory) -> dict[str, Any]:
-    call = inspect.signature(learner.create).bind(None, **learner.parameters)
+    call = signature_of(learner.create).bind(None, **learner.parameters)
     call.apply_defaults()
     return {**call.arguments, **learner.parameters}

@@ -16,7 +16,7 @@ COMMANDS = {
     "attack": (".attack:attack", "Play a proof's adversary against a learner."),
     "check": (".check:check", "Check that a trace is legal and realizable."),
     "solve": (".solve:solve", "Find the best that any deterministic learner can do."),
-    "prove": (".prove:prove", "Prove that a construction forces its count from every learner."),
+    "prove": (".prove.command:prove", "Prove that a construction forces its count from every learner."),
     "hunt": (".hunt.command:hunt", "Search for a small instance on which a learner exceeds a claim."),
     "confirm": (".confirm.command:confirm", "Test every claim of the paper and of the slides."),
     "sweep": (".sweep.command:sweep", "Run a job for many learners, instances and parameters."),

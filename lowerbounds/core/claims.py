@@ -8,7 +8,7 @@ import ast
 import math
 import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Context, Decimal
 from fractions import Fraction
@@ -23,7 +23,7 @@ _LONGEST_TEXT = 500
 _MOST_BITS = 100_000
 _DIGITS = Context(prec=90)
 _TOLERANCE = Fraction(1, 10**60)
-_ARITHMETIC = {
+ARITHMETIC = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
@@ -37,7 +37,7 @@ _IRRATIONAL: dict[str, Callable[[Decimal], Decimal]] = {
     "sqrt": _DIGITS.sqrt,
 }
 _ROUNDING: dict[str, Callable[[Fraction], int]] = {"ceil": math.ceil, "floor": math.floor}
-_FUNCTIONS = (*_IRRATIONAL, *_ROUNDING, "min", "max")
+FUNCTIONS = (*_IRRATIONAL, *_ROUNDING, "min", "max")
 _MISSING = {"T": "T needs --rounds", "gamma": "gamma needs weighted agents"}
 
 
@@ -62,11 +62,21 @@ class Claim:
         return {"expression": self.expression, "filled": self.filled, "value": value, "vacuous": self.vacuous}
 
 
-def evaluate(expression: Number, variables: Variables, rounds: int | None = None) -> Claim:
+def source_of(expression: Number) -> tuple[str, str]:
+    """The expression on one line, as it is shown and as Python parses it."""
     text = " ".join(str(expression).split())
     if len(text) > _LONGEST_TEXT:
         raise InputError(f"A claim may have at most {_LONGEST_TEXT} characters.")
-    evaluator = _Evaluator(text.replace("^", "**"), variables)
+    return text, text.replace("^", "**")
+
+
+def unknown_name(name: str, known: Iterable[str]) -> InputError:
+    return InputError(f"{_MISSING[name]}.") if name in _MISSING else unknown("name", name, known)
+
+
+def evaluate(expression: Number, variables: Variables, rounds: int | None = None) -> Claim:
+    text, source = source_of(expression)
+    evaluator = _Evaluator(source, variables)
     try:
         value = evaluator.snapped(evaluator.visit(ast.parse(evaluator.source, mode="eval").body))
     except InputError as error:
@@ -123,11 +133,11 @@ class _Evaluator:
                 return self._call("exp", [node.right])
             case ast.BinOp(op=ast.Pow()):
                 return self._power(self.visit(node.left), self.visit(node.right))
-            case ast.BinOp() if type(node.op) in _ARITHMETIC:
-                return Fraction(_ARITHMETIC[type(node.op)](self.visit(node.left), self.visit(node.right)))
+            case ast.BinOp() if type(node.op) in ARITHMETIC:
+                return Fraction(ARITHMETIC[type(node.op)](self.visit(node.left), self.visit(node.right)))
             case ast.Call(func=ast.Name(id=name), keywords=[]):
                 return self._call(name, node.args)
-        raise InputError(f"{self._text(node)!r} is not allowed. Use + - * / ** and {', '.join(_FUNCTIONS)}.")
+        raise InputError(f"{self._text(node)!r} is not allowed. Use + - * / ** and {', '.join(FUNCTIONS)}.")
 
     def _text(self, node: ast.expr) -> str:
         return ast.get_source_segment(self.source, node) or ""
@@ -137,7 +147,7 @@ class _Evaluator:
             self.approximations += 1
             return Fraction(_DIGITS.exp(1))
         if name not in self.variables:
-            raise (InputError(f"{_MISSING[name]}.") if name in _MISSING else unknown("name", name, self.variables))
+            raise unknown_name(name, self.variables)
         value = Fraction(self.variables[name]())
         self.used[name] = written(value) if value.denominator == 1 and value >= 0 else f"({written(value)})"
         return value
@@ -151,8 +161,8 @@ class _Evaluator:
         return Fraction(_DIGITS.power(_decimal(base), _decimal(exponent)))
 
     def _call(self, name: str, arguments: list[ast.expr]) -> Fraction:
-        if name not in _FUNCTIONS:
-            raise unknown("function", name, _FUNCTIONS)
+        if name not in FUNCTIONS:
+            raise unknown("function", name, FUNCTIONS)
         before = self.approximations
         values = [self.visit(argument) for argument in arguments]
         if name in ("min", "max") and values:

@@ -22,6 +22,7 @@ _OUR_FILE_STARTS = re.compile(
     | "{3}A\ learner\ that\ escapes\ an\ adversary
     | (\\documentclass\{article\}\s+\\usepackage\{tikz\}\s+\\begin\{document\}\s+\\setbox0=\\hbox\{%\s+)?
       \\begin\{tikzpicture\}\[x=[\d.]+pt,\ y=-[\d.]+pt,\ >=stealth
+    | %\ A\ theorem\ proved\ by\ lowerbounds\.
     | digraph\ \{\s+graph\ \[outputorder=edgesfirst
     | <svg\ xmlns="http://www.w3.org/2000/svg"\ viewBox="0\ 0
     | <!doctype\ html>\s+<html\ lang="en">

@@ -4,6 +4,7 @@ import inspect
 import re
 import shlex
 import sys
+from annotationlib import Format
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -84,26 +85,31 @@ def looks_like_path(name: str) -> bool:
     return bool(Path(head).suffix or re.match(r"[A-Za-z]:[\\/]|[^:]*[\\/]", name))
 
 
+def signature_of(factory: Callable[..., Any]) -> inspect.Signature:
+    """With its annotations as text, since they may name things that exist only for a type checker."""
+    return inspect.signature(factory, annotation_format=Format.STRING)
+
+
 def bind(
     factory: Callable[..., Any],
     given: Mapping[str, str],
     owner: str,
     *,
     skip: int = 0,
-    supplied: Container[str] = (),
+    supplied: Container[str] | None = (),
 ) -> dict[str, Any]:
     """Keyword arguments for `factory` from text, checked against its signature past the first `skip`.
 
-    Arguments named in `supplied` come from elsewhere.
+    Arguments named in `supplied` come from elsewhere. With None, any may be left out.
     """
-    signature = inspect.signature(factory).parameters.values()
+    signature = signature_of(factory).parameters.values()
     named = {p.name: p for p in list(signature)[skip:] if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
     if not any(p.kind is p.VAR_KEYWORD for p in signature):
         for key in given:
             if key not in named:
                 raise unknown(f"parameter of {owner}", key, named)
-    missing = [name for name, p in named.items() if p.default is p.empty and name not in given and name not in supplied]
-    if missing:
+    required = [name for name, p in named.items() if p.default is p.empty]
+    if supplied is not None and (missing := [name for name in required if name not in given and name not in supplied]):
         example = ",".join(f"{name}=..." for name in missing)
         raise InputError(f"{owner} needs a value for {' and '.join(missing)}: {owner}:{example}")
     return {key: _value(text, named.get(key)) for key, text in given.items()}
@@ -114,7 +120,8 @@ def _value(text: str, parameter: inspect.Parameter | None) -> object:
 
     def declared(kind: type) -> bool:
         return parameter is not None and (
-            parameter.annotation in (kind, kind.__name__) or type(parameter.default) is kind
+            parameter.annotation in (kind, kind.__name__, f"{kind.__module__}.{kind.__name__}")
+            or type(parameter.default) is kind
         )
 
     if declared(str):

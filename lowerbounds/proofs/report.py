@@ -4,9 +4,11 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from lowerbounds.adversaries.construction import Case
+from lowerbounds.adversaries.construction import Case, Construction
 
 ObligationStatus = Literal["proved", "failed", "vacuous", "open"]
+
+CountIs = Literal["false", "true", "unknown"]
 
 STATELESS = "The adversary is a function of what the view tells it, with no memory but its phase."
 
@@ -18,6 +20,25 @@ class Obligation:
     method: str
     """How it was discharged."""
     status: ObligationStatus
+
+
+@dataclass(frozen=True)
+class Argument:
+    """What a construction says about its proof, for people."""
+
+    summary: str = ""
+    source: str = ""
+    invariant: str = ""
+    cases: tuple[Case, ...] = ()
+
+    @classmethod
+    def of(cls, construction: Construction | None) -> Argument:
+        if construction is None:
+            return cls()
+        summary = (type(construction).__doc__ or "").strip().partition("\n")[0]
+        if summary.startswith(f"{type(construction).__name__}("):  # a dataclass without a docstring gets its signature
+            summary = ""
+        return cls(summary, str(construction.source), str(construction.invariant), construction.table)
 
 
 @dataclass(frozen=True)

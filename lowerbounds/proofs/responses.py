@@ -5,6 +5,7 @@ that see the classifier, and its previous label at γ = 0.
 """
 
 from collections.abc import Callable
+from fractions import Fraction
 
 from lowerbounds.core.unknowns import Unknown
 from lowerbounds.game.agents import Agents
@@ -15,6 +16,11 @@ from lowerbounds.proofs.terms import negation
 def has_real_scores(agents: Agents) -> bool:
     """A discount that is unknown lies strictly between 0 and 1."""
     return not agents.sees_classifier and (isinstance(agents.discount, Unknown) or agents.discount != 0)
+
+
+def has_long_memory(agents: Agents) -> bool:
+    """The discount's powers then have so many digits that a proof is quicker if it treats them as unknowns."""
+    return agents.weighs_past and Fraction(31, 32) < agents.discount < 1
 
 
 def no_better(agents: Agents, score: str, other: str) -> str:

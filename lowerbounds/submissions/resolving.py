@@ -5,13 +5,12 @@ Learners, constructions, bandit mechanisms and the strategies of arms are all fo
 
 import inspect
 import os
-from annotationlib import Format
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from lowerbounds.core.errors import InputError, unknown
-from lowerbounds.core.specs import bind, parse_spec
+from lowerbounds.core.specs import bind, parse_spec, signature_of
 from lowerbounds.submissions.loading import load_class
 
 
@@ -50,8 +49,12 @@ def resolve_name(
     parameters: Mapping[str, Any] | None = None,
     *,
     skip: int = 0,
+    complete: bool = True,
 ) -> Factory:
-    """`parameters` override those in the name. The first `skip` arguments of the class are not the user's to give."""
+    """`parameters` override those in the name. The first `skip` arguments of the class are not the user's to give.
+
+    Unless the name must be `complete`, it may leave out parameters that have no default.
+    """
     spec, given = parse_spec(name), dict(parameters or {})
     if spec.file is not None:
         create = load_class(spec.file, spec.name, interface.noun, interface.accepts, interface.description)
@@ -59,7 +62,9 @@ def resolve_name(
         create = built_in[spec.name]
     else:
         raise InputError(f"{unknown(interface.noun, spec.name or name, built_in)} {interface.hint}")
-    in_name = bind(create, spec.parameters, spec.file or spec.name or name, skip=skip, supplied=given)
+    in_name = bind(
+        create, spec.parameters, spec.file or spec.name or name, skip=skip, supplied=given if complete else None
+    )
     return Factory(name, create, in_name | given)
 
 
@@ -75,7 +80,7 @@ def resolve(
     else:
         raise InputError(f"A {interface.noun} is {interface.description}. Pass the class itself, not {given!r}.")
     try:
-        inspect.signature(factory.create, annotation_format=Format.STRING).bind(None, **factory.parameters)
+        signature_of(factory.create).bind(None, **factory.parameters)
     except TypeError as error:
         call = ", ".join(["problem", *(f"{key}=..." for key in factory.parameters)])
         raise InputError(

@@ -1,8 +1,7 @@
 """An instance or a round as TikZ, with named nodes and a style for each kind of thing, so that it can be edited."""
 
-import unicodedata
-
 from lowerbounds.views.drawing import Curve, Drawing
+from lowerbounds.views.latex import typewriter
 from lowerbounds.views.narration import weight_text
 from lowerbounds.views.scenes import Scene
 from lowerbounds.views.svg import BLUE, ORANGE
@@ -10,7 +9,6 @@ from lowerbounds.views.svg import BLUE, ORANGE
 _POINTS_PER_PIXEL = 0.56
 _LARGEST = 4000
 """In points. TeX's arithmetic overflows at 16,384."""
-_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030c\u0327", "`'^~\"vc", strict=True))
 
 _DOCUMENT = r"""\documentclass{article}
 \usepackage{tikz}
@@ -62,7 +60,7 @@ def tikz(drawing: Drawing, scene: Scene | None, target: int) -> str:
         arrow = "" if link.forward == link.backward else ", ->" if link.forward else ", <-"
         lines.append(rf"\draw[link{arrow}] {at(link.curve.start)} {way(link.curve)} {at(link.curve.end)};")
     for node in range(len(drawing.instance.names)):
-        style, text = "vertex", _tex(drawing.labels[node % drawing.numbered.size])
+        style, text = "vertex", typewriter(drawing.labels[node % drawing.numbered.size])
         if scene is not None:
             style += ", positive" * (scene.classifier >> node & 1) + ", move" * (node == scene.step.node)
             text += "" if scene.weights is None else rf"\\[-1pt]\tiny {weight_text(scene.weights[node])}"
@@ -85,17 +83,3 @@ def tikz(drawing: Drawing, scene: Scene | None, target: int) -> str:
 def _colour(code: str) -> str:
     red, green, blue = bytes.fromhex(code[1:])
     return f"{{rgb,255:red,{red};green,{green};blue,{blue}}}"
-
-
-def _tex(name: str) -> str:
-    """A name in the typewriter font, which has all of ASCII. What pdfLaTeX has no letter for is spelt U+XXXX."""
-
-    def letter(character: str) -> str:
-        if character.isascii():
-            return character if character.isalnum() else r"\ " if character == " " else rf"\symbol{{{ord(character)}}}"
-        base, *marks = list(unicodedata.normalize("NFD", character))
-        if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-            return rf"\{_ACCENTS[marks[0]]}{{{base}}}"
-        return "..." if character == "…" else f"U+{ord(character):04X}"
-
-    return rf"\texttt{{{''.join(map(letter, name))}}}"

@@ -8,7 +8,8 @@ from itertools import product
 from lowerbounds.commands.confirm.result import Finding, Point
 from lowerbounds.commands.confirm.settings import REVEALED, STATES, Grid, status_of, weighted
 from lowerbounds.commands.names import construction
-from lowerbounds.commands.prove import ProveResult, prove
+from lowerbounds.commands.prove.command import prove
+from lowerbounds.commands.prove.result import ProveResult
 from lowerbounds.commands.solve import solve
 from lowerbounds.commands.verify import verify
 from lowerbounds.game.agents import Agents

@@ -12,7 +12,7 @@ SWEEP_FORMAT = "lowerbounds-sweep/1"
 Fields = dict[str, Any]
 
 _VALUES: dict[str, tuple[object, ...]] = {
-    "scope": (None, "exact", "horizon", "at-least", "unbounded", "sample"),
+    "scope": (None, "exact", "horizon", "at-least", "unbounded", "sample", "one-size", "all-sizes"),
     "verdict": (None, "holds", "refuted", "inconclusive"),
     "exit_code": (0, 1, 2, 3, 4),
 }
