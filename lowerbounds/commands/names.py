@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from inspect import Parameter
 from typing import TYPE_CHECKING, Any
 
 from lowerbounds.adversaries.construction import Construction
@@ -98,16 +99,17 @@ class PartlyNamed:
         return ":".join(filter(None, (spec.file, spec.name)))
 
     @property
-    def defaults(self) -> dict[str, Any]:
+    def with_defaults(self) -> dict[str, Any]:
         named = signature_of(self.kind).parameters
-        return {name: each.default for name, each in named.items() if each.default is not each.empty}
+        values = {name: self.parameters.get(name, each.default) for name, each in named.items()}
+        return {name: value for name, value in values.items() if value is not Parameter.empty}
 
     @property
     def missing(self) -> list[str]:
         """The parameters that have neither a value nor a default."""
         named = signature_of(self.kind).parameters.values()
         required = [each.name for each in named if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
-        return [name for name in required if name not in self.parameters and name not in self.defaults]
+        return [name for name in required if name not in self.with_defaults]
 
     def name(self, more: Mapping[str, Any] | None = None) -> str:
         if not more and self.given_as is not None:

@@ -311,8 +311,8 @@ def test_probabilities_on_the_grid(model):
 
 
 def test_what_prove_cannot_take():
-    with pytest.raises(InputError, match="solve --at-least"):
-        prove(Instance(*random_instance(0)))
+    with pytest.raises(InputError, match="needs a table"):
+        prove(Instance(*random_instance(0)), method="play")
     with pytest.raises(InputError, match="no --rounds"):
         prove("star:k=3", rounds=5)
     with pytest.raises(InputError, match="--at-least"):

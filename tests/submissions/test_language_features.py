@@ -238,7 +238,7 @@ def test_a_class_from_a_notebook_is_audited_in_new_processes():
 
 def test_a_file_gives_no_warning(cli, write, monkeypatch):
     monkeypatch.setenv("PYTHONWARNINGS", "error")
-    write("mine.py", NOTEBOOK.replace("problem: Unknown", "problem"))
+    write("mine.py", NOTEBOOK)
     done = cli("verify", "mine.py", "star:k=3", "--json")
     assert (done.stderr, done.json["mistakes"], done.json["scope"]) == ("", 3, "exact")
     write("mine.py", learner(update="1 / 0"))

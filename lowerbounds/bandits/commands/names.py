@@ -1,6 +1,5 @@
 """Finding the mechanism, the bandit instance, the arms' strategies or the claim that a user has named or passed."""
 
-import inspect
 import math
 import os
 import re
@@ -19,7 +18,7 @@ from lowerbounds.core.claims import Claim, evaluate
 from lowerbounds.core.errors import InputError, unknown
 from lowerbounds.core.files import PathLike, read_json
 from lowerbounds.core.numbers import Number, exact
-from lowerbounds.core.specs import bind, looks_like_path, parse_spec
+from lowerbounds.core.specs import bind, looks_like_path, parse_spec, signature_of
 from lowerbounds.submissions.resolving import Factory, Interface, has_methods, resolve
 
 type CodeLike = PathLike | Callable[..., Any]
@@ -76,7 +75,7 @@ def _real(text: str, what: str) -> float:
 
 
 def _defaults(factory: Callable[..., Any]) -> dict[str, Any]:
-    return {name: parameter.default for name, parameter in inspect.signature(factory).parameters.items()}
+    return {name: parameter.default for name, parameter in signature_of(factory).parameters.items()}
 
 
 def strategy(given: CodeLike, game: BanditGame) -> ArmStrategy:

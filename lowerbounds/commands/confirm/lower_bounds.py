@@ -1,12 +1,14 @@
-"""The lower bounds of Shao, Xie and Yang (2025), proved or refuted over grids of sizes."""
+"""The lower bounds of Shao, Xie and Yang (2025). Their rates are proved for all sizes, and a grid gives the figures."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import product
+from typing import Any
 
+from lowerbounds.adversaries.runner import guarantee_of
 from lowerbounds.commands.confirm.result import Finding, Point
-from lowerbounds.commands.confirm.settings import REVEALED, STATES, Grid, status_of, weighted
+from lowerbounds.commands.confirm.settings import REVEALED, STATES, Grid, status_of
 from lowerbounds.commands.names import construction
 from lowerbounds.commands.prove.command import prove
 from lowerbounds.commands.prove.result import ProveResult
@@ -14,20 +16,38 @@ from lowerbounds.commands.solve import solve
 from lowerbounds.commands.verify import verify
 from lowerbounds.game.agents import Agents
 
-PROVED = "proved with z3 at each size of the grid"
+ALL_SIZES = "proved with z3 for all sizes"
 _DEGREES = "k_in*k_out*d"
+_WIDE_LAYERS: dict[str, Any] = {"at_least": "k_in*k_out*ldim/8", "where": "k2 >= k1 and k2 >= 2"}
+_PAPERS_STARS = "d*min(n - 1, ceil(ln(4/3)/(2*ln(1/gamma))))"
 
 
 def _held(proofs: Sequence[ProveResult]) -> bool:
     return all(proof.verdict == "holds" for proof in proofs)
 
 
-def _against_degrees(proofs: Sequence[ProveResult]) -> tuple[Point, ...]:
-    def point(proof: ProveResult) -> Point:
-        instance = construction(proof.instance).instance
-        return Point(f"{proof.instance}, {proof.agents}", proof.count, instance.k_in * instance.k_out * instance.ldim)
+def _evidence(proofs: Sequence[ProveResult]) -> str:
+    return ALL_SIZES if _held(proofs) else "a proof with z3 that did not go through"
 
-    return tuple(point(proof) for proof in proofs if proof.verdict == "holds")
+
+def _forced(proof: ProveResult, where: str = "") -> str:
+    return f"{'forces' if proof.verdict == 'holds' else 'is not shown to force'} {proof.formula}{where}"
+
+
+def _guarantee(name: str, agents: Agents | None = None) -> int | float:
+    built = construction(name)
+    return guarantee_of(built, agents or built.agents, None) or 0
+
+
+def _against_degrees(proof: ProveResult, names: Iterable[str], agents: Agents | None = None) -> tuple[Point, ...]:
+    """The proved count at some sizes, beside the rate."""
+
+    def point(name: str) -> Point:
+        instance = construction(name).instance
+        rate = instance.k_in * instance.k_out * instance.ldim
+        return Point(f"{name}, {agents or instance.agents}", _guarantee(name, agents), rate)
+
+    return tuple(map(point, names)) if proof.verdict == "holds" else ()
 
 
 def _layered(name: str, grid: Grid) -> list[str]:
@@ -35,27 +55,29 @@ def _layered(name: str, grid: Grid) -> list[str]:
 
 
 def theorem_3_3(grid: Grid) -> Finding:
+    proofs = count, rate = prove("layered-tree"), prove("layered-tree", **_WIDE_LAYERS)
     names = _layered("layered-tree", grid)
-    proofs = [prove(name, method="z3") for name in names]
     values = [solve(name, at_least="d*k1*k2", max_states=STATES) for name in names]
-    tight = all(value.upper == proof.count for value, proof in zip(values, proofs, strict=True))
+    tight = all(value.upper == _guarantee(name) for value, name in zip(values, names, strict=True))
     verdicts = {value.verdict for value in values}
+    as_stated = "refuted" not in verdicts and prove("layered-tree", at_least="d*k1*k2").verdict == "holds"
     return Finding(
         id="Theorem 3.3",
         claim="Against revealed-arb agents every deterministic learner makes Ω(k_in k_out d) mistakes: k1·k2 in each "
         "copy of the layered tree.",
-        status=status_of((verdicts == {"holds"}, "confirmed"), (_held(proofs) and "refuted" in verdicts, "corrected")),
-        evidence=f"{PROVED}, and solved exactly",
-        computed=f"The adversary forces d(k1·k2 - 1) in {sum(p.verdict == 'holds' for p in proofs)} of {len(proofs)} "
-        f"settings, and the best learner makes {'exactly that many' if tight else 'a different number'}: "
+        status=status_of((as_stated, "confirmed"), (_held(proofs) and "refuted" in verdicts, "corrected")),
+        evidence=f"{_evidence(proofs)}, and solved exactly on a grid",
+        computed=f"The adversary {_forced(count)}, and {_forced(rate, ' where ' + _WIDE_LAYERS['where'])}. In "
+        f"{len(names)} settings the best learner makes {'exactly the first' if tight else 'a different number'}: "
         f"{values[-1].mistakes} on {names[-1]}.",
         rate_name=_DEGREES,
-        points=_against_degrees(proofs),
+        points=_against_degrees(count, names),
     )
 
 
 def theorem_4_4_first(grid: Grid) -> Finding:
-    proofs = [prove(name, method="z3") for name in _layered("layered-clique", grid)]
+    rate_there: dict[str, Any] = {"at_least": "k_in*k_out*ldim/10", "where": _WIDE_LAYERS["where"]}
+    proofs = count, rate = prove("layered-clique"), prove("layered-clique", **rate_there)
     flashes = {
         k1: verify("flash", f"layered-clique:k1={k1},k2=2", gamma="1/100", max_states=STATES) for k1 in (3, 5, 9)
     }
@@ -66,35 +88,35 @@ def theorem_4_4_first(grid: Grid) -> Finding:
         claim="As γ tends to 0, every deterministic learner makes Ω(k_in k_out d) mistakes: k1·k2 - 1 in each copy of "
         "the layered clique.",
         status=status_of((bool(escaped), "fails on its instance")),
-        evidence=f"an exact worst case at γ = 1/100; at γ = 0, {PROVED}",
-        computed=f"At γ = 0 the count is forced in {sum(p.verdict == 'holds' for p in proofs)} of {len(proofs)} "
-        f"settings, which make up the grid. At γ = 1/100, which stands for every 0 < γ ≤ 1/2, the worst case of the "
+        evidence=f"an exact worst case at γ = 1/100; at γ = 0, {_evidence(proofs)}",
+        computed=f"At γ = 0 the adversary {_forced(count)}, and {_forced(rate, ' where ' + rate_there['where'])}. "
+        "At γ = 1/100, which stands for every 0 < γ ≤ 1/2, the worst case of the "
         f"learner flash with k2 = 2 is {counts}, where 2·k1 - 1 is claimed. See the rook repair.",
         rate_name=_DEGREES,
-        points=_against_degrees(proofs),
+        points=_against_degrees(count, _layered("layered-clique", grid)),
     )
 
 
 def theorem_4_4_second(grid: Grid) -> Finding:
-    proofs, points, pairs = [], [], []
-    for gamma in map(Fraction, grid.gammas):
-        stated = math.ceil(math.log(4 / 3) / (2 * math.log(1 / gamma)))
+    stated = prove("replicated-stars", gamma="all", ties="stay", at_least=_PAPERS_STARS)
+    rate = prove("replicated-stars", gamma="all", at_least="d*min(n - 1, 1/(4*(1 - gamma)))")
+    count = prove("replicated-stars", gamma="all")
+    points = []
+    for gamma, d in product(map(Fraction, grid.gammas), (1, max(grid.copies))):
         stars = math.ceil(1 / (2 - 2 * gamma)) + 3  # more than K(γ), so that the memory is what limits the count
-        for d, ties in ((1, "arbitrary"), (max(grid.copies), "stay")):
-            proof = prove(f"replicated-stars:n={stars},d={d}", gamma=gamma, ties=ties, method="z3")
-            proofs.append(proof)
-            points.append(Point(f"{proof.instance}, {proof.agents}", proof.count, float(d / (1 - gamma))))
-        pairs.append((gamma, proofs[-2].count, stated))
-    listed = "; ".join(f"{forced} against {stated} at γ = {gamma}" for gamma, forced, stated in pairs)
+        name, agents = f"replicated-stars:n={stars},d={d}", Agents("weighted", gamma=gamma)
+        points.append(Point(f"{name}, {agents}", _guarantee(name, agents), float(d / (1 - gamma))))
+    proofs = stated, rate, count
     return Finding(
         id="Theorem 4.4, second part",
         claim="For 0 < γ < 1 every deterministic learner makes Ω(min(d/(1 - γ), |H|)) mistakes: "
         "⌈ln(4/3)/(2 ln(1/γ))⌉ in each copy of enough replicated stars.",
-        status=status_of((_held(proofs) and all(forced >= stated for _, forced, stated in pairs), "confirmed")),
-        evidence=f"{PROVED}, with a new case analysis",
-        computed=f"Mistakes forced in one copy, against the paper's count: {listed}.",
+        status=status_of((_held(proofs), "confirmed")),
+        evidence=f"{_evidence(proofs)}{' and every rational γ' * _held(proofs)}, with a new case analysis",
+        computed=f"Against agents that stay on a tie, the adversary {_forced(stated)}, which is the paper's count. "
+        f"With arbitrary ties it {_forced(rate)}.",
         rate_name="d/(1 - γ)",
-        points=tuple(point for point, proof in zip(points, proofs, strict=True) if proof.verdict == "holds"),
+        points=tuple(points) if count.verdict == "holds" else (),
     )
 
 
@@ -121,17 +143,17 @@ def observation_c_1(grid: Grid) -> Finding:
 
 
 def rook_repair(grid: Grid) -> Finding:
-    models = [REVEALED, *weighted("0", "1/100", "9/10", "1")]
-    settings = product(grid.rooks, (1, max(grid.copies)), models)
-    proofs = [prove(f"rook:m={m},d={d}", agents=agents, method="z3") for m, d, agents in settings]
+    count, revealed = prove("rook", gamma="all"), prove("rook", agents=REVEALED)
+    proofs = count, revealed, (rate := prove("rook", gamma="all", at_least="k_in*k_out*ldim/4"))
+    names = [f"rook:m={m},d={d}" for m, d in product(grid.rooks, (1, max(grid.copies)))]
     return Finding(
         id="rook repair",
         claim="On the rook's graph every deterministic learner makes d(m² - 1) mistakes, which is Ω(k_in k_out d), for "
         "every γ with arbitrary ties.",
         status=status_of((_held(proofs), "confirmed"), (any(proof.escapes for proof in proofs), "fails")),
-        evidence=PROVED,
-        computed=f"The count is forced in {sum(p.verdict == 'holds' for p in proofs)} of {len(proofs)} settings, "
-        "with γ from 0 to 1 and with revealed-arb agents.",
+        evidence=f"{_evidence(proofs)}{' and every rational γ' * _held(proofs)}",
+        computed=f"For γ from 0 to 1 the adversary {_forced(count)}, and {_forced(rate)}. Against revealed-arb agents "
+        f"it {_forced(revealed)}.",
         rate_name=_DEGREES,
-        points=_against_degrees(proofs),
+        points=_against_degrees(count, names),
     )

@@ -23,7 +23,7 @@ from lowerbounds.core.numbers import Number, whole
 from lowerbounds.proofs.all_sizes.expressions import Expression
 from lowerbounds.proofs.all_sizes.prover import GeneralProof, Prover
 from lowerbounds.proofs.all_sizes.queries import IndexedQueries
-from lowerbounds.proofs.all_sizes.smallest import Setting, smallest
+from lowerbounds.proofs.all_sizes.smallest import Setting, smallest, sum_is_below
 from lowerbounds.proofs.all_sizes.statement import Statement
 from lowerbounds.proofs.all_sizes.unbuilt import FailsAt
 from lowerbounds.proofs.prover import example_game, missing_argument
@@ -32,7 +32,7 @@ from lowerbounds.proofs.responses import INDUCTION
 from lowerbounds.proofs.terms import negation
 from lowerbounds.search.question import Question
 
-_MOST_SIZES_TRIED = 3
+_MOST_SIZES_TRIED = 4
 _SECONDS_AT_ONE_SIZE = 20.0
 _MOST_NODES_IN_AN_EXAMPLE = 2_000
 _MOST_MEMORY_IN_AN_EXAMPLE = 1_000
@@ -64,7 +64,7 @@ def prove_all_sizes(
             f"give the class its least value, as in least = {{{unbounded[0]!r}: 1}}."
         )
     free = {} if one_size else {name: value for name, value in least.items() if name not in named.parameters}
-    fixed = {name: value for name, value in (named.defaults | named.parameters).items() if name not in free}
+    fixed = {name: value for name, value in named.with_defaults.items() if name not in free}
     fixed |= {name: whole(value, name, least[name]) for name, value in fixed.items() if name in least}
     claim = None if at_least is None else Expression(at_least, "--at-least")
     queries = IndexedQueries(budget, asked)
@@ -174,10 +174,10 @@ class _Run:
         return Fraction(instance.copies * ((len(instance.numbered.hypotheses) - 1) // self._prover.most_drops))
 
     def _failing(self, result: ProveResult, proof: GeneralProof) -> ProveResult:
-        """z3's induction may fail at a size where play still proves the count. Then the next size is tried."""
+        """z3's induction may fail at a size where play still proves the count. Then larger ones are tried."""
         tried: list[str] = []
         first = None
-        for _ in range(_MOST_SIZES_TRIED):
+        for attempt in range(_MOST_SIZES_TRIED):
             proof, setting = self._prover.smallest_failure(proof, *tried)
             failure, unbuilt = proof.attempt.failure, proof.unbuilt
             assert failure is not None and unbuilt is not None
@@ -192,9 +192,10 @@ class _Run:
                 shown = ("verdict", "count", "guarantee", "claim", "count_is", "failure", "escapes", "witness")
                 found = {name: getattr(concrete, name) for name in shown}
                 return replace(failed, **found, notes=tuple(dict.fromkeys((*failed.notes, *concrete.notes))))
-            failed = _noted(failed, f"The induction fails, but {failed.example} by itself has a proof.")
+            failed = _noted(failed, f"The induction fails, but {failed.example_in_words} by itself has a proof.")
             first = failed if first is None else replace(first, notes=(*first.notes, failed.notes[-1]))
-            tried.append(negation(setting.fact(self._statement.unbuilt)))
+            total = sum(setting.sizes.values())
+            tried.append(negation(sum_is_below(unbuilt, total + 1 + attempt * total)))
             if (proof := self._prover.prove(*tried)).failed is None:
                 break
         assert first is not None
@@ -212,7 +213,10 @@ class _Run:
     def _not_confirmed(self, result: ProveResult, proof: GeneralProof, setting: Setting, *, built: bool) -> ProveResult:
         """z3's word must do. It refutes the proof only if no fact was left out of the query."""
         assert proof.failed is not None and proof.unbuilt is not None and result.failure is not None
-        why = "The proof at that size did not finish" if built else "That size is too large to build"
+        failure, why = (
+            result.failure,
+            "The proof at that size did not finish" if built else "That size is too large to build",
+        )
         result = _noted(result, f"{why}, so no game is shown.")
         if proof.failed.obligation == "declaration":
             return result
@@ -223,7 +227,7 @@ class _Run:
             return _noted(
                 result, "z3 knows only some facts about powers and logarithms, so the failure may not be real."
             )
-        if result.failure.obligation != "start" and (missing := missing_argument(self._named.kind, result.failure)):
+        if failure.obligation != "start" and (missing := missing_argument(self._named.kind, failure)):
             return _noted(result, f"The construction may only need to define {missing}.")
         return replace(result, verdict="refuted")
 

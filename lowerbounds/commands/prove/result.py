@@ -89,6 +89,10 @@ class ProveResult(Judged, Traced):
     def theorem(self) -> str | None:
         return self.statement if self.verdict == "holds" else None
 
+    @property
+    def example_in_words(self) -> str | None:
+        return f"{self.example} at gamma = {self.sizes['gamma']}" if self.every_gamma and self.sizes else self.example
+
     def to_dict(self) -> dict[str, Any]:
         plain = ("instance", "rounds", "scope", "statement", "theorem", "formula", "formulas", "sizes", "example")
         counts = ("guarantee", "count", "verdict", "count_is", "value", "trusted", "notes")
@@ -113,9 +117,7 @@ class ProveResult(Judged, Traced):
         agents = f"weighted (gamma=all, ties={self.agents.ties})" if self.every_gamma else self.agents
         blocks = [fields([("instance", self.instance), ("agents", agents)])]
         blocks += [table(["obligation", "status", "by", "statement"], rows)] if rows else []
-        example = self.example and self.example + (
-            f" at gamma = {self.sizes['gamma']}" if self.every_gamma and self.sizes else ""
-        )
+        example = self.example_in_words
         blocks += [] if self.failure is None else [_failure(self.failure, example)]
         blocks += [self._escape(each, full) for each in self.escapes]
         count = None if self.count is None else shown(self.count) + " at that size" * bool(example)

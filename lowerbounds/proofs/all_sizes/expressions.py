@@ -151,7 +151,7 @@ class _Reader:
 def _is_exactly(name: str, argument: Fraction, value: int) -> bool:
     if name in ("sqrt", "log2"):
         return argument == (value**2 if name == "sqrt" else Fraction(2) ** value)
-    return (argument, value) == ((0, 1) if name == "exp" else (1, 0))
+    return argument == (name != "exp") and value == (name == "exp")  # ln(1) and exp(0)
 
 
 def _narrowed(value: Any) -> Any:

@@ -16,9 +16,8 @@ MOST_DROPS = 3
 def fewest_drops(unbuilt: Unbuilt, declaration: Declaration) -> int | None:
     """The least k for which z3 shows that every classifier allows a mistake that drops at most k hypotheses."""
     INDUCTION.require_agents(unbuilt.agents)
-    queries = unbuilt.queries.assuming()
+    queries = unbuilt.queries
     moves = Moves(declaration, unbuilt.agents_on(Path(queries, [], [])))
-    queries.functions |= moves.functions()
 
     def drops_more(most: int, node: Element, *, open_to_all: bool = False) -> str:
         """The fact that the mistake at this node does."""

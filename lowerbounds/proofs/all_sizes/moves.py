@@ -3,26 +3,27 @@
 from lowerbounds.game.agents import Agents
 from lowerbounds.proofs.all_sizes.boxes import Element, contains, every, some
 from lowerbounds.proofs.all_sizes.declaration import Declaration
+from lowerbounds.proofs.all_sizes.unbuilt import Unbuilt
 from lowerbounds.proofs.responses import has_real_scores, may_leave, no_better
 from lowerbounds.proofs.terms import conjunction, disjunction, negation
+
+
+def with_state(unbuilt: Unbuilt, declaration: Declaration) -> Unbuilt:
+    """The same, with queries that know the functions which make up a state."""
+    unbuilt = unbuilt.assuming()
+    weight = "Real" if unbuilt.unknown_gamma or has_real_scores(unbuilt.agents) else "Bool"
+    for letter, sort, families in (
+        ("h", "Bool", declaration.nodes),
+        ("w", weight, declaration.nodes),
+        ("a", "Bool", declaration.hypotheses),
+    ):
+        unbuilt.queries.functions |= {f"{letter}_{box.family}": (len(box.coordinates), sort) for box in families}
+    return unbuilt
 
 
 class Moves:
     def __init__(self, declaration: Declaration, agents: Agents) -> None:
         self.declaration, self.agents = declaration, agents
-
-    def functions(self) -> dict[str, tuple[int, str]]:
-        """The sorts of the functions that make up a state."""
-        declaration, weight = self.declaration, "Real" if has_real_scores(self.agents) else "Bool"
-        return {
-            f"{letter}_{box.family}": (len(box.coordinates), sort)
-            for letter, sort, boxes in (
-                ("h", "Bool", declaration.nodes),
-                ("w", weight, declaration.nodes),
-                ("a", "Bool", declaration.hypotheses),
-            )
-            for box in boxes
-        }
 
     def score(self, node: Element) -> str:
         return node.under("h" if self.agents.sees_classifier else "w")

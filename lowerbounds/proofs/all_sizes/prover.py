@@ -13,10 +13,12 @@ from lowerbounds.core.errors import InputError, Undecided
 from lowerbounds.game.agents import Agents
 from lowerbounds.proofs import generic
 from lowerbounds.proofs.all_sizes.declaration import STATEMENT, Declaration
-from lowerbounds.proofs.all_sizes.expressions import IRRATIONAL
+from lowerbounds.proofs.all_sizes.expressions import IRRATIONAL, Expression
 from lowerbounds.proofs.all_sizes.generic import MOST_DROPS, fewest_drops
+from lowerbounds.proofs.all_sizes.moves import with_state
 from lowerbounds.proofs.all_sizes.powers import POWERS, assume_bernoulli
 from lowerbounds.proofs.all_sizes.quantities import COUNTING, Quantities
+from lowerbounds.proofs.all_sizes.queries import IndexedQueries
 from lowerbounds.proofs.all_sizes.smallest import Setting, smallest, sum_is_below
 from lowerbounds.proofs.all_sizes.statement import BETWEEN, Statement
 from lowerbounds.proofs.all_sizes.states import AllSizes
@@ -60,19 +62,21 @@ class Prover:
         """The statement, or its part under these further conditions."""
         unbuilt, attempts = self._statement.unbuilt, list[Attempt]()
         try:
-            self._declaration  # noqa: B018 (reading it checks it)
+            declaration = self._declaration
             for part in self._parts():
-                unbuilt = part.assuming(*conditions)
+                unbuilt = with_state(part.assuming(*conditions), declaration)
                 if conditions and not unbuilt.queries.satisfiable(["true"], "the conditions can be met"):
                     continue
                 attempts.append(attempt := self._attempt(unbuilt))
                 if not attempt.proved:
-                    return GeneralProof(attempt, attempt.failure and self._failed, unbuilt)
+                    return GeneralProof(attempt, self._failed if attempt.failure else None, unbuilt)
         except FailsAt as failed:
             failure = Failure(failed.obligation, str(failed), "", (), {}, None, reachable=True)
             return GeneralProof(Attempt(failure=failure), failed, unbuilt)
         except (OutOfBudget, Undecided) as limit:
             return GeneralProof(Attempt(stopped=str(limit)))
+        if not attempts:
+            return GeneralProof(Attempt(stopped="conditions that nothing satisfies"))
         proof = _joined(attempts)
         proof.obligations.insert(0, Obligation("declaration", STATEMENT, "z3", "proved"))
         proof.trust(FINITE)
@@ -107,7 +111,7 @@ class Prover:
             )
         if statement.at_least is not None:  # outside the induction, so that a claim's errors are not the adversary's
             self._claim_facts(replace(unbuilt, unknown_gamma=False) if start else unbuilt, "0")
-        states = AllSizes(unbuilt, self._declaration, "the mistakes claimed", self._is_enough, start)
+        states = AllSizes(unbuilt, self._declaration, "the claimed mistakes per copy", self._is_enough, start)
         attempt = by_induction(states)
         self._failed = states.failed
         if states.used_powers:
@@ -215,7 +219,7 @@ class Prover:
         setting = smallest(proof.unbuilt, proof.failed.facts)
         if setting is None or (total := sum(setting.sizes.values())) == sum(proof.unbuilt.free.values()):
             return proof, setting
-        if proof.failed.obligation == "declaration":
+        if proof.failed.obligation in ("declaration", "start"):  # the others rest on these
             return proof, setting
         below = *conditions, sum_is_below(proof.unbuilt, total)
         if (earlier := self.prove(*below)).failed is not None and (found := self.smallest_failure(earlier, *below))[1]:

@@ -54,16 +54,19 @@ class IndexedQueries(Queries):
                 return False
             if self.implied([], facts[-1], purpose):
                 return True
-        return all(self._answer(part, purpose, _FEW_STEPS) is not False for part in self._parts(facts))
+        return not self._ruled_out(facts, purpose, _FEW_STEPS)
 
     def implied(self, facts: Sequence[str], fact: str, purpose: str) -> bool:
         """True only if the fact follows."""
-        return fact == "true" or not self.possible([*facts, negation(fact)], purpose)
+        return fact == "true" or self._ruled_out([*facts, negation(fact)], purpose, _FEW_STEPS)
+
+    def _ruled_out(self, facts: Sequence[str], purpose: str, steps: int) -> bool:
+        return any(self._answer(part, purpose, steps) is False for part in self._parts(facts))
 
     def satisfiable(self, facts: Sequence[str], purpose: str) -> bool:
         everything = self._all(facts)
         for steps in (_FEW_STEPS, _MANY_STEPS):
-            if any(self._answer(part, purpose, steps) is False for part in self._parts(facts)):
+            if self._ruled_out(facts, purpose, steps):
                 return False
             if (answer := self._answer(everything, purpose, steps)) is not None:
                 return answer

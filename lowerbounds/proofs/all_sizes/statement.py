@@ -124,7 +124,7 @@ class Statement:
             return formulas[0]
         for name, order in (("min", "<="), ("max", ">=")):
             if all(
-                path.queries.possible([*path.facts, f"(not ({order} {number(value)} {other}))"], "wording") is False
+                self.unbuilt.queries.implied(path.facts, f"({order} {number(value)} {other})", "wording")
                 for path, value in found
                 for other in values
             ):

@@ -44,7 +44,6 @@ class AllSizes:
         self.count = count
         self.agents = unbuilt.agents_on(Path(self.queries, [], []))
         self._moves = Moves(declaration, self.agents)
-        self._queries.functions |= self._moves.functions()
         self._built: dict[Path, IndexedConstruction] = {}
         self.failed: FailsAt | None = None
 
@@ -101,7 +100,7 @@ class AllSizes:
             return conjunction([f"(>= n {count})", self._declaration.several(count, fact)])
 
         def shown_false(counted: str, reason: str, purpose: str) -> bool:
-            """`counted` is true only if `reason` is. Tell z3 that, or that it is false if z3 can rule the reason out."""
+            """`counted` is true only if `reason` is. Tell z3 that, or that it is false if `reason` cannot be true."""
             ruled_out = self._queries.implied(path.facts, negation(reason), purpose)
             path.assume(negation(counted) if ruled_out else implication(counted, reason))
             return ruled_out

@@ -61,7 +61,8 @@ class Unbuilt:
     def construction(self, path: Path) -> IndexedConstruction:
         """Its `d` is always a term, which is how its families know that they are in a proof."""
         parameters = self.parameters(path)
-        return self.kind(**parameters | {"d": Term(integer(parameters["d"]), path, "whole")})
+        parameters["d"] = Term(integer(parameters["d"]), path, "whole")
+        return self.kind(**parameters)
 
     def agents_on(self, path: Path) -> Agents:
         if not self.unknown_gamma:
