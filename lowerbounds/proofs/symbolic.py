@@ -148,7 +148,10 @@ class SymbolicView:
 
     def destination(self, agent: Any) -> Any:
         home = self._instance.numbers[agent]
-        return self._first_heaviest([home, *(node for node in self._numbered.successors[home] if node != home)])
+        others = [node for node in self._numbered.successors[home] if node != home]
+        own = self._weight(home)
+        stays = self._path.decide(conjunction(f"(>= {own} {self._weight(node)})" for node in others))
+        return agent if stays else self._first_heaviest(others)
 
     def outweighs(self, group: Iterable[Any], others: Iterable[Any]) -> Any:
         nodes, rivals = self._numbers(group), self._numbers(others)

@@ -23,7 +23,7 @@ from lowerbounds.core.numbers import Number, whole
 from lowerbounds.proofs.all_sizes.expressions import Expression
 from lowerbounds.proofs.all_sizes.prover import GeneralProof, Prover
 from lowerbounds.proofs.all_sizes.queries import IndexedQueries
-from lowerbounds.proofs.all_sizes.smallest import Setting, smallest, sum_is_below
+from lowerbounds.proofs.all_sizes.smallest import Setting, smallest, total_is_below, total_of
 from lowerbounds.proofs.all_sizes.statement import Statement
 from lowerbounds.proofs.all_sizes.unbuilt import FailsAt
 from lowerbounds.proofs.prover import example_game, missing_argument
@@ -194,8 +194,8 @@ class _Run:
                 return replace(failed, **found, notes=tuple(dict.fromkeys((*failed.notes, *concrete.notes))))
             failed = _noted(failed, f"The induction fails, but {failed.example_in_words} by itself has a proof.")
             first = failed if first is None else replace(first, notes=(*first.notes, failed.notes[-1]))
-            total = sum(setting.sizes.values())
-            tried.append(negation(sum_is_below(unbuilt, total + 1 + attempt * total)))
+            total = total_of(setting.sizes)
+            tried.append(negation(total_is_below(unbuilt, total + 1 + attempt * total)))
             if (proof := self._prover.prove(*tried)).failed is None:
                 break
         assert first is not None

@@ -1,5 +1,6 @@
 """Proving a statement about all sizes, or finding the smallest sizes at which its proof fails."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -19,7 +20,7 @@ from lowerbounds.proofs.all_sizes.moves import with_state
 from lowerbounds.proofs.all_sizes.powers import POWERS, assume_bernoulli
 from lowerbounds.proofs.all_sizes.quantities import COUNTING, Quantities
 from lowerbounds.proofs.all_sizes.queries import IndexedQueries
-from lowerbounds.proofs.all_sizes.smallest import Setting, smallest, sum_is_below
+from lowerbounds.proofs.all_sizes.smallest import Setting, smallest, total_is_below, total_of
 from lowerbounds.proofs.all_sizes.statement import BETWEEN, Statement
 from lowerbounds.proofs.all_sizes.states import AllSizes
 from lowerbounds.proofs.all_sizes.unbuilt import FailsAt, Unbuilt
@@ -31,6 +32,7 @@ from lowerbounds.proofs.responses import has_long_memory
 from lowerbounds.proofs.terms import Term, alike, negation, number
 
 _MOST_COPIES_IN_A_POWER = 3
+_MOST_QUERIES_FOR_A_FORMULA = 300
 
 
 @dataclass
@@ -197,12 +199,16 @@ class Prover:
         return each if self.most_drops == 1 else f"floor(({each})/{self.most_drops})"
 
     def add_formulas(self, proof: GeneralProof) -> None:
-        """Those of the quantities that can be proved. The claim need not use them."""
-        statement, quantities = self._statement, self._quantities
+        """Those of the quantities that can be proved. The claim need not use them, so a few more queries must do."""
+        statement = self._statement
+        queries = statement.unbuilt.queries.assuming()
+        quantities = Quantities(self._declaration, queries)
         for name in ("k_in", "k_out"):
-            with suppress(Undecided):
+            queries.budget = statement.unbuilt.queries.budget.at_most(math.inf, _MOST_QUERIES_FOR_A_FORMULA)
+            with suppress(Undecided, OutOfBudget):
                 formulas = list(map(statement.written, getattr(quantities, name).candidates))
                 proof.formulas[name] = formulas[0] if len(formulas) == 1 else f"max({', '.join(formulas)})"
+        queries.budget = statement.unbuilt.queries.budget
         copies, size = statement.unbuilt.fixed.get("d", "d"), statement.written(self._declaration.class_size)
         proof.formulas["H"] = size if copies == 1 else f"{size if size.isalnum() else f'({size})'}^{copies}"
         if quantities.most_ldim == 1:
@@ -217,11 +223,11 @@ class Prover:
         """Another obligation may fail at smaller sizes than the one that failed first."""
         assert proof.failed is not None and proof.unbuilt is not None
         setting = smallest(proof.unbuilt, proof.failed.facts)
-        if setting is None or (total := sum(setting.sizes.values())) == sum(proof.unbuilt.free.values()):
+        if setting is None or (total := total_of(setting.sizes)) == total_of(proof.unbuilt.free):
             return proof, setting
         if proof.failed.obligation in ("declaration", "start"):  # the others rest on these
             return proof, setting
-        below = *conditions, sum_is_below(proof.unbuilt, total)
+        below = *conditions, total_is_below(proof.unbuilt, total)
         if (earlier := self.prove(*below)).failed is not None and (found := self.smallest_failure(earlier, *below))[1]:
             return found
         return proof, setting

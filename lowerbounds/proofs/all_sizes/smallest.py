@@ -1,6 +1,6 @@
 """Choosing values of the parameters: the smallest sizes, and a simple discount, for which some facts can hold."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -22,12 +22,22 @@ class Setting:
         return conjunction([*facts, f"(= gamma {number(self.gamma)})" if unbuilt.unknown_gamma else "true"])
 
 
-def sum_is_below(unbuilt: Unbuilt, total: int) -> str:
-    return f"(< (+ 0 0 {' '.join(map(unbuilt.variable, unbuilt.free))}) {integer(total)})"
+def _summed(parameters: Iterable[str]) -> list[str]:
+    """The copies count twice, as a counterexample with one copy is easier to read."""
+    return [name for name in parameters for _ in range(1 + (name == "d"))]
+
+
+def total_of(sizes: Mapping[str, int]) -> int:
+    """What "smallest" goes by."""
+    return sum(sizes[name] for name in _summed(sizes))
+
+
+def total_is_below(unbuilt: Unbuilt, total: int) -> str:
+    return f"(< (+ 0 0 {' '.join(map(unbuilt.variable, _summed(unbuilt.free)))}) {integer(total)})"
 
 
 def smallest(unbuilt: Unbuilt, facts: Sequence[str]) -> Setting | None:
-    """By the sum of the sizes, as far as z3 can tell. None if it finds no sizes, or no rational discount."""
+    """As far as z3 can tell. None if it finds no sizes, or no rational discount."""
     example = unbuilt.queries.example
 
     def sizes(values: dict[str, Fraction]) -> dict[str, int]:
@@ -35,10 +45,10 @@ def smallest(unbuilt: Unbuilt, facts: Sequence[str]) -> Setting | None:
 
     if (best := example(facts)) is None:
         return None
-    low, stride = sum(unbuilt.free.values()), 1
-    while low < (high := sum(sizes(best).values())):  # failures tend to be small, so the strides start short
+    low, stride = total_of(unbuilt.free), 1
+    while low < (high := total_of(sizes(best))):  # failures tend to be small, so the strides start short
         limit = min(low + stride, (low + high) // 2 + 1)
-        if (found := example([*facts, sum_is_below(unbuilt, limit)])) is None:
+        if (found := example([*facts, total_is_below(unbuilt, limit)])) is None:
             low, stride = limit, 4 * stride
         else:
             best = found

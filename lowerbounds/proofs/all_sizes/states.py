@@ -72,8 +72,11 @@ class AllSizes:
 
     def first_view(self, path: Path, phase: Hashable) -> IndexedView:
         path.assume(f"(= n {self._declaration.class_size})")
-        path.assume(every(self._declaration.hypotheses, lambda each: each.under("a")))
+        path.assume(self._all_alive())
         return self._view(path, phase, "blank" if self.construction(path).d == 1 else "between", agents=self._start)
+
+    def _all_alive(self) -> str:
+        return every(self._declaration.hypotheses, lambda each: each.under("a"))
 
     def covers_count(self, path: Path, owed: Any) -> str:
         return self._goal(path, self.construction(path), self._start or self._unbuilt.agents_on(path), owed)
@@ -120,7 +123,10 @@ class AllSizes:
             path.assume(implication(f"(= {dropped} 0)", negation(at_least(1, False))))
         if not self._queries.implied(path.facts, f"(< {dropped} n)", f"legal: {name}, by counting"):
             alive = [self._declaration.several(count, lambda each: each.under("a")) for count in (1, 2)]
-            none_kept = conjunction([alive[0], implication("(>= n 2)", alive[1]), negation(at_least(1, True))])
+            all_alive = implication(f"(= n {self._declaration.class_size})", self._all_alive())
+            none_kept = conjunction(
+                [alive[0], implication("(>= n 2)", alive[1]), all_alive, negation(at_least(1, True))]
+            )
             shown_false(f"(= {dropped} n)", none_kept, f"legal: {name}")
         return Survivors(f"(- n {dropped})", fits)
 
