@@ -5,7 +5,13 @@ import shlex
 
 import pytest
 
-PAGES = ["tutorials/learner.md", "tutorials/construction.md", "guides/pictures.md", "guides/teaching.md"]
+PAGES = [
+    "tutorials/learner.md",
+    "tutorials/construction.md",
+    "guides/pictures.md",
+    "guides/teaching.md",
+    "reference/constructions.md",
+]
 PICTURES = {
     "tutorials/learner.md": ("guess.svg", "guess.json", 1),
     "guides/pictures.md": ("round.svg", "game.json", 10),
