@@ -2,6 +2,7 @@
 
 from lowerbounds import Construction
 
+from .hubs import Hubs
 from .layered_clique import LayeredClique
 from .layered_tree import LayeredTree
 from .mean_based import MeanBased
@@ -16,4 +17,5 @@ CONSTRUCTIONS: dict[str, type[Construction]] = {
     "replicated-stars": ReplicatedStars,
     "mean-based": MeanBased,
     "rook": Rook,
+    "hubs": Hubs,
 }

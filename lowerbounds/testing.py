@@ -63,7 +63,9 @@ def assert_mistake_bound(
     )
     if result.verdict == "holds":
         return result
-    if result.verdict == "refuted":
+    if result.invariant is not None and result.invariant.scope == "broken":
+        finding = f"is not established: the invariant of {result.learner} is broken"
+    elif result.verdict == "refuted":
         finding = f"is refuted: {result.learner} makes {shown(result.mistakes)} or more"
     else:
         finding = "is not established: the search was inconclusive"

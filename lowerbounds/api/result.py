@@ -10,6 +10,7 @@ from lowerbounds.formats.trace_file import Trace
 from lowerbounds.game.agents import Agents
 from lowerbounds.search.audit import Audit
 from lowerbounds.search.collision import Collision
+from lowerbounds.search.invariant_watch import InvariantReport
 from lowerbounds.search.question import Witness
 from lowerbounds.views.rounds import rounds_table
 from lowerbounds.views.text import fields
@@ -94,7 +95,9 @@ class GameResult(Judged, Traced):
     """What the construction promises against every learner; None where it promises nothing."""
     claim: Claim | None
     verdict: Verdict | None
-    """On the claim; None if there is none."""
+    """On the claim; None if there is none. A broken invariant makes it `refuted` all the same."""
+    invariant: InvariantReport | None = None
+    """None if the learner states none."""
     assumptions: tuple[str, ...] = ()
     """What is taken on trust."""
     set_aside: tuple[str, ...] = ()
@@ -123,6 +126,7 @@ class GameResult(Judged, Traced):
             "guarantee": self.guarantee,
             "claim": None if self.claim is None else self.claim.to_dict(),
             "verdict": self.verdict,
+            "invariant": self.invariant and asdict(self.invariant),
             "assumptions": list(self.assumptions),
             "set_aside": list(self.set_aside),
             "wrong_key": self.wrong_key and self.wrong_key.to_dict(),
@@ -159,6 +163,7 @@ class GameResult(Judged, Traced):
         summary = [
             *self._findings(),
             ("claim", claim),
+            ("invariant", self.invariant),
             ("verdict", self.verdict),
             ("checked", "every move is legal, z3 finds the target fits, and a fresh learner plays the same"),
             ("hash seed", self._audited()),

@@ -10,6 +10,8 @@ from lowerbounds.search.question import Question
 from lowerbounds.submissions.new_processes import own_hash_seed
 from lowerbounds.submissions.state.contents import attributes
 
+STOPPED_AT_INVARIANT = "Play stopped at the broken invariant, so the count of mistakes says little."
+
 
 def assumption_fields(handle: LearnerHandle, audit: Audit | None, *, covers: bool) -> dict[str, Any]:
     """The fields of a result that say what it rests on. It `covers` if it speaks of games that were not played."""
@@ -17,6 +19,7 @@ def assumption_fields(handle: LearnerHandle, audit: Audit | None, *, covers: boo
     assumptions = [f"`{module}` keeps no state (--trust)" for module in handle.factory.trusted]
     if merged and handle.keyed:
         assumptions.append("the learner's state_key() covers all the state that affects its classifiers")
+        assumptions += ["the key and what invariant() reads decide what it will read later"] * handle.has_invariant
     return {
         "assumptions": tuple(assumptions),
         "set_aside": tuple(handle.model.set_aside if merged and not handle.keyed else ()),

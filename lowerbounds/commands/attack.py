@@ -9,7 +9,7 @@ from lowerbounds.api import shared
 from lowerbounds.api.declaration import command
 from lowerbounds.api.parameter import Parameter
 from lowerbounds.api.result import GameResult, Verdict, shown
-from lowerbounds.commands.assumptions import assumption_fields, state_notes
+from lowerbounds.commands.assumptions import STOPPED_AT_INVARIANT, assumption_fields, state_notes
 from lowerbounds.commands.names import InstanceLike, LearnerLike, Trust, learner_factory
 from lowerbounds.commands.setting import (
     GameOptions,
@@ -25,6 +25,8 @@ from lowerbounds.core.numbers import Number, whole
 from lowerbounds.learners.handle import LearnerHandle
 from lowerbounds.search.attacking import attack_often, attack_once
 from lowerbounds.search.audit import audit
+from lowerbounds.search.broken_invariant import refutation
+from lowerbounds.search.invariant_watch import BrokenInvariant, InvariantReport
 from lowerbounds.search.question import Question
 from lowerbounds.search.replay import unrolled
 from lowerbounds.search.solving import Solved, solved
@@ -41,8 +43,8 @@ class AttackResult(GameResult):
     """`rounds` is the length of the game, or of each game with random agents."""
 
     scope: Literal["at-least", "unbounded", "sample"]
-    ending: Literal["finished", "loop", "cap", "illegal"]
-    """The adversary was done, found a loop, was stopped, or had no legal move."""
+    ending: Literal["finished", "loop", "cap", "illegal", "invariant"]
+    """The adversary was done, found a loop, was stopped, had no legal move, or broke the learner's invariant."""
     guarantee_met: bool | None
     """None if nothing is promised, or if the game was stopped, or a sample fell, short of it."""
     cut_short: bool = False
@@ -120,10 +122,36 @@ def attack(
         question = solved(question, Budget() if timeout is None else budget.part(_SOLVING_SHARE))
     common = {"learner": factory.name, "instance": name, "agents": question.agents, "claim": question.claim}
     common["guarantee"] = question.guarantee
-    with budget.shared(), LearnerHandle(factory, question.rules) as handle:
-        if question.agents.random:
-            return _sampled(question, handle, runs or DEFAULT_RUNS, budget, common)
-        return _played(question, handle, budget, common)
+    with budget.shared(), LearnerHandle(factory, question.rules, with_invariant=True) as handle:
+        try:
+            if question.agents.random:
+                result = _sampled(question, handle, runs or DEFAULT_RUNS, budget, common)
+            else:
+                result = _played(question, handle, budget, common)
+        except BrokenInvariant as broken:
+            return _broken(question, handle, broken, budget, common)
+        return replace(result, invariant=InvariantReport("sample")) if handle.has_invariant else result
+
+
+def _broken(
+    question: Question, handle: LearnerHandle, broken: BrokenInvariant, budget: Budget, common: dict[str, Any]
+) -> AttackResult:
+    witness, report = refutation(question, handle, broken, budget)
+    return AttackResult(
+        **common,
+        mistakes=witness.mistakes,
+        rounds=report.rounds,
+        verdict="refuted",
+        invariant=report,
+        witness=witness,
+        scope="sample" if question.agents.random else "at-least",
+        runs=1 if question.agents.random else None,
+        seed=question.seed if question.agents.random else None,
+        ending="invariant",
+        guarantee_met=None,
+        notes=(STOPPED_AT_INVARIANT,),
+        **assumption_fields(handle, None, covers=False),
+    )
 
 
 def _verdict(question: Question, refuted: bool) -> Verdict | None:

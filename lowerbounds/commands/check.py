@@ -21,11 +21,14 @@ from lowerbounds.core.numbers import Number
 from lowerbounds.formats.convert import data_of, instance_from
 from lowerbounds.formats.trace_file import Trace, read_trace
 from lowerbounds.game.instance import Instance
+from lowerbounds.game.referee import Referee, Step
 from lowerbounds.game.rules import Rules
 from lowerbounds.learners.handle import Diverged, LearnerHandle
+from lowerbounds.search.invariant_watch import BrokenInvariant
+from lowerbounds.search.playing import play_steps
 from lowerbounds.search.question import Question, require_determinism
 from lowerbounds.search.rematch import rematch
-from lowerbounds.search.replay import OpenLoop, replay
+from lowerbounds.search.replay import OpenLoop, numbered_rounds, replay
 from lowerbounds.views.rounds import rounds_table
 from lowerbounds.views.text import counted, fields
 
@@ -137,9 +140,10 @@ def check(
         named = None if trace.annotations is None else trace.annotations.parameters
         question = replace(question, claim=bound_for(question, claim, factory, named))
     result = replace(result, learner=factory.name, claim=question.claim)
-    with LearnerHandle(factory, question.rules) as handle:
+    with LearnerHandle(factory, question.rules, with_invariant=question.claim is None) as handle:
         if question.claim is None:
-            return _replayed(result, handle)
+            result = _replayed(result, handle)
+            return _with_invariant(result, handle) if handle.has_invariant and result.fault is None else result
         game, settled = rematch(question, trace, handle)
     fault = None
     if game.trace.loop is not None or game.mistakes > question.claim.value:
@@ -155,6 +159,18 @@ def _instance_of(trace: Trace, source: InstanceLike | None) -> Instance:
     if data_of(given) != data_of(recorded):
         raise InputError("The instance is not the one that the trace holds.")
     return given
+
+
+def _with_invariant(result: CheckResult, handle: LearnerHandle) -> CheckResult:
+    steps = [Step(*observation) for _, observation in numbered_rounds(result.trace, handle)]
+    try:
+        play_steps(handle, Referee(handle.rules), steps)
+    except BrokenInvariant as broken:
+        rounds = len(broken.game.rounds)
+        when = f"After round {rounds}" if rounds else "At the start"
+        reason = f"{when} the learner's invariant is broken: {broken}."
+        return replace(result, fault=Fault("invariant", (rounds,) if rounds else (), reason))
+    return result
 
 
 def _replayed(result: CheckResult, handle: LearnerHandle) -> CheckResult:

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from typing import Any, Unpack
+from typing import Any, Literal, Unpack
 
 from lowerbounds.api import shared
 from lowerbounds.api.declaration import command
 from lowerbounds.api.parameter import Parameter
 from lowerbounds.api.result import GameResult, Verdict, shown
-from lowerbounds.commands.assumptions import assumption_fields, obstacles, state_notes
+from lowerbounds.commands.assumptions import STOPPED_AT_INVARIANT, assumption_fields, obstacles, state_notes
 from lowerbounds.commands.names import InstanceLike, LearnerLike, Trust, learner_factory
 from lowerbounds.commands.setting import GameOptions, question_about, with_claim, with_horizon
 from lowerbounds.core.budget import DEFAULT_MEMORY, Budget
@@ -18,7 +18,9 @@ from lowerbounds.core.errors import InputError, LowerboundsError, Undecided
 from lowerbounds.core.numbers import Number, whole
 from lowerbounds.learners.handle import LearnerFactory, LearnerHandle
 from lowerbounds.search.audit import audit, elsewhere, other_seeds
+from lowerbounds.search.broken_invariant import refutation
 from lowerbounds.search.expectation import worst_expectation
+from lowerbounds.search.invariant_watch import BrokenInvariant
 from lowerbounds.search.question import Question
 from lowerbounds.search.solving import game_value
 from lowerbounds.search.worst_case import Scope, worst_case
@@ -33,7 +35,7 @@ _MORE_SEEDS = 4
 class VerifyResult(GameResult):
     """`rounds` is the horizon if the scope is `horizon`, and otherwise the rounds that the user asked about."""
 
-    scope: Scope
+    scope: Scope | Literal["sample"]
     states: int
     changing: tuple[str, ...] = ()
     """The learner's attributes that keep a search from closing."""
@@ -64,9 +66,10 @@ class VerifyResult(GameResult):
             "horizon": f"the true worst case over sequences of at most {counted(self.rounds or 0, 'round')}",
             "at-least": "a lower bound on the worst case; the search did not finish",
             "unbounded": "the loop adds mistakes for ever, so no bound holds",
+            "sample": "the mistakes of one game that chance allows",
         }[self.scope]
         count = shown(self.mistakes)
-        if self.agents.random:
+        if self.agents.random and self.scope != "sample":
             count += f" in expectation; one game of the best adversary is shown, with {self.witness.mistakes:,}"
         forced = None if self.guarantee is None else f"{shown(self.guarantee)}, forced from every learner"
         return [
@@ -142,8 +145,11 @@ def verified(
 ) -> VerifyResult:
     """`verify`, once the names are resolved. `alone` starts no other process."""
     guarantee = question.guarantee
-    with budget.shared(), LearnerHandle(factory, question.rules) as handle:
-        found = (_expected if question.agents.random else _worst)(question, handle, budget)
+    with budget.shared(), LearnerHandle(factory, question.rules, with_invariant=True) as handle:
+        try:
+            found = (_expected if question.agents.random else _worst)(question, handle, budget)
+        except BrokenInvariant as broken:
+            found = _broken(question, handle, broken, budget)
         games, notes = found.pop("games"), found.pop("notes")
         with budget.paused():
             audited = None if games is None or alone else audit(handle, games)
@@ -155,7 +161,7 @@ def verified(
             claim=question.claim,
             states=budget.states,
             notes=(*notes[:1], *state_notes(handle), *notes[1:]),
-            **assumption_fields(handle, audited, covers=found["scope"] != "at-least"),
+            **assumption_fields(handle, audited, covers=found["scope"] not in ("at-least", "sample")),
             **found,
         )
         if audited is None or not audited.different or result.verdict == "refuted" or result.scope == "unbounded":
@@ -192,6 +198,8 @@ def _beside_other_seeds(result: VerifyResult, others: Mapping[int, VerifyResult 
     if refuting := [seed for seed, verdict in verdicts.items() if verdict == "refuted"]:
         notes.append(f"The claim fails under hash seed {refuting[0]}: --hash-seed {refuting[0]} shows the game.")
     verdict = result.verdict if set(verdicts.values()) == {result.verdict} else "inconclusive"
+    if any(getattr(other, "invariant", None) != result.invariant for other in others.values()):
+        notes.append("Under another of these seeds the invariant has another result. --hash-seed shows it.")
     return replace(result, verdict=result.verdict and verdict, notes=(*result.notes, *notes))
 
 
@@ -214,9 +222,24 @@ def _worst(question: Question, handle: LearnerHandle, budget: Budget) -> dict[st
         "rounds": worst.rounds or question.rounds,
         "verdict": _verdict(question, float("inf") if unbounded else mistakes, high),
         "witness": worst.witness,
+        "invariant": worst.invariant,
         "changing": tuple(worst.changing),
         "notes": list(obstacles(question, handle, worst.stopped, worst.changing)) if worst.stopped else [],
         "games": None if worst.stopped else worst.games,
+    }
+
+
+def _broken(question: Question, handle: LearnerHandle, broken: BrokenInvariant, budget: Budget) -> dict[str, Any]:
+    witness, report = refutation(question, handle, broken, budget)
+    return {
+        "mistakes": witness.mistakes,
+        "scope": "sample" if question.agents.random else "at-least",
+        "rounds": question.rounds,
+        "verdict": "refuted",
+        "witness": witness,
+        "invariant": report,
+        "notes": [STOPPED_AT_INVARIANT],
+        "games": None,
     }
 
 
@@ -238,6 +261,7 @@ def _expected(question: Question, handle: LearnerHandle, budget: Budget) -> dict
         "rounds": question.rounds,
         "verdict": verdict,
         "witness": best.witness,
+        "invariant": best.invariant,
         "notes": notes,
         "games": None if best.stopped else best.games,
     }

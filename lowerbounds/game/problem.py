@@ -5,7 +5,7 @@ import math
 import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NoReturn, Protocol, Self, overload
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol, Self, cast, overload
 
 from lowerbounds.core.bits import members
 from lowerbounds.core.immutable import immutable
@@ -13,6 +13,7 @@ from lowerbounds.core.numbers import written
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.classifiers import ClassifierReader
 from lowerbounds.game.instance import Instance, Node, NodeSet
+from lowerbounds.game.memory import Memory
 from lowerbounds.game.rules import Position, Rules
 lazy from lowerbounds.game.graph import sealed_graph
 
@@ -173,8 +174,9 @@ class VersionSpace(_ReadOnly):
     @property
     def copies(self) -> tuple[VersionSpace, ...]:
         """The version space of each copy."""
-        parts = zip(self._problem.copies, *self._position, strict=True)
-        return tuple(VersionSpace(problem, Position((alive,), (memory,))) for problem, alive, memory in parts)
+        alive, memories = self._position
+        parts = enumerate(self._problem.copies)
+        return tuple(VersionSpace(each, Position(alive[c : c + 1], memories[c : c + 1])) for c, each in parts)
 
     @property
     def size(self) -> int:
@@ -209,6 +211,23 @@ class VersionSpace(_ReadOnly):
 
     def __repr__(self) -> str:
         return f"<VersionSpace: {written(self.size)} of {written(self._problem.size)} hypotheses>"
+
+
+class _MemoriesOnDemand:
+    """Stands in for a tuple of the agents' memories."""
+
+    def __init__(self, memory_of: Callable[[int], Memory], copies: range) -> None:
+        self._memory_of, self._copies = memory_of, copies
+
+    def __getitem__(self, index: int | slice) -> Any:
+        if isinstance(index, slice):
+            return _MemoriesOnDemand(self._memory_of, self._copies[index])
+        return self._memory_of(self._copies[index])
+
+
+def space_at(problem: Problem, alive: tuple[int, ...], memory_of: Callable[[int], Memory]) -> VersionSpace:
+    """The version space of a game. The agents' memory of a copy is asked for only if the space is compared or moved."""
+    return VersionSpace(problem, Position(alive, cast(Any, _MemoriesOnDemand(memory_of, range(len(alive))))))
 
 
 def alive_in(space: VersionSpace) -> tuple[int, ...]:

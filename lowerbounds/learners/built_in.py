@@ -5,6 +5,7 @@ from collections.abc import Callable
 from lowerbounds.game.problem import Learner
 from lowerbounds.learners.classical import SOA, Halving
 from lowerbounds.learners.conservative import Conservative
+from lowerbounds.learners.epochs import Epochs
 from lowerbounds.learners.experts import Experts
 from lowerbounds.learners.flash import Flash
 from lowerbounds.learners.optimal import Optimal
@@ -15,6 +16,7 @@ LEARNERS: dict[str, Callable[..., Learner]] = {
     "experts": Experts,
     "conservative": Conservative,
     "patient": Patient,
+    "epochs": Epochs,
     "optimal": Optimal,
     "soa": SOA,
     "halving": Halving,

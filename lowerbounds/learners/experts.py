@@ -1,74 +1,62 @@
 """Algorithm 1 of Shao, Xie and Yang, over SOA."""
 
-from collections import defaultdict
+from collections.abc import Callable
 from math import gcd
 
-from lowerbounds.core.bits import mask_of, members
 from lowerbounds.game.instance import Node, NodeSet
-from lowerbounds.game.problem import Problem, instance_of
-from lowerbounds.learners.classical import agreeing
-
-Expert = tuple[int, ...]
-"""A run of SOA, known by the hypotheses that it has left in each copy."""
+from lowerbounds.game.problem import Problem, VersionSpace, alive_in, instance_of
+from lowerbounds.learners.invariant import for_each_target, require
+from lowerbounds.learners.soa_experts import heavy, merged, suspects, taught, uncovered, vote
 
 
 class Experts:
-    """Algorithm 1: a weighted vote of SOA experts. O(k_in k_out ln(k_in k_out) Ldim) mistakes, revealed.
-
-    Equal experts merge, and an expert with no hypothesis left is dropped. Only the ratios of the weights
-    matter, so they are kept as coprime integers.
-    """
+    """Algorithm 1: a weighted vote of SOA experts. O(k_in k_out ln(k_in k_out) Ldim) mistakes, revealed."""
 
     def __init__(self, problem: Problem) -> None:
-        self.instance = instance_of(problem)
+        self.problem, self.instance = problem, instance_of(problem)
         self.share = 2 * (problem.k_out + 1) * (problem.k_in + 1)
-        self.weights: dict[Expert, int] = {self.instance.targets(): 1}
+        self.weights = {self.instance.targets(): 1}
         self.positives = self._vote()
+        self.weight_fell = True
+        """False once a mistake has left more of the weight than the proof allows."""
 
     def classifier(self) -> NodeSet:
         return NodeSet(self.instance, self.positives)
 
     def update(self, node: Node, label: int) -> None:
-        number = self.instance.numbers[node]
+        number, numbered = self.instance.numbers[node], self.instance.numbered
         if self.positives >> number & 1 == label:
             return
-        numbered = self.instance.numbered
         copy, place = divmod(number, numbered.size)
-        lessons = self._reachable(copy, place) if label else 1 << place
-        if not lessons:  # only agents that do not see the classifier can cause this
+        nodes = suspects(numbered, self.instance.part(self.positives, copy), place) if label else 1 << place
+        if not nodes:  # only agents that do not see the classifier can cause this
+            self.weight_fell &= not self.problem.agents.sees_classifier
             return
-        weights: dict[Expert, int] = defaultdict(int)
-        nodes, prediction = members(lessons), numbered.littlestone.prediction
-        for expert, weight in self.weights.items():
-            if bool(prediction(expert[copy]) & lessons) == label:
-                weights[expert] += weight * 2 * len(nodes)  # in place of dividing the others by that much
-                continue
-            for lesson in nodes:
-                if left := agreeing(numbered, expert[copy], lesson, label):
-                    weights[*expert[:copy], left, *expert[copy + 1 :]] += weight
+        kept, children, scale = taught(numbered, self.weights, copy, nodes, label)
+        before, weights = scale * sum(self.weights.values()), merged(kept, children)
+        self.weight_fell &= 2 * self.share * sum(weights.values()) <= (2 * self.share - 1) * before
         common = gcd(*weights.values())
-        self.weights = {expert: weights[expert] // common for expert in sorted(weights)}
+        self.weights = {expert: weight // common for expert, weight in weights.items()}
         self.positives = self._vote()
 
-    def _reachable(self, copy: int, place: int) -> int:
-        """The neighbours of every agent that could have come to `place` for want of a positive one."""
-        numbered, positives = self.instance.numbered, self.instance.part(self.positives, copy)
-        nodes = 0
-        for agent in numbered.predecessors[place]:
-            if not numbered.reach[agent] & positives:
-                nodes |= numbered.reach[agent]
-        return nodes
-
     def _vote(self) -> int:
-        return self.instance.joined(map(self._vote_in, range(self.instance.copies)))
+        instance, total = self.instance, sum(self.weights.values())
+        return instance.joined(
+            vote(instance.numbered, self.weights, c, total, self.share) for c in range(instance.copies)
+        )
 
-    def _vote_in(self, copy: int) -> int:
-        by_state: dict[int, int] = defaultdict(int)
-        for expert, weight in self.weights.items():
-            by_state[expert[copy]] += weight
-        support: dict[int, int] = defaultdict(int)
-        for hypotheses, weight in by_state.items():
-            for node in members(self.instance.numbered.littlestone.prediction(hypotheses)):
-                support[node] += weight
-        total = sum(by_state.values())
-        return mask_of(node for node, weight in support.items() if weight * self.share >= total)
+    @property
+    def invariant(self) -> Callable[[VersionSpace], None] | None:
+        """Theorem 3.1 is about agents that see the classifier. Against others nothing is claimed."""
+        return self._invariant if self.problem.agents.sees_classifier else None
+
+    @for_each_target
+    def _invariant(self, space: VersionSpace) -> None:
+        """The two steps of the proof: each mistake lowers the total weight, and the target's expert keeps its share."""
+        numbered = self.instance.numbered
+        require(self.weight_fell, f"a mistake has left more than 1 - 1/{2 * self.share} of the weight")
+        lost = uncovered(heavy(numbered, self.weights, self.problem.ldim, self.share), alive_in(space))
+        names = ",".join(numbered.hypothesis_names[each] for each in lost or ())
+        require(
+            lost is None, f"no expert that agrees with the possible target {names} has kept its share of the weight"
+        )

@@ -7,14 +7,19 @@ from typing import Any
 from lowerbounds.core.errors import LowerboundsError, SubmissionError, abridged
 from lowerbounds.game.classifiers import ClassifierReader
 from lowerbounds.game.instance import NodeSet
-from lowerbounds.game.problem import Learner, Problem, constants_of
+from lowerbounds.game.problem import Learner, Problem, VersionSpace, constants_of
 from lowerbounds.game.rules import Rules
+from lowerbounds.learners.invariant import invariant_of, may_state_invariant, objection
 from lowerbounds.submissions import calls
 from lowerbounds.submissions.ownership import failure, is_ours
 from lowerbounds.submissions.state.model import StateModel
 from lowerbounds.submissions.state.obstacles import Obstacle
 from lowerbounds.submissions.state.shared_state import SharedState
 from lowerbounds.submissions.state.snapshots import Fingerprint, Fingerprinter, Snapshot, Unreadable
+
+_METHODS = ("classifier", "update")
+_WATCHED_CALLS = 200
+"""So many calls of an invariant, and ever fewer after that, are checked for changing the state."""
 
 Observation = tuple[int, int]
 """A node's number and a label."""
@@ -63,7 +68,13 @@ class Diverged(Exception):
 class LearnerHandle:
     """Holds one running learner at a time. Classifiers are bitmasks and nodes are numbers."""
 
-    def __init__(self, factory: LearnerFactory, rules: Rules) -> None:
+    def __init__(self, factory: LearnerFactory, rules: Rules, *, with_invariant: bool = False) -> None:
+        """`with_invariant`: if the learner states an invariant, it is to be checked, so what it reads is state."""
+        self._wants_invariant = with_invariant
+        self.has_invariant = self.invariant_is_for_each_target = False
+        """Known once a learner has been started."""
+        self._invariant_model: StateModel | None = None
+        self._invariant_calls = 0
         self.factory = factory
         self.rules = rules
         self.instance = instance = rules.instance
@@ -83,7 +94,8 @@ class LearnerHandle:
         """The functions whose memos have failed their check."""
         self._model: StateModel | None = None
         parts = [*factory.parts(), *instance.nodes]
-        self.shared_state = SharedState(parts, constants_of(self.problem), factory.trusted, factory.generators)
+        methods = [*_METHODS, *["invariant"] * (with_invariant and may_state_invariant(factory.create))]
+        self.shared_state = SharedState(parts, methods, constants_of(self.problem), factory.trusted, factory.generators)
         self._late_imports = self.shared_state.reachable.late_imports
 
     def __enter__(self) -> LearnerHandle:
@@ -143,7 +155,13 @@ class LearnerHandle:
     def _analyse(self) -> None:
         """Work out what the state consists of, and check that a second learner starts in the same one."""
         self.keyed = self.factory.use_state_key and not self.key_refuted and hasattr(type(self.learner), "state_key")
-        methods = ["classifier", "update", *["state_key"] * self.keyed]
+        invariant = invariant_of(self.learner) if self._wants_invariant else None
+        self.has_invariant = invariant is not None
+        self.invariant_is_for_each_target = getattr(invariant, "for_each_target", False) is True
+        if self.keyed and self.has_invariant:
+            setup = self.shared_state.reachable
+            self._invariant_model = StateModel(self.learner, ["invariant"], self.instance.nodes, setup, self.impure)
+        methods = [*_METHODS, *["state_key"] * self.keyed, *["invariant"] * self.has_invariant]
         self._model = model = StateModel(
             self.learner, methods, self.instance.nodes, self.shared_state.reachable, self.impure
         )
@@ -180,6 +198,23 @@ class LearnerHandle:
             raise self._failure("update()", error) from None
         if self._late_imports.watched:
             self._late_imports.check()
+
+    def objection(self, space: VersionSpace) -> str | None:
+        """Why the running learner's invariant is broken, or None."""
+        self._invariant_calls += 1
+        watched = self._invariant_calls <= _WATCHED_CALLS or self._invariant_calls.bit_count() <= 2
+        before = self.model.fingerprint(self.learner) if watched and self.shared_state.reachable.bodies else None
+        try:
+            message = calls.call(objection, self.learner.invariant, space)
+        except (Exception, SystemExit) as error:
+            raise self._failure("invariant()", error) from None
+        if before is not None and before != self.model.fingerprint(self.learner):
+            self._invariant_calls = 0  # so that a replay finds it too
+            changed = SubmissionError(
+                f"{self.factory.name}: invariant() changes the learner's state. It may only read it."
+            )
+            raise self._failure("invariant()", changed)
+        return message
 
     def _failure(self, call: str, error: BaseException) -> LowerboundsError:
         if not isinstance(error, LowerboundsError):
@@ -225,11 +260,19 @@ class LearnerHandle:
         except (Exception, SystemExit) as error:
             raise self._failure("state_key()", error) from None
         try:
-            return self._keys(_unordered(key))
+            return self._with_what_the_invariant_reads(self._keys(_unordered(key)))
         except Unreadable as unreadable:
             what = f"has a state_key() that holds a {type(unreadable.value).__name__} object"
             self.model.obstacle, self.keyed = Obstacle(None, what, "Return numbers, text, tuples and sets."), False
             return None
+
+    def _with_what_the_invariant_reads(self, key: Fingerprint) -> Fingerprint | None:
+        if self._invariant_model is None:
+            return key
+        if (read := self._invariant_model.fingerprint(self.learner)) is None:
+            self.model.obstacle, self.keyed = self._invariant_model.obstacle, False
+            return None
+        return self._keys((key, read))
 
     def restore(self, learner: object, snapshot: Snapshot) -> bool:
         """Put a learner back as it was. If that fails, another must be started or restored."""

@@ -43,10 +43,27 @@ class Automaton:
         self._numbers: dict[Fingerprint, int] = {} if fingerprint is None else {fingerprint: START}
         self._ready: dict[Fingerprint, _State] = {}
         self._running: _State | None = None
+        self._updated: _State | None = None
+        """The state of the running learner, if it has not yet given its classifier."""
 
     def release_learner(self) -> None:
         """Other code may use the handle now, so the state of its learner is no longer known here."""
-        self._running = None
+        self._running = self._updated = None
+
+    def go_before_classifier(self, number: int) -> None:
+        """Make the running learner one that is in this state and has not yet given its classifier."""
+        if (state := self._states[number]) is self._updated:
+            return
+        try:
+            if state.parent is None:
+                self._handle.start(replace_memos=True)
+            else:
+                self._resume(state.parent)
+                self._running = None
+                self._handle.update(state.observation)
+        except SubmissionError as error:
+            raise self._handle.annotate(error, []) from error.__cause__
+        self._running, self._updated = None, state
 
     def classifier(self, number: int) -> int:
         state = self._states[number]
@@ -70,7 +87,7 @@ class Automaton:
                 try:
                     if self._running is not state:
                         self._resume(state)
-                    self._running = None
+                    self._running = self._updated = None
                     update(observation)
                     fingerprint = fingerprint_now()
                 except SubmissionError as error:
@@ -82,7 +99,7 @@ class Automaton:
                         self._running = state
                 if successor == len(states):
                     states.append(_State(state, observation))
-                known[observation] = successor
+                known[observation], self._updated = successor, states[successor]
             found.append(successor)
         return found
 
@@ -105,7 +122,7 @@ class Automaton:
 
     def _resume(self, goal: _State) -> None:
         """Make the running learner one that is in this state and has given its classifier."""
-        handle, route = self._handle, []
+        handle, route, self._updated = self._handle, [], None
         state: _State | None = goal
         while state is not None and state is not self._running:
             self._running = None

@@ -18,6 +18,8 @@ from lowerbounds.game.referee import Referee, Step
 from lowerbounds.learners.handle import LearnerHandle, Observation
 from lowerbounds.search.audit import NumberedRounds
 from lowerbounds.search.automaton import START, Automaton
+from lowerbounds.search.invariant_search import InvariantSearch
+from lowerbounds.search.invariant_watch import InvariantReport
 from lowerbounds.search.question import Question, Witness, retried
 
 EXPECTATION = Engine("The search for a worst expectation", ("mult-weights", "eps-greedy"))
@@ -53,6 +55,7 @@ class Expectation:
     stopped: str | None
     games: list[NumberedRounds]
     """Those in which a real learner played as the search says."""
+    invariant: InvariantReport | None
 
 
 def worst_expectation(question: Question, handle: LearnerHandle, budget: Budget) -> Expectation:
@@ -72,7 +75,11 @@ class _BackwardInduction:
         question, stopped = self._question, None
         start = question.rules.start(question.targets)
         states = [_State(START, start.memories, start.alive, None)]
+        invariant = InvariantSearch(question, self._handle, self._automaton) if self._handle.has_invariant else None
         try:
+            if invariant is not None:
+                invariant.run(self._budget.part(1 / 3))
+                self._automaton.release_learner()
             while len(self._layers) != question.rounds:
                 states = self._expand(states)
         except OutOfBudget as limit:
@@ -86,9 +93,9 @@ class _BackwardInduction:
             low = high = Fraction(self._induce(len(states), Fraction)[0])
         games = self._sample(policy)
         witness = question.witness(max(games, key=lambda game: game.mistakes), self._handle)
-        return Expectation(
-            float(value), low, high, len(self._layers), witness, stopped, [each.observations() for each in games]
-        )
+        played: list[NumberedRounds] = [each.observations() for each in games]
+        report = None if invariant is None else invariant.report()
+        return Expectation(float(value), low, high, len(self._layers), witness, stopped, played, report)
 
     def _expand(self, states: list[_State]) -> list[_State]:
         question = self._question

@@ -1,7 +1,8 @@
 """One game between a running learner and an adversary."""
 
 import math
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,6 +12,7 @@ from lowerbounds.core.errors import IllegalMove, SubmissionError
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.referee import Referee, Step
 from lowerbounds.learners.handle import LearnerHandle
+from lowerbounds.search.invariant_watch import InvariantWatch
 from lowerbounds.submissions.state.snapshots import Fingerprint
 
 _COMPARISONS = 128
@@ -35,12 +37,15 @@ def play(
 ) -> Ending:
     """Play a fresh learner for at most `rounds` rounds, and at most `stall` since a hypothesis was dropped.
 
-    With `loops`, stop at the first loop that the referee certifies.
+    With `loops`, stop at the first loop that the referee certifies. Raises `BrokenInvariant`.
     """
     handle.start()
     watch = _LoopWatch(handle, referee) if loops else None
-    played = referee.rounds
+    invariant = InvariantWatch(handle, referee) if handle.has_invariant else None
+    played, record = referee.rounds, (invariant or referee).play
     try:
+        if invariant is not None:
+            invariant.check()
         while not adversary.finished():
             if len(played) >= rounds or len(played) - referee.last_drop >= stall:
                 return Ending("cap")
@@ -50,8 +55,10 @@ def play(
             step = adversary.step(classifier)
             if step is None:
                 break
-            referee.play(classifier, step)
+            record(classifier, step)
             handle.update((step.node, step.label))
+            if invariant is not None:
+                invariant.check()
             if watch is not None and watch.closed():
                 return Ending("loop")
     except IllegalMove as error:
@@ -59,6 +66,24 @@ def play(
     except SubmissionError as error:
         raise handle.annotate(error, handle.history) from error.__cause__
     return Ending("finished")
+
+
+class _Script:
+    """An adversary that takes given steps."""
+
+    def __init__(self, steps: Sequence[Step]) -> None:
+        self._left = deque(steps)
+
+    def finished(self) -> bool:
+        return not self._left
+
+    def step(self, classifier: int) -> Step:
+        return self._left.popleft()
+
+
+def play_steps(handle: LearnerHandle, referee: Referee, steps: Sequence[Step]) -> None:
+    """Show a fresh learner these steps, up to the first illegal one. Raises `BrokenInvariant`."""
+    play(handle, referee, _Script(steps), rounds=len(steps))
 
 
 def stall_allowance(agents: Agents, guarantee: float | None) -> int:

@@ -44,6 +44,17 @@ def relaxations(rules: Rules) -> Iterator[Memory]:
         yield _Bounds(grid, (None,) * len(grid.pairs))
 
 
+def possible_fits(memory: Memory, node: int, label: int) -> set[int]:
+    """For a memory on a grid: each set of hypotheses that may be just those which fit the observation."""
+    assert isinstance(memory, _Bounds)
+    numbered = memory.numbered
+    movers = [agent for agent in numbered.predecessors[node] if memory.destinations(agent, 0) >> node & 1]
+    fits = {numbered.fitting([agent for agent in movers if memory.may_certainly_go(agent, node)], label)}
+    for fitting in {numbered.fitting([agent], label) for agent in movers}:
+        fits |= {each | fitting for each in fits}
+    return fits
+
+
 class _Grid:
     """`unit` grid steps make a weight of 1. Of a bound beyond ±`cap` steps, only that it is beyond is kept."""
 
@@ -101,6 +112,11 @@ class _Bounds(Memory):
     def ranking(self, classifier: int) -> Levels:
         """Not an order, but all that `destinations` depends on, which is what its cache needs."""
         return [*self._heavier[0], *self._heavier[1]]
+
+    def may_certainly_go(self, agent: int, node: int) -> bool:
+        certainly, maybe = self._heavier
+        gains = not self.stays or agent == node or certainly[agent] >> node & 1
+        return bool(gains) and not maybe[node] & self.numbered.reach[agent]
 
     def destinations(self, agent: int, classifier: int) -> int:
         certainly, maybe = self._heavier

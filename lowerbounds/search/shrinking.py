@@ -10,6 +10,10 @@ from lowerbounds.search.playing import follow
 _MOST_ROUNDS = 60_000
 """The rounds that all replays together may take."""
 
+Attempt = Callable[[Referee, list[Step], int | None], tuple[Referee, bool] | None]
+"""Given the best game, fewer steps and the start of their loop: their game and whether it is as bad, or None if it
+cannot be."""
+
 
 def trimmed(game: Referee) -> Referee:
     """The same game, cut after its last mistake unless it ends in a loop."""
@@ -19,27 +23,44 @@ def trimmed(game: Referee) -> Referee:
 
 
 def shrink(game: Referee, handle: LearnerHandle, new_referee: Callable[[], Referee], seconds: float) -> Referee:
-    """A game that is no longer, with as many mistakes or with a loop. It is locally minimal if time allows."""
+    """A game that is no longer, with as many mistakes or with a loop."""
+    if game.loop is None and game.mistakes == len(game.rounds):
+        return game
+
+    def attempt(best: Referee, steps: list[Step], loop: int | None) -> tuple[Referee, bool] | None:
+        if len(steps) <= loop if loop is not None else len(steps) < best.mistakes:
+            return None
+        shorter = new_referee()
+        follow(handle, shorter, steps, loop)  # an illegal step cuts the game short
+        is_as_bad = shorter.loop is not None if loop is not None else shorter.mistakes >= best.mistakes
+        return trimmed(shorter) if is_as_bad else shorter, is_as_bad
+
+    return shortened(game, attempt, seconds)
+
+
+def shortened(game: Referee, attempt: Attempt, seconds: float) -> Referee:
+    """The game without the blocks of rounds that it can do without. It is locally minimal if time allows."""
     deadline, allowance = time.monotonic() + seconds, _MOST_ROUNDS
     block, improved = max(1, len(game.rounds) // 2), False
+    steps = _steps_of(game)
     while block:
         start = 0
-        while start < len(game.rounds):
-            rounds, loop = game.rounds, game.loop
-            end = min(start + block, len(rounds))
-            left = len(rounds) - (end - start)
+        while start < len(steps):
+            end, loop = min(start + block, len(steps)), game.loop
             if loop is not None:
                 loop -= max(0, min(end, loop) - start)
-            if left > loop if loop is not None else left >= game.mistakes:
-                if allowance <= 0 or time.monotonic() > deadline:
-                    return game
-                shorter = new_referee()
-                steps = [Step(played.step.node, played.step.label) for played in rounds[:start] + rounds[end:]]
-                follow(handle, shorter, steps, loop)  # an illegal step cuts the game short
+            if allowance <= 0 or time.monotonic() > deadline:
+                return game
+            if (outcome := attempt(game, steps[:start] + steps[end:], loop)) is not None:
+                shorter, is_as_bad = outcome
                 allowance -= len(shorter.rounds) + 10
-                if shorter.loop is not None if loop is not None else shorter.mistakes >= game.mistakes:
-                    game, improved = trimmed(shorter), True
+                if is_as_bad:
+                    game, steps, improved = shorter, _steps_of(shorter), True
                     continue
             start = end
         block, improved = (1, False) if block == 1 and improved else (block // 2, improved and block > 1)
     return game
+
+
+def _steps_of(game: Referee) -> list[Step]:
+    return [Step(played.step.node, played.step.label) for played in game.rounds]

@@ -7,7 +7,7 @@ searches lower a ceiling on the mistakes. The answer is exact once the best game
 import math
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Literal
 
@@ -24,7 +24,9 @@ from lowerbounds.search.automaton import Automaton
 from lowerbounds.search.diagnosis import changing_attributes
 from lowerbounds.search.exhaustive import Exhaustive, GamePath
 from lowerbounds.search.guesses import GreedyAdversary, GreedyStyle, styles
-from lowerbounds.search.playing import play
+from lowerbounds.search.invariant_search import InvariantSearch
+from lowerbounds.search.invariant_watch import InvariantReport
+from lowerbounds.search.playing import play, play_steps
 from lowerbounds.search.question import LONGEST_GAME, Question, Witness, retried
 from lowerbounds.search.relaxation import relaxations
 from lowerbounds.search.replay import unrolled
@@ -59,6 +61,7 @@ class WorstCase:
     """Those in which a real learner played as the search says."""
     changing: list[str] = field(default_factory=list)
     """Parts of the learner's state that keep taking new values."""
+    invariant: InvariantReport | None = None
 
 
 def worst_case(question: Question, handle: LearnerHandle, budget: Budget) -> WorstCase:
@@ -83,6 +86,7 @@ class _Search:
         self._enough = enough
         self._question, self._handle, self._budget = question, handle, budget
         self._automaton = Automaton(handle, budget)
+        self._invariant = InvariantSearch(question, handle, self._automaton) if handle.has_invariant else None
         self._best = question.referee()
         self._ceiling = question.rounds
         """No game has more mistakes than this."""
@@ -111,21 +115,38 @@ class _Search:
 
     def screen(self) -> tuple[bool | None, int]:
         with suppress(OutOfBudget):
+            self._check_invariant(1 / 2)
             self._take_turns()
         self._offer_path(self._exact, self._exact.best)
         self._automaton.require_pure_memos()
-        return self._passed if self._settled else None, self._best.mistakes
+        is_open = (
+            self._invariant is not None and not self._invariant.closed and not (self._passed and self._question.claim)
+        )
+        return self._passed if self._settled and not is_open else None, self._best.mistakes
+
+    def _check_invariant(self, share: float) -> None:
+        """The search for mistakes then finds the learner's states already known."""
+        if self._invariant is not None:
+            self._invariant.run(self._budget.part(share))
 
     def run(self) -> WorstCase:
         stopped = None
         try:
+            self._check_invariant(1 / 3)
             stopped = self._take_turns()
         except OutOfBudget as limit:
             stopped = str(limit)
             with suppress(OutOfBudget):
                 self._guess_for(_LAST_GUESSES)
         self._offer_path(self._exact, self._exact.best)
-        return self._conclude(None if self._settled else stopped)
+        worst = self._conclude(None if self._settled else stopped)
+        if self._invariant is None:
+            return worst
+        if stopped is None:
+            self._check_invariant(1)
+        self._automaton.require_pure_memos()
+        play_steps(self._handle, self._question.referee(), [played.step for played in self._best.rounds])
+        return replace(worst, invariant=self._invariant.report())
 
     def _take_turns(self) -> str | None:
         question = self._question

@@ -25,12 +25,14 @@ STUDIES: dict[str, Callable[[Grid], Finding]] = {
     "4.4b": lower_bounds.theorem_4_4_second,
     "C.1": lower_bounds.observation_c_1,
     "rook": lower_bounds.rook_repair,
+    "hubs": lower_bounds.unequal_degrees,
+    "epochs": upper_bounds.costs_add,
 }
 BANDITS = "bandits"
 
 
 @command(
-    Parameter("only", "KEYS", "Such as 3.3, 4.4a, 4.4b, C.1, rook or bandits.", multiple=True),
+    Parameter("only", "KEYS", "Such as 3.3, 4.4a, 4.4b, C.1, rook, epochs or bandits.", multiple=True),
     shared.SEED,
     *shared.LIMITS,
     replace(shared.FULL, only=None),
@@ -38,7 +40,7 @@ BANDITS = "bandits"
     details="With --full, the grids are larger and are printed.",
 )
 def confirm(*, full: bool = False, only: Iterable[str] | str = (), seed: int = 0) -> ConfirmResult:
-    """Test every numbered result of the paper, the rook repair, and the claims of the slides on bandits.
+    """Test every numbered result of the paper, our own results, and the claims of the slides on bandits.
 
     `full` takes larger grids. `only` picks results by their keys in `STUDIES`, or "bandits".
     """

@@ -157,3 +157,19 @@ def rook_repair(grid: Grid) -> Finding:
         rate_name=_DEGREES,
         points=_against_degrees(count, names),
     )
+
+
+def unequal_degrees(grid: Grid) -> Finding:
+    wide: dict[str, Any] = {"at_least": "k_in*k_out*ldim/12", "where": "m*s >= 3"}
+    proofs = count, rate = prove("hubs", gamma="all"), prove("hubs", gamma="all", **wide)
+    names = [f"hubs:m={m},s={s},d={d}" for (m, s), d in product(grid.sides[1:5], (1, max(grid.copies)))]
+    return Finding(
+        id="unequal degrees",
+        claim="On the graph of hubs every deterministic learner makes d(m²·s - 1) mistakes, which is Ω(k_in k_out d) "
+        "with k_out far above k_in, for every γ with arbitrary ties.",
+        status=status_of((_held(proofs), "confirmed"), (any(proof.escapes for proof in proofs), "fails")),
+        evidence=f"{_evidence(proofs)}{' and every rational γ' * _held(proofs)}",
+        computed=f"For γ from 0 to 1 the adversary {_forced(count)}, and {_forced(rate, ' where ' + wide['where'])}.",
+        rate_name=_DEGREES,
+        points=_against_degrees(count, names),
+    )

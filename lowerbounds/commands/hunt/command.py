@@ -28,7 +28,7 @@ MOST_NODES = 30
 
 @command(
     shared.LEARNER,
-    replace(shared.CLAIM, required=True),
+    shared.CLAIM,
     replace(shared.AGENT_MODEL, help="revealed-arb (default), revealed-std or weighted."),
     replace(shared.GAMMA, help="Discount of weighted agents, such as 9/10."),
     shared.TIES,
@@ -47,7 +47,7 @@ MOST_NODES = 30
 def hunt(
     learner: LearnerLike,
     *,
-    claim: Number,
+    claim: Number | None = None,
     parameters: Mapping[str, Any] | None = None,
     trust: Trust = (),
     ignore_state_key: bool = False,
@@ -63,8 +63,8 @@ def hunt(
 ) -> HuntResult:
     """Search every tiny instance, then random and mutated ones, for one on which the learner exceeds the claim.
 
-    The one found is shrunk, verified, and written to `path`. A limit on `instances` alone makes the hunt
-    repeatable. Finding none is inconclusive.
+    A learner's invariant is checked too, and then the claim may be left out. The instance found is shrunk, verified,
+    and written to `path`. A limit on `instances` alone makes the hunt repeatable. Finding none is inconclusive.
     """
     if whole(max_nodes, "max-nodes", 1) > MOST_NODES:
         raise InputError(f"max-nodes may be at most {MOST_NODES}.")
@@ -102,7 +102,8 @@ def hunt(
     return HuntResult(
         learner=factory.name,
         agents=game.agents,
-        claim=str(claim),
+        claim=None if claim is None else str(claim),
+        has_invariant=search.has_invariant,
         instance=instance,
         refutation=refutation,
         covered={name: getattr(coverage, name) for name in counts},

@@ -15,7 +15,8 @@ from lowerbounds.views.text import counted, fields
 class HuntResult(Judged, Traced):
     learner: str
     agents: Agents
-    claim: str
+    claim: str | None
+    has_invariant: bool
     instance: InstanceData | None
     """An instance on which the claim fails. No part can be removed from it, unless the time ran out."""
     refutation: VerifyResult | None
@@ -34,7 +35,7 @@ class HuntResult(Judged, Traced):
         return None if self.refutation is None else self.refutation.trace
 
     def to_dict(self) -> dict[str, Any]:
-        found = {"mistakes": None, "claim": {"expression": self.claim}}
+        found = {"mistakes": None, "claim": self.claim and {"expression": self.claim}, "invariant": None}
         return (found if self.refutation is None else self.refutation.to_dict()) | {
             "learner": self.learner,
             "agents": self.agents.to_dict(),
@@ -50,8 +51,12 @@ class HuntResult(Judged, Traced):
             edges = ", ".join(f"{source} -> {node}" for source, node in self.instance.edges) or "none but self-loops"
             listed = ", ".join(f"{name} = {{{', '.join(nodes)}}}" for name, nodes in self.instance.hypotheses.items())
             found = fields([("nodes", ", ".join(self.instance.nodes)), ("edges", edges), ("class", listed), *notes])
-            return f"The claim fails on this instance.\n{found}\n\n{self.refutation.text(full=full)}"
+            broken = self.refutation.invariant is not None and self.refutation.invariant.scope == "broken"
+            heading = f"The {'invariant' if broken else 'claim'} fails on this instance."
+            return f"{heading}\n{found}\n\n{self.refutation.text(full=full)}"
         covered = self.covered
+        holding = "the invariant holds" if self.claim is None else "the claim holds"
+        holding = "the claim and the invariant hold" if self.claim is not None and self.has_invariant else holding
         tiny = f"every instance of up to {counted(covered['every_up_to'], 'node')}, up to isomorphism"
         return fields(
             [
@@ -60,7 +65,7 @@ class HuntResult(Judged, Traced):
                 ("claim", self.claim),
                 ("verdict", "inconclusive: no counterexample was found, which proves nothing about other instances"),
                 ("tried", f"{tiny}; the largest had {covered['largest']}"),
-                ("settled", f"{counted(covered['settled'], 'instance')}, on which the claim holds"),
+                ("settled", f"{counted(covered['settled'], 'instance')}, on which {holding}"),
                 ("unsettled", f"{covered['unsettled']:,}, where the search ran out" if covered["unsettled"] else None),
                 *notes,
             ]

@@ -1,4 +1,4 @@
-"""Searching over instances for one on which a learner exceeds a claim."""
+"""Searching over instances for one on which a learner exceeds a claim or breaks its invariant."""
 
 import heapq
 import math
@@ -18,6 +18,7 @@ from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import InputError, SubmissionError, Undecided
 from lowerbounds.formats.convert import data_of
 from lowerbounds.learners.handle import LearnerFactory, LearnerHandle
+from lowerbounds.search.invariant_watch import BrokenInvariant
 from lowerbounds.search.question import Question
 from lowerbounds.search.worst_case import exceeds
 
@@ -52,6 +53,7 @@ class Hunt:
     ) -> None:
         """`ask` poses the question, with its claim, on an instance."""
         self.coverage = Coverage()
+        self.has_invariant = False
         self._learner, self._ask, self._most_nodes = learner, ask, most_nodes
         self._random = Random(seed)
         self._promising: list[tuple[float, int, SmallInstance]] = []
@@ -93,10 +95,13 @@ class Hunt:
     def _violates(self, small: SmallInstance, coverage: Coverage, budget: Budget) -> bool:
         try:
             question = self._ask(small)
-            assert question.claim is not None
+            bound = math.inf if question.claim is None else question.claim.value
             each = budget.at_most(math.inf, _STATES_EACH)
-            with each.shared(), LearnerHandle(self._learner, question.rules) as handle:
-                passed, mistakes = exceeds(question, handle, question.claim.value, each)
+            with each.shared(), LearnerHandle(self._learner, question.rules, with_invariant=True) as handle:
+                passed, mistakes = exceeds(question, handle, bound, each)
+            self.has_invariant |= handle.has_invariant
+        except BrokenInvariant:
+            return True
         except InputError as refusal:
             coverage.skipped, coverage.refusal = coverage.skipped + 1, refusal
             return False
@@ -107,10 +112,13 @@ class Hunt:
             data = data_of(small.instance())
             error.args = (f"{error} This was on the nodes {data.nodes}, edges {data.edges}, class {data.hypotheses}.",)
             raise
+        if question.claim is None and not self.has_invariant:
+            raise InputError(f"hunt needs a --claim, since {self._learner.name} states no invariant for these agents.")
+        passed = passed if question.claim is not None or passed is None else False  # a loop breaks no invariant
         coverage.settled += passed is False
         coverage.unsettled += passed is None
         coverage.largest = max(coverage.largest, small.size)
-        closeness = float((mistakes + 1) / (question.claim.value + 1)) if not passed else 0.0
+        closeness = float((mistakes + 1) / (1 if question.claim is None else bound + 1)) if not passed else 0.0
         keep = heapq.heappush if len(self._promising) < _PROMISING else heapq.heappushpop
         keep(self._promising, (closeness, coverage.tried, small))
         return bool(passed)

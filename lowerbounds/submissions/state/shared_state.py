@@ -28,12 +28,13 @@ class SharedState:
     def __init__(
         self,
         parts: Iterable[object],
+        methods: Collection[str],
         constants: dict[int, object],
         trusted: Collection[str],
         states: Mapping[str, bytes],
     ) -> None:
         parts = list(parts)
-        self.reachable = reachable = ReachableCode((), ["classifier", "update"], parts, constants, trusted)
+        self.reachable = reachable = ReachableCode((), methods, parts, constants, trusted)
         namespaces = list(
             {id(body.function.__globals__): body.function.__globals__ for body in reachable.bodies}.values()
         )

@@ -1,0 +1,105 @@
+"""A learner that pays the sum of the costs of the graph and of the agents' memory, and not their product.
+
+A false positive is informative however stale the weights are, and agents soon follow a classifier that only shrinks.
+So within an epoch the classifier only shrinks, and only a new epoch needs a long wait. docs/findings/epochs.md has the
+proof, whose steps are numbered here as they are there.
+"""
+
+from fractions import Fraction
+from math import gcd
+from typing import NamedTuple
+
+from lowerbounds.core.bits import lowest
+from lowerbounds.core.errors import InputError
+from lowerbounds.core.numbers import rounds_to_fade, whole
+from lowerbounds.game.instance import Node, NodeSet
+from lowerbounds.game.problem import Problem, VersionSpace, alive_in, computed_once, instance_of
+from lowerbounds.learners.invariant import for_each_target, require
+from lowerbounds.learners.soa_experts import Expert, Weights, heavy, merged, suspects, taught, vote
+
+
+def waits(gamma: Fraction, degrees: int) -> tuple[int, int]:
+    """τ and r: the rounds to wait at the start of an epoch, and after a false positive. `degrees` is k_in·k_out."""
+    pause = rounds_to_fade(gamma, 1 - Fraction(1, 2 * degrees))
+    return max(pause, rounds_to_fade(gamma, 1 - gamma**pause)), pause
+
+
+class _Epoch(NamedTuple):
+    """The experts of one copy."""
+
+    active: dict[Expert, int]
+    benched: dict[Expert, int]
+    """Those that were fed a false positive. They neither vote nor learn until the next epoch."""
+    total: int
+    """W: the weight of all experts when the epoch began."""
+    positives: int
+    covered: int
+    """The hypotheses that agree with an expert which has kept its share of the weight."""
+    broken_step: str | None
+
+
+class Epochs:
+    """Experts whose vote only shrinks within an epoch. About (k_in k_out + 1/(1 - gamma)) Ldim mistakes, weighted.
+
+    Each copy has experts and epochs of its own. `settle` and `pause` replace τ and r, to see the proof break.
+    """
+
+    def __init__(self, problem: Problem, settle: int | None = None, pause: int | None = None) -> None:
+        gamma, degrees = problem.agents.gamma, problem.k_in * problem.k_out
+        if gamma is None or gamma == 1:
+            raise InputError(f"epochs needs weighted agents with gamma below 1, not {problem.agents}.")
+        self.instance = instance = instance_of(problem)
+        self.share, self.ldim = 2 * degrees, problem.ldim // instance.copies
+        proved = computed_once(problem, waits, lambda: waits(gamma, degrees))
+        self.settle = proved[0] if settle is None else whole(settle, "settle", 0)
+        self.pause = proved[1] if pause is None else whole(pause, "pause", 0)
+        self.epochs = [self._begun({(instance.numbered.all_hypotheses,): 1}, None)] * instance.copies
+        self.unsettled = [self.settle] * instance.copies
+        """For each copy, the rounds that must pass before a false negative can be trusted."""
+
+    def classifier(self) -> NodeSet:
+        return NodeSet(self.instance, self.instance.joined(epoch.positives for epoch in self.epochs))
+
+    def update(self, node: Node, label: int) -> None:
+        copy, place = divmod(self.instance.numbers[node], self.instance.numbered.size)
+        epoch, settled = self.epochs[copy], not self.unsettled[copy]
+        self.unsettled = [rounds and rounds - 1 for rounds in self.unsettled]  # time passes in every copy
+        if epoch.positives >> place & 1 == label or (label and not settled):
+            return
+        numbered = self.instance.numbered
+        nodes = suspects(numbered, epoch.positives, place) if label else 1 << place
+        if not nodes:
+            self.epochs[copy] = epoch._replace(broken_step="2: an agent passed over a positive node in a settled round")
+            return
+        active, children, scale = taught(numbered, epoch.active, 0, nodes, label)
+        benched = merged({expert: weight * scale for expert, weight in epoch.benched.items()}, children)
+        total, left, broken = epoch.total * scale, sum(active.values()), epoch.broken_step
+        if not label and (scale * sum(epoch.active.values()) - left) * self.share < total:
+            broken = f"6: a false positive benched less than 1/{self.share} of the weight"
+        if label or 2 * left <= total:
+            if 4 * (left + sum(benched.values())) > 3 * total:
+                broken = "4: an epoch left more than 3/4 of the weight"
+            self.epochs[copy], self.unsettled[copy] = self._begun(merged(active, benched), broken), self.settle
+            return
+        following = self._voting(active, benched, total, broken)
+        if following.positives & ~epoch.positives:
+            following = following._replace(broken_step="1: the classifier grew within an epoch")
+        self.epochs[copy], self.unsettled[copy] = following, max(self.unsettled[copy], self.pause)
+
+    def _begun(self, experts: Weights, broken: str | None) -> _Epoch:
+        return self._voting(experts, {}, sum(experts.values()), broken)
+
+    def _voting(self, active: Weights, benched: Weights, total: int, broken: str | None) -> _Epoch:
+        numbered, common, covered = self.instance.numbered, gcd(total, *active.values(), *benched.values()) or 1, 0
+        for (hypotheses,) in heavy(numbered, merged(active, benched), self.ldim, self.share):
+            covered |= hypotheses
+        voters, others = ({expert: weight // common for expert, weight in part.items()} for part in (active, benched))
+        return _Epoch(voters, others, total // common, vote(numbered, active, 0, total, self.share), covered, broken)
+
+    @for_each_target
+    def invariant(self, space: VersionSpace) -> None:
+        for epoch, alive in zip(self.epochs, alive_in(space), strict=True):
+            require(epoch.broken_step is None, f"step {epoch.broken_step}")
+            if lost := alive & ~epoch.covered:
+                target = self.instance.numbered.hypothesis_names[lowest(lost)]
+                require(False, f"step 3: no expert that agrees with the possible target {target} has kept its weight")
