@@ -29,7 +29,7 @@ _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu 
 _SYMBOLS |= dict(zip("αβγδεζηθικλμνξπρστφχψω", (f"\\{name}" for name in _GREEK.split()), strict=True))
 _SYMBOLS |= {"Ω": r"\Omega", "Θ": r"\Theta", "Φ": r"\Phi", "Σ": r"\Sigma", "Δ": r"\Delta", "<": "<", ">": ">", "|": "|"}
 
-_SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: r"\cdot", ast.Mod: r"\bmod", ast.And: "and", ast.Or: "or"}
+_SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: r"\cdot", ast.And: "and", ast.Or: "or"}
 _RELATIONS = {ast.Lt: "<", ast.LtE: r"\le", ast.Gt: ">", ast.GtE: r"\ge", ast.Eq: "=", ast.NotEq: r"\ne"}
 _LOGIC, _RELATION, _SUM, _PRODUCT, _ATOM = range(5)
 
@@ -73,7 +73,9 @@ def _spaced(text: str) -> str:
 
 
 def formula(text: str) -> str:
-    """What is no arithmetic is shown as it was typed."""
+    """What is no arithmetic is shown as it was typed, and so is a number that a float would change."""
+    if re.search(r"\b\d[\d_]*\.?\d*[eE]|\.0000|(?=[\d_]*\.)[\d_.]{16}", text):
+        return typewriter(text)
     try:
         return f"${_set(ast.parse(text.replace('^', '**').replace(' = ', ' == '), mode='eval').body)[0]}$"
     except SyntaxError, ValueError, KeyError:
@@ -100,6 +102,10 @@ def _set(node: ast.expr) -> tuple[str, int]:
             return f"{_operand(node.left, _PRODUCT)}/{_operand(node.right, _ATOM)}", _PRODUCT
         case ast.BinOp(op=ast.FloorDiv()):
             return rf"\lfloor {_set(ast.BinOp(node.left, ast.Div(), node.right))[0]} \rfloor", _ATOM
+        case ast.BinOp(op=ast.Mod()):
+            return rf"({_operand(node.left, _ATOM)} \bmod {_operand(node.right, _ATOM)})", _ATOM
+        case ast.BinOp(op=ast.Mult(), left=ast.BinOp(op=ast.Div())):  # a/b·c could be read as a/(b·c)
+            return rf"({_set(node.left)[0]}) \cdot {_operand(node.right, _ATOM)}", _PRODUCT
         case ast.BinOp(op=op):
             binding = _SUM if isinstance(op, ast.Add | ast.Sub) else _PRODUCT
             return f"{_operand(node.left, binding)} {_SIGNS[type(op)]} {_operand(node.right, binding + 1)}", binding

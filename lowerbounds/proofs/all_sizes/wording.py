@@ -54,6 +54,8 @@ class Wording:
             first = self._operand(
                 parts[0], _SUM if not parts[0].children() and symbol == "*" else binding + (binding == _LOGIC)
             )
+            if symbol in ("div", "mod") and first.startswith("-"):  # a sum would take the minus out of the rounding
+                first = f"({first})"
             rest = [self._operand(part, binding + 1) for part in parts[1:]]
             return _SPELLING.get(symbol, f" {symbol} ").join([first, *rest]), binding
         name = {"to_int": "floor"}.get(symbol, symbol)
