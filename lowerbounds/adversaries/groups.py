@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import product, starmap
 from typing import Any, NamedTuple, NoReturn, cast
 
-from lowerbounds.core.unknowns import Unknown
+from lowerbounds.core.unknowns import NotSymbolic, Unknown
 
 
 class Block(NamedTuple):
@@ -25,6 +25,9 @@ class Block(NamedTuple):
             range(max(each.start, 0), min(each.stop, size)) if isinstance(each, slice) else range(each, each + 1)
             for each, size in zip(self.coordinates, self.family.sizes, strict=True)
         ]
+
+    def volume(self) -> int:
+        return math.prod(max(each.stop - each.start, 0) for each in self.ranges())  # `len` stops at 2**63
 
     def names(self) -> Iterator[str]:
         counted_from_one = (range(each.start + 1, each.stop + 1) for each in self.ranges())
@@ -52,7 +55,7 @@ class Group:
 
     def count(self) -> int:
         """How many `names` there are, without listing them."""
-        return sum(math.prod(map(len, part.ranges())) if isinstance(part, Block) else 1 for part in self.parts)
+        return sum(part.volume() if isinstance(part, Block) else 1 for part in self.parts)
 
     @cached_property
     def members(self) -> frozenset[str]:
@@ -60,7 +63,7 @@ class Group:
 
     def __iter__(self) -> Iterator[str]:
         if any(isinstance(part, Member) or (isinstance(part, Block) and part.family.unknown) for part in self.parts):
-            raise TypeError("a loop over a family, whose size is unknown; ask the view about the whole group")
+            raise NotSymbolic("a loop over a family, whose size is unknown; ask the view about the whole group")
         return iter(dict.fromkeys(self.names()))
 
     def __contains__(self, member: object) -> bool:
@@ -79,8 +82,8 @@ def group_of(members: Any) -> Group:
 class Family(Group):
     """All the members with one pattern of names. Indices count from 0, and names from 1."""
 
-    def __init__(self, name: str, pattern: str, sizes: Sequence[Any], *, unknown: bool) -> None:
-        self.name, self.pattern, self.sizes = name, pattern, tuple(sizes)
+    def __init__(self, name: str, pattern: str, sizes: Sequence[Any], *, of_nodes: bool, unknown: bool) -> None:
+        self.name, self.pattern, self.sizes, self.of_nodes = name, pattern, tuple(sizes), of_nodes
         self.unknown = unknown
         """True in a proof for all sizes."""
         self.parts = [Block(self, tuple(slice(0, size) for size in self.sizes))]
@@ -93,7 +96,15 @@ class Family(Group):
         coordinates = tuple(map(self._coordinate, key, self.sizes))
         if any(isinstance(each, slice) for each in key):
             return Group([Block(self, coordinates)])
-        return Member(self, coordinates) if self.unknown else self.pattern.format(*[index + 1 for index in key])
+        return self.member(coordinates) if self.unknown else self.pattern.format(*[index + 1 for index in key])
+
+    def member(self, indices: tuple[Any, ...]) -> Member:
+        """For a proof. A family without indices always gives the same object, as it does in a game."""
+        return Member(self, indices) if indices else self._only_member
+
+    @cached_property
+    def _only_member(self) -> Member:
+        return Member(self, ())
 
     def _coordinate(self, given: Any, size: Any) -> Any:
         if not isinstance(given, slice):
@@ -108,7 +119,7 @@ class Family(Group):
 
     def indices(self, member: Any) -> tuple[Any, ...]:
         """The opposite of `family[i, j]`."""
-        if isinstance(member, Member) and member.family is self:
+        if isinstance(member, Member) and member.belongs_to(self):
             return member.indices
         if isinstance(member, Member) or member not in self._indices:
             raise ValueError(f"that is no member of {self.name}")
@@ -132,14 +143,19 @@ class Member:
             self._refuse()
         return isinstance(other, Member) and self.is_in(Block(other.family, other.indices))
 
+    def belongs_to(self, family: Family) -> bool:
+        if family.of_nodes != self.family.of_nodes:  # in a game they are equal if their names are
+            raise NotSymbolic("a node compared with a hypothesis; compare their indices")
+        return family.name == self.family.name
+
     def is_in(self, block: Block) -> bool:
-        return block.family is self.family and all(
+        return self.belongs_to(block.family) and all(
             (each.start <= index and index < each.stop) if isinstance(each, slice) else index == each
             for index, each in zip(self.indices, block.coordinates, strict=True)
         )
 
     def _refuse(self, *_: object) -> NoReturn:
-        raise TypeError(f"a member of {self.family.name} used as a name, or put in a set; use lists and indices")
+        raise NotSymbolic(f"a member of {self.family.name} used as a name, or put in a set; use lists and indices")
 
     __hash__ = __repr__ = __format__ = _refuse
 

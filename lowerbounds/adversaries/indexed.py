@@ -25,12 +25,16 @@ Size = int | str | Callable[[Any], Any]
 class FamilyDeclaration:
     """A class attribute. On a construction it is a `Family`, or the one member if there are no indices."""
 
+    name: str
+
     def __init__(self, pattern: str, sizes: tuple[Size, ...], nodes: Callable[..., Any] | None) -> None:
         if pattern.count("{}") != len(sizes):
             raise InputError(f"The names {pattern!r} need one {{}} for each size, and {len(sizes)} sizes are given.")
         self.pattern, self.sizes, self._nodes = pattern, sizes, nodes
 
     def __set_name__(self, owner: type, name: str) -> None:
+        if vars(self).get("name", name) != name:
+            raise InputError(f"The family {self.name} cannot also be called {name}. Use a property for a second name.")
         self.name = name
 
     def __get__(self, construction: IndexedConstruction | None, owner: type) -> Any:
@@ -44,7 +48,8 @@ class FamilyDeclaration:
         families = vars(construction).setdefault("_families", {})
         if self.name not in families:
             sizes = [self._size(construction, size) for size in self.sizes]
-            families[self.name] = Family(self.name, self.pattern, sizes, unknown=isinstance(construction.d, Unknown))
+            of_nodes, unknown = isinstance(self, NodeFamily), isinstance(construction.d, Unknown)
+            families[self.name] = Family(self.name, self.pattern, sizes, of_nodes=of_nodes, unknown=unknown)
         family: Family = families[self.name]
         return family
 
@@ -131,6 +136,9 @@ def _all_different(names: list[str], what: str) -> list[str]:
     seen: set[str] = set()
     for name in names:
         if name in seen:
-            raise InputError(f"Two {what} have the name {name!r}. Put a separator between the indices of a pattern.")
+            raise InputError(
+                f"Two {what} have the name {name!r}. "
+                "Give each family a pattern of its own, with a separator between its indices."
+            )
         seen.add(name)
     return names

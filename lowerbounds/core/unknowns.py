@@ -1,11 +1,37 @@
 """Arithmetic that a construction can use both in a real game and in a proof, where a number may be unknown."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from fractions import Fraction
 from functools import cache, wraps
 from typing import Any
 
 from lowerbounds.core.numbers import rounds_to_fade
+
+_refusals: ContextVar[list[NotSymbolic]] = ContextVar("refusals")
+
+
+class NotSymbolic(TypeError):
+    """The construction does something to an unknown value that has no exact meaning in a proof."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(what)
+        _refusals.get([]).append(self)
+
+
+@contextmanager
+def no_refusal_caught() -> Iterator[None]:
+    """Raise a `NotSymbolic` again if the code inside has caught it, and so taken a way that no real game takes."""
+    refusals: list[NotSymbolic] = []
+    with _refusals.set(refusals):
+        try:
+            yield
+        except Exception:
+            if not refusals:
+                raise
+    if refusals:
+        raise refusals[0]
 
 
 class Unknown:

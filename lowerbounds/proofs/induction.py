@@ -14,11 +14,13 @@ from lowerbounds.adversaries.construction import Case, Construction
 from lowerbounds.adversaries.runner import next_move
 from lowerbounds.core.budget import OutOfBudget
 from lowerbounds.core.errors import IllegalMove, LowerboundsError, Undecided
+from lowerbounds.core.unknowns import no_refusal_caught
 from lowerbounds.game.agents import Agents
 from lowerbounds.proofs.paths import Impossible, Path, every_path
 from lowerbounds.proofs.queries import Queries
-from lowerbounds.proofs.report import STATELESS, Attempt, Failure, Obligation, effect_of
+from lowerbounds.proofs.report import STATELESS, Attempt, Failure, Obligation, effect_of, joined_tables
 from lowerbounds.proofs.terms import concrete, conjunction, disjunction, negation, number, truth
+from lowerbounds.proofs.unreadable import unreadable
 from lowerbounds.submissions.ownership import submitted
 
 BY_INDUCTION = "Induction over rounds and copies turns these obligations into the count."
@@ -112,7 +114,8 @@ class _Induction:
         path.eager = obligation == "cover"
         with submitted("The adversary"):
             try:
-                yield
+                with no_refusal_caught():
+                    yield
                 return
             except (OutOfBudget, Undecided, IllegalMove) as limit:
                 error: Exception = limit
@@ -125,7 +128,7 @@ class _Induction:
         if not path.allows("true", f"{obligation}: is this state possible?"):
             raise Impossible
         if isinstance(error, TypeError | AttributeError):
-            raise Undecided(f"code that cannot be read symbolically: {error}")
+            raise unreadable(error)
         if not path.eager:
             raise Undecided(f"a measure or invariant that raises {error!r}")
         reason = str(error) if isinstance(error, IllegalMove) else f"the construction raises {error!r}"
@@ -139,10 +142,11 @@ class _Induction:
 
     def _start(self, path: Path) -> None:
         construction = self._states.construction(path)
-        phase = construction.first_phase
+        with self._running(path, None, "start"):
+            phase = concrete(construction.first_phase)
         self._enter(phase)
         with self._running(path, phase, "start"):
-            self._cases |= {case.name: case for case in construction.table}
+            self._cases = {case.name: case for case in joined_tables([self._cases.values(), construction.table])}
             view = self._states.first_view(path, phase)
             holds = truth(construction.holds(view))
             enough = self._states.covers_count(path, construction.owed(view))
@@ -173,7 +177,7 @@ class _Induction:
             move = next_move(construction, view, view.is_node)
             node = view.destination(move.agent) if move.observed is None else move.observed
             label, then = int(move.label), concrete(move.then)
-            case = next((each for each in construction.table if each.name == move.case), None)
+            case = next((each for each in joined_tables([construction.table]) if each.name == move.case), None)
         name = _UNNAMED if case is None else case.name
         after = states.view_after(path, phase if then is None else then, move.agent, node, label, case)
         reason = f"{name!r} shows ({view.name(node)}, {label}), which no agent and surviving hypothesis allow"

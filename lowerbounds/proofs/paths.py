@@ -3,8 +3,9 @@
 from collections.abc import Callable, Hashable, Iterator
 from functools import partial
 
+from lowerbounds.core.unknowns import NotSymbolic
 from lowerbounds.proofs.queries import Queries
-from lowerbounds.proofs.terms import NotSymbolic, negation
+from lowerbounds.proofs.terms import negation
 
 
 class Impossible(BaseException):
@@ -17,6 +18,7 @@ class Path:
     def __init__(self, queries: Queries, script: list[tuple[int, str]], forks: list[list[tuple[int, str]]]) -> None:
         self.queries = queries
         self.eager = False
+        self.ended = False
         self.facts: list[str] = []
         self.chosen: dict[Hashable, int] = {}
         self.names: dict[Hashable, str] = {}
@@ -35,6 +37,8 @@ class Path:
 
         `first` says that no earlier option applies. It is seldom needed, and without it like cases give one query.
         """
+        if self.ended:
+            raise NotSymbolic("a value kept from an earlier run, as in a cache; use cache_numbers or cached_property")
         if key not in self.chosen:
             if self._taken == len(self._script):
                 open_options = [
@@ -79,4 +83,5 @@ def every_path(queries: Queries) -> Iterator[Path]:
     """Paths that together cover every state, provided that the caller runs the same code on each."""
     forks: list[list[tuple[int, str]]] = [[]]
     while forks:
-        yield Path(queries, forks.pop(), forks)
+        yield (path := Path(queries, forks.pop(), forks))
+        path.ended = True

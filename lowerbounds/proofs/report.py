@@ -1,7 +1,7 @@
 """What an attempt at a proof comes back with."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from lowerbounds.adversaries.construction import Case, Construction
@@ -38,7 +38,7 @@ class Argument:
         summary = (type(construction).__doc__ or "").strip().partition("\n")[0]
         if summary.startswith(f"{type(construction).__name__}("):  # a dataclass without a docstring gets its signature
             summary = ""
-        return cls(summary, str(construction.source), str(construction.invariant), construction.table)
+        return cls(summary, str(construction.source), str(construction.invariant), joined_tables([construction.table]))
 
 
 @dataclass(frozen=True)
@@ -121,6 +121,21 @@ class Attempt:
 
 def judged(statements: dict[str, str], method: str, attempt: Attempt) -> list[Obligation]:
     return [Obligation(name, statement, method, attempt.status(name)) for name, statement in statements.items()]
+
+
+def joined_tables(tables: Iterable[Iterable[Case]]) -> tuple[Case, ...]:
+    """A table may depend on the sizes. This one has every case, and claims of each only what all its versions do."""
+    joined: dict[str, Case] = {}
+    for table in tables:
+        names = []
+        for case in table:
+            other = joined.get(case.name, case)
+            drops = None if case.drops is None or other.drops is None else max(case.drops, other.drops)
+            joined[case.name] = replace(other, mistake=bool(case.mistake) and bool(other.mistake), drops=drops)
+            names.append(case.name)
+        if len(names) == len(joined):  # the fullest table gives the order
+            joined = {name: joined[name] for name in names}
+    return tuple(joined.values())
 
 
 def effect_of(case: Case) -> str:

@@ -6,11 +6,12 @@ from typing import Any
 
 from lowerbounds.adversaries.view import NO_CLASSIFIER
 from lowerbounds.core.bits import members
+from lowerbounds.core.unknowns import NotSymbolic
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.instance import Instance
 from lowerbounds.proofs.paths import Path
 from lowerbounds.proofs.responses import may_leave, no_better
-from lowerbounds.proofs.terms import NotSymbolic, Term, conjunction, disjunction, indicator, logical, negation, number
+from lowerbounds.proofs.terms import Term, conjunction, disjunction, indicator, logical, negation, number
 
 _FEW = 8
 """Among this many nodes, the first of the heaviest is pinned down at once."""

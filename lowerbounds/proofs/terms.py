@@ -14,16 +14,12 @@ from functools import lru_cache
 from numbers import Rational
 from typing import Any, Literal, Protocol, cast
 
-from lowerbounds.core.unknowns import Unknown
+from lowerbounds.core.unknowns import NotSymbolic, Unknown
 
 Kind = Literal["logical", "whole", "fraction", "number"]
 """What Python would have: a bool, an int, a Fraction, or one of the last two. To z3 the last two are reals."""
 
 _HIGHEST_POWER = 16
-
-
-class NotSymbolic(TypeError):
-    """The adversary does something to a symbolic value that has no exact meaning in z3."""
 
 
 class Run(Protocol):
@@ -151,11 +147,22 @@ def _arithmetic(symbol: str, *, swapped: bool = False) -> Callable[[Term, object
 
 def _whole_division(symbol: str) -> Callable[[Term, object], Term]:
     def apply(self: Term, other: object) -> Term:
+        if symbol == "mod" and isinstance(other, Term):
+            return _wrapped(self, other)
         if not (isinstance(other, int) and other > 0):  # elsewhere z3 rounds the other way
             raise NotSymbolic("// or % by something other than a positive int")
         return Term(f"({symbol} {integer(self)} {integer(other)})", self.run, "whole")
 
     return apply
+
+
+def _wrapped(index: Term, size: Term) -> Term:
+    """`index % size`, as in a cycle. It stays linear, since the index may go round at most once."""
+    if index.kind == size.kind == "whole":
+        for candidate in (index, index - size, index + size):
+            if (candidate >= 0) & (candidate < size):
+                return candidate
+    raise NotSymbolic("% by a size, of a number that may be more than that size out of range")
 
 
 def _comparison(symbol: str, concretely: Callable[[float, float], bool]) -> Callable[[Term, object], Any]:
@@ -205,7 +212,7 @@ class Term(Unknown):
         return hash(int(self))
 
     def __repr__(self) -> str:
-        raise NotSymbolic("a symbolic value turned into text")
+        raise NotSymbolic("a symbolic value turned into text, or given where a fixed number is needed")
 
     def __neg__(self) -> Term:
         return 0 - self

@@ -26,12 +26,18 @@ from lowerbounds.proofs.all_sizes.queries import IndexedQueries
 from lowerbounds.proofs.all_sizes.smallest import Setting, smallest, total_is_below, total_of
 from lowerbounds.proofs.all_sizes.statement import Statement
 from lowerbounds.proofs.all_sizes.unbuilt import FailsAt
+from lowerbounds.proofs.enumeration import by_enumeration
 from lowerbounds.proofs.prover import example_game, missing_argument
 from lowerbounds.proofs.queries import Query
 from lowerbounds.proofs.responses import INDUCTION
 from lowerbounds.proofs.terms import negation
 from lowerbounds.search.question import Question
 
+_PLAY_DISAGREES = (
+    "z3's proof went through, but the real adversary fails. Its code must act otherwise on unknown sizes and nodes: "
+    "look for `is`, a test of a type, an `except`, or memory other than the phase."
+)
+_ROUNDS_OF_PLAY = 2_000
 _MOST_SIZES_TRIED = 4
 _SECONDS_AT_ONE_SIZE = 20.0
 _MOST_NODES_IN_AN_EXAMPLE = 2_000
@@ -152,9 +158,20 @@ class _Run:
             setting = smallest(unbuilt, not_trivial) or smallest(unbuilt, [])
             if setting is not None and self._is_small(setting):
                 question = self._question(setting)
-                witness = example_game(question, self._count_in(question))
-                return replace(self._at(result, setting), witness=witness)
+                return self._checked_in_play(self._at(result, setting), question)
         return replace(result, notes=(*result.notes, "No example game was played: the smallest is too large."))
+
+    def _checked_in_play(self, result: ProveResult, question: Question) -> ProveResult:
+        """The real adversary runs on real numbers and names, and so shows code that acts otherwise on unknown ones."""
+        construction, count = question.construction, self._count_in(question)
+        assert construction is not None
+        if construction.has_adversary():
+            each = math.ceil(count / construction.d)
+            played = by_enumeration(construction, question.agents, each, Budget(math.inf), _ROUNDS_OF_PLAY)
+            if played.failure is not None:
+                failed = replace(result, verdict="inconclusive", obligations=(), failure=played.failure)
+                return _noted(failed, _PLAY_DISAGREES)
+        return replace(result, witness=example_game(question, count))
 
     def _is_small(self, setting: Setting) -> bool:
         if setting.gamma is not None and 0 < (1 - setting.gamma) * _MOST_MEMORY_IN_AN_EXAMPLE < 1:
@@ -198,7 +215,9 @@ class _Run:
             tried.append(negation(total_is_below(unbuilt, total + 1 + attempt * total)))
             if (proof := self._prover.prove(*tried)).failed is None:
                 break
-        assert first is not None
+        assert first is not None and first.failure is not None
+        if missing := missing_argument(self._named.kind, first.failure):
+            return _noted(first, f"The construction may only need to define {missing}.")
         return first
 
     def _at_one_size(self, setting: Setting) -> ProveResult | None:
@@ -229,6 +248,8 @@ class _Run:
             )
         if failure.obligation != "start" and (missing := missing_argument(self._named.kind, failure)):
             return _noted(result, f"The construction may only need to define {missing}.")
+        if proof.failed.rests_on_counting:
+            return _noted(result, "z3 can count hypotheses only in part, so the failure may not be real.")
         return replace(result, verdict="refuted")
 
 

@@ -8,12 +8,14 @@ from typing import Any
 from lowerbounds.adversaries.groups import Block, Member, group_of
 from lowerbounds.adversaries.indexed import FamilyDeclaration, HypothesisFamily, IndexedConstruction, NodeFamily
 from lowerbounds.core.errors import Undecided
+from lowerbounds.core.unknowns import NotSymbolic
 from lowerbounds.proofs.all_sizes.boxes import Box, Element, Span, contains, every, inhabited, only, precedes, some
+from lowerbounds.proofs.all_sizes.names import same_name
 from lowerbounds.proofs.all_sizes.unbuilt import FailsAt, Unbuilt
 from lowerbounds.proofs.paths import Path
-from lowerbounds.proofs.terms import NotSymbolic, Term, conjunction, disjunction, integer, negation
+from lowerbounds.proofs.terms import Term, conjunction, disjunction, integer, negation
 
-STATEMENT = "Every edge ends at a node, and the hypotheses are distinct and at least one."
+STATEMENT = "Names are distinct, every edge ends at a node, and the hypotheses are distinct and at least one."
 OWN_INDEX = re.compile(r"\bx(\d+)\b")
 """In the boxes of a member, x0, x1, ... stand for its own indices."""
 
@@ -42,9 +44,11 @@ class Declaration:
 
     def _sizes(self, unbuilt: Unbuilt, declared: FamilyDeclaration) -> tuple[str, ...]:
         found = unbuilt.explored(lambda path: tuple(map(integer, declared.family(unbuilt.construction(path)).sizes)))
-        if len(sizes := {each for _, each in found}) != 1:
-            raise Undecided(f"a size of {declared.name} that has cases; write it as one formula")
-        return sizes.pop()
+        _, sizes = found.pop()
+        for path, others in found:
+            pairs = zip(others, sizes, strict=True)
+            sizes = tuple(a if a == b else f"(ite {conjunction(path.facts)} {a} {b})" for a, b in pairs)
+        return sizes
 
     def _boxes_of_member(self, unbuilt: Unbuilt, whole: Box) -> list[Box]:
         own = whole.element("x{}".format)
@@ -70,10 +74,20 @@ class Declaration:
         def has_twin(first: Element) -> str:
             return some(self.hypotheses, lambda other: conjunction([self.before(first, other), alike(first, other)]))
 
+        def shares_name(members: list[Box]) -> str:
+            def with_later(first: Element, other: Element) -> str:
+                one, another = (self.declared[each.family].pattern for each in (first, other))
+                order = self.before(first, other)
+                return order if order == "false" else conjunction([order, same_name(first, one, other, another)])
+
+            return some(members, lambda first: some(members, partial(with_later, first)))
+
         faults = {
             "a size is negative": disjunction(f"(< {size} 0)" for sizes in self.sizes.values() for size in sizes),
             "there is no node": negation(inhabited(self.nodes)),
             "there is no hypothesis": negation(inhabited(self.hypotheses)),
+            "two nodes have the same name": shares_name(self.nodes),
+            "two hypotheses have the same name": shares_name(self.hypotheses),
             "two hypotheses label the same nodes": some(self.hypotheses, has_twin),
         }
         for reason, fault in faults.items():

@@ -14,8 +14,9 @@ from typing import Any
 from lowerbounds.core.claims import ARITHMETIC, FUNCTIONS, evaluate, source_of, unknown_name
 from lowerbounds.core.errors import InputError, unknown
 from lowerbounds.core.numbers import Number
+from lowerbounds.core.unknowns import NotSymbolic
 from lowerbounds.proofs.paths import Path
-from lowerbounds.proofs.terms import NotSymbolic, Term, alike, conjunction, disjunction, negation, number
+from lowerbounds.proofs.terms import Term, alike, conjunction, disjunction, negation, number
 
 IRRATIONAL = "1 - 1/x <= ln(x) <= x - 1 and exp(x) >= 1 + x; constants such as ln(2) are computed to 90 digits."
 
@@ -27,6 +28,8 @@ class Expression:
     def __init__(self, given: Number, option: str) -> None:
         self.text, self._source = source_of(given)
         self._option = option
+        if "#" in self.text:  # Python would skip the rest, and the theorem would still show it
+            raise InputError(f"Cannot read {option} {self.text!r}: it has a #.")
         try:
             self._tree = ast.parse(self._source, mode="eval").body
         except SyntaxError, RecursionError, ValueError:

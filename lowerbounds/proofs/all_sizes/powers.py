@@ -7,8 +7,9 @@ is none.
 
 from typing import Any
 
+from lowerbounds.core.unknowns import NotSymbolic
 from lowerbounds.proofs.paths import Path
-from lowerbounds.proofs.terms import NotSymbolic, Term, integer, number
+from lowerbounds.proofs.terms import Term, integer, number
 
 POWERS = (
     "For 0 < gamma < 1, its powers are positive, fall by the factor gamma from each exponent to the next, tend to 0, "

@@ -10,7 +10,7 @@ from typing import Any
 
 from lowerbounds.adversaries.indexed import IndexedConstruction
 from lowerbounds.core.budget import OutOfBudget
-from lowerbounds.core.errors import InputError, Undecided
+from lowerbounds.core.errors import InputError, SubmissionError, Undecided
 from lowerbounds.game.agents import Agents
 from lowerbounds.proofs import generic
 from lowerbounds.proofs.all_sizes.declaration import STATEMENT, Declaration
@@ -27,10 +27,13 @@ from lowerbounds.proofs.all_sizes.unbuilt import FailsAt, Unbuilt
 from lowerbounds.proofs.all_sizes.view import FINITE
 from lowerbounds.proofs.induction import by_induction
 from lowerbounds.proofs.paths import Path
-from lowerbounds.proofs.report import Argument, Attempt, Failure, Obligation
+from lowerbounds.proofs.report import Argument, Attempt, Failure, Obligation, joined_tables
 from lowerbounds.proofs.responses import has_long_memory
 from lowerbounds.proofs.terms import Term, alike, negation, number
 
+_VALUES_ONLY = (
+    "The construction does not test the type of a size or a node, compare two nodes with `is`, or catch a TypeError."
+)
 _MOST_COPIES_IN_A_POWER = 3
 _MOST_QUERIES_FOR_A_FORMULA = 300
 
@@ -82,6 +85,7 @@ class Prover:
         proof = _joined(attempts)
         proof.obligations.insert(0, Obligation("declaration", STATEMENT, "z3", "proved"))
         proof.trust(FINITE)
+        proof.trust(_VALUES_ONLY)
         if (claim := self._statement.at_least) is not None and claim.is_irrational:
             proof.trust(IRRATIONAL)
         return GeneralProof(proof)
@@ -97,6 +101,7 @@ class Prover:
     def _attempt(self, unbuilt: Unbuilt) -> Attempt:
         if not unbuilt.kind.has_adversary():
             return self._generic(unbuilt)
+        unbuilt.explored(lambda path: tuple(unbuilt.construction(path).cases()))  # what cannot be read is no error
         agents = unbuilt.agents
         if not unbuilt.unknown_gamma and has_long_memory(agents):
             pinned = replace(unbuilt.assuming(f"(= gamma {number(agents.discount)})"), unknown_gamma=True)
@@ -192,7 +197,8 @@ class Prover:
 
     def argument(self) -> Argument:
         unbuilt = self._statement.unbuilt
-        return unbuilt.explored(lambda path: Argument.of(unbuilt.construction(path)))[0][1]
+        found = [each for _, each in unbuilt.explored(lambda path: Argument.of(unbuilt.construction(path)))]
+        return replace(found[0], cases=joined_tables(each.cases for each in found))
 
     def generic_formula(self) -> str:
         each = self._statement.written(f"(- {self._declaration.class_size} 1)")
@@ -212,8 +218,10 @@ class Prover:
         copies, size = statement.unbuilt.fixed.get("d", "d"), statement.written(self._declaration.class_size)
         proof.formulas["H"] = size if copies == 1 else f"{size if size.isalnum() else f'({size})'}^{copies}"
         if quantities.most_ldim == 1:
-            exact = quantities.least_ldim if quantities.least_ldim in ("0", "1") else f"min(1, {size} - 1)"
+            others = statement.written(f"(- {self._declaration.class_size} 1)")
+            exact = quantities.least_ldim if quantities.least_ldim in ("0", "1") else f"min(1, {others})"
             proof.formulas["ldim"] = statement.for_all_copies(exact)
+        proof.formulas = {name: each for name, each in proof.formulas.items() if name not in statement.ambiguous}
         proof.attempt.obligations += [
             Obligation(name, f"{name} = {formula}.", "z3", "proved") for name, formula in proof.formulas.items()
         ]
@@ -241,8 +249,15 @@ class Prover:
 
 def at_one_size(built: IndexedConstruction, agents: Agents, count: Fraction, queries: IndexedQueries) -> Attempt:
     """The same proof with every parameter fixed, which takes no longer for a large instance than for a small one."""
-    claim = Expression(count, "the count")
-    return Prover(Statement(type(built), built.parameters, {}, agents, queries, at_least=claim)).prove().attempt
+    statement = Statement(type(built), built.parameters, {}, agents, queries, at_least=Expression(count, "the count"))
+    unbuilt = statement.unbuilt
+    try:
+        rebuilt = unbuilt.explored(lambda path: unbuilt.construction(path).parameters == built.parameters)
+        if not all(is_same for _, is_same in rebuilt):
+            raise Undecided("a construction that changes its own parameters")
+        return Prover(statement).prove().attempt
+    except (FailsAt, OutOfBudget, Undecided, InputError, SubmissionError) as error:  # the built instance may do better
+        return Attempt(stopped=str(error))
 
 
 def _joined(attempts: list[Attempt]) -> Attempt:

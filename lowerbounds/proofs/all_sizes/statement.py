@@ -1,5 +1,6 @@
 """What a proof for all sizes is to show: for which parameters, and how many mistakes."""
 
+import re
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import partial
@@ -38,6 +39,10 @@ class Statement:
         least = [f"(>= {unbuilt.variable(name)} {integer(value)})" for name, value in free.items()]
         self.unbuilt = unbuilt.assuming(*least, *["(and (<= 0.0 gamma) (<= gamma 1.0))"] * every_gamma)
         self.at_least = at_least
+        self.ambiguous = {*free, *fixed} & {"k_in", "k_out", "H", "ldim", "gamma"}
+        """Parameters whose names have another meaning in a claim."""
+        self._refuse_ambiguous({"gamma"} if every_gamma else set())
+        self._refuse_ambiguous(set() if at_least is None else at_least.names)
         self.conditions: list[str] = []
         """For people."""
         self.promising: Agents | None = None
@@ -47,6 +52,13 @@ class Statement:
         self.definitions: list[str] = []
         """Of the symbols that the formula brings in."""
         self._wording = Wording(queries, {unbuilt.variable(name): name for name in free})
+
+    def _refuse_ambiguous(self, used: set[str]) -> None:
+        if both := used & self.ambiguous:
+            raise InputError(
+                f"{min(both)} is a parameter of {self.unbuilt.kind.__name__}, and also a quantity of every game, so "
+                "the theorem could be read in two ways. Give the parameter another name."
+            )
 
     def variables(self, path: Path, agents: Agents) -> dict[str, Callable[[], Any]]:
         """The names that a condition may use."""
@@ -60,6 +72,7 @@ class Statement:
     def require(self, where: Expression) -> None:
         """Narrow the statement to the parameters that meet a user's condition."""
         unbuilt = self.unbuilt
+        self._refuse_ambiguous(where.names & {"gamma"})
         try:
             ((_, fact),) = unbuilt.explored(
                 lambda path: where.fact(path, self.variables(path, unbuilt.agents_on(path)))
@@ -80,7 +93,10 @@ class Statement:
             raise Undecided("conditions for which z3 finds no whole sizes and rational discount")
 
     def guarantee(self, construction: IndexedConstruction, agents: Agents) -> Any:
-        return construction.guarantee(self.promising or agents, None)
+        promised = construction.guarantee(self.promising or agents, None)
+        if promised is not None:
+            number(promised)  # it refuses a float, and what is no number
+        return promised
 
     def read_promise(self) -> None:
         """Narrow the statement to the parameters for which the construction promises a count."""
@@ -110,16 +126,21 @@ class Statement:
     def _guarantee_in_words(self, found: list[tuple[Path, Any]]) -> str:
         """Python's `min` and `max` fork the run, so they are recognised by what they give."""
         names = found[0][0].names
-        if any(path.names != names for path, _ in found):
+        if any(path.names != names for path, _ in found) or any(re.search(r"\bq\d", number(x)) for _, x in found):
             return "guarantee()"
         counts = [
             (key[1], name) for key, name in names.items() if isinstance(key, tuple) and key[0] == "rounds above one"
         ]
+        if any(re.search(r"\bq\d", value) for value, _ in counts):
+            return "guarantee()"
+        letter = "J"
+        while any(name.startswith(letter) for name in (*self.unbuilt.free, *self.unbuilt.fixed)):
+            letter += "J"
         for place, (value, name) in enumerate(counts):
-            symbol = self._wording.names[name] = f"J{place + 1}" if len(counts) > 1 else "J"
+            symbol = self._wording.names[name] = f"{letter}{place + 1}" if len(counts) > 1 else letter
             self.definitions.append(f"`{symbol}` is the number of `j >= 0` with `gamma^j*({self.written(value)}) > 1`")
         values = {number(value): value for _, value in found}
-        formulas = [self.written(x.text) if isinstance(x, Term) else str(x) for x in values.values()]
+        formulas = [self.written(x.text) if isinstance(x, Term) else str(x + 0) for x in values.values()]
         if len(formulas) == 1:
             return formulas[0]
         for name, order in (("min", "<="), ("max", ">=")):
@@ -153,7 +174,8 @@ class Statement:
             low, high = ("<=" if end in ranges else "<" for end in (0, 1))
             ends = " or ".join(f"`gamma = {end}`" for end in ranges)
             parts.append(f"every rational `0 {low} gamma {high} 1`" if None in ranges else ends)
-        parts += [_listed([f"`{name} = {value}`" for name, value in unbuilt.fixed.items()])] * bool(unbuilt.fixed)
+        values = [f"{name} = {value}".replace("`", "'") for name, value in unbuilt.fixed.items()]
+        parts += [_listed([f"`{each}`" for each in values])] * bool(values)
         conditions = [f"({each})" if " or " in each and len(self.conditions) > 1 else each for each in self.conditions]
         return f"For {', and '.join(parts)}{' such that ' * bool(conditions)}{' and '.join(conditions)}"
 

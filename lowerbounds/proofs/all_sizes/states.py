@@ -110,7 +110,8 @@ class AllSizes:
 
         dropped, name = path.name("dropped", "i"), "the move" if case is None else case.name
         path.assume(f"(and (<= 0 {dropped}) (<= {dropped} n))")
-        for most in (0, 1) if case is None or case.drops is None else (min(case.drops, MOST_DROPS),):
+        claimed = None if case is None else case.drops
+        for most in (0, 1) if claimed is None else sorted({min(claimed, 1), min(claimed, MOST_DROPS)}):
             if shown_false(
                 f"(> {dropped} {most})", at_least(most + 1, False), f"effect: {name}, how many are dropped?"
             ):

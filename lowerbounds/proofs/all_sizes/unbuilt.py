@@ -10,11 +10,13 @@ from typing import Any
 from lowerbounds.adversaries.indexed import IndexedConstruction
 from lowerbounds.core.budget import OutOfBudget
 from lowerbounds.core.errors import InputError, Undecided
+from lowerbounds.core.unknowns import NotSymbolic, no_refusal_caught
 from lowerbounds.game.agents import Agents
 from lowerbounds.proofs.all_sizes.powers import Discount
 from lowerbounds.proofs.all_sizes.queries import IndexedQueries
 from lowerbounds.proofs.paths import Impossible, Path, every_path
 from lowerbounds.proofs.terms import Term, integer, number
+from lowerbounds.proofs.unreadable import unreadable
 from lowerbounds.submissions.ownership import submitted
 
 
@@ -29,6 +31,20 @@ class FailsAt(Exception):
     def is_approximate(self) -> bool:
         """True if z3 was not told all that is true of some number, so that the facts may not really hold."""
         return any(re.search(r"\bq\d", fact) for fact in self.facts)
+
+    @property
+    def rests_on_counting(self) -> bool:
+        """After the start, z3 knows only in part how the number of living hypotheses follows from which they are."""
+        return self.obligation != "start" and any(re.search(r"\ba_", fact) for fact in self.facts)
+
+
+class _Copies(Term):
+    """It has no hash, so a cache never takes the unbuilt construction for a built one with the same parameters."""
+
+    __slots__ = ()
+
+    def __hash__(self) -> int:
+        raise NotSymbolic("the construction, or its d, as the key of a cache; use cached_property")
 
 
 @dataclass(frozen=True)
@@ -61,7 +77,7 @@ class Unbuilt:
     def construction(self, path: Path) -> IndexedConstruction:
         """Its `d` is always a term, which is how its families know that they are in a proof."""
         parameters = self.parameters(path)
-        parameters["d"] = Term(integer(parameters["d"]), path, "whole")
+        parameters["d"] = _Copies(integer(parameters["d"]), path, "whole")
         return self.kind(**parameters)
 
     def agents_on(self, path: Path) -> Agents:
@@ -80,7 +96,9 @@ class Unbuilt:
             try:
                 with submitted(f"The declaration of {self.kind.__name__}"):
                     try:
-                        results.append((path, run(path)))
+                        with no_refusal_caught():
+                            result = run(path)
+                        results.append((path, result))
                     except Exception as raised:
                         error = raised
             except Impossible:
@@ -88,7 +106,7 @@ class Unbuilt:
             if isinstance(error, OutOfBudget | Undecided | InputError):
                 raise error
             if isinstance(error, TypeError | AttributeError):
-                raise Undecided(f"code that cannot be read symbolically: {error}")
+                raise unreadable(error)
             if error is not None and path.allows("true", "declaration: is this size possible?"):
                 raise FailsAt("declaration", f"the construction raises {error!r}", path.facts)
         return results

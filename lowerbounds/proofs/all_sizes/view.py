@@ -4,15 +4,16 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from lowerbounds.adversaries.groups import Member
+from lowerbounds.adversaries.groups import Group, Member
 from lowerbounds.adversaries.indexed import IndexedConstruction
 from lowerbounds.adversaries.view import NO_CLASSIFIER
+from lowerbounds.core.unknowns import NotSymbolic
 from lowerbounds.game.agents import Agents
 from lowerbounds.proofs.all_sizes.boxes import Box, Element, every, inhabited, some
 from lowerbounds.proofs.all_sizes.declaration import Declaration
 from lowerbounds.proofs.paths import Path
 from lowerbounds.proofs.responses import has_real_scores, no_better
-from lowerbounds.proofs.terms import NotSymbolic, Term, conjunction, implication, indicator, logical, negation, number
+from lowerbounds.proofs.terms import Term, conjunction, implication, indicator, logical, negation, number
 
 FINITE = "A group of nodes that is not empty has a first heaviest node, and a set of hypotheses has a first one."
 
@@ -92,12 +93,13 @@ class IndexedView:
         return int(self._path.decide(self._label(self._node(node))))
 
     def some_positive(self, group: Iterable[Any]) -> bool:
-        return self._path.decide(some(self._declaration.nodes_in(group), self._label))
+        return self._path.decide(some(self._nodes(group), self._label))
 
     def positive(self, group: Iterable[Any]) -> Any:
-        if not self.some_positive(group):
+        boxes = self._nodes(group)  # once, as the group may be an iterator
+        if not self._path.decide(some(boxes, self._label)):
             raise ValueError("the group holds no such node")
-        return self._member(self._first("positive", self._declaration.nodes_in(group), self._label))
+        return self._member(self._first("positive", boxes, self._label))
 
     def _score(self, node: Element) -> str:
         if self.agents.sees_classifier:
@@ -131,13 +133,13 @@ class IndexedView:
         return self._chosen(("heaviest", moment), boxes, is_first_heaviest)
 
     def heaviest(self, group: Iterable[Any] | None = None) -> Any:
-        boxes = self._declaration.nodes if group is None else self._declaration.nodes_in(group)
+        boxes = self._declaration.nodes if group is None else self._nodes(group)
         if not self._path.decide(inhabited(boxes)):
             raise ValueError("the group holds no such node")
         return self._member(self._first_heaviest(boxes))
 
     def outweighs(self, group: Iterable[Any], others: Iterable[Any]) -> Any:
-        nodes, rivals = map(self._declaration.nodes_in, (group, others))
+        nodes, rivals = map(self._nodes, (group, others))
         if not self._path.decide(inhabited(rivals)):
             return True
         if not self._path.decide(inhabited(nodes)):
@@ -172,9 +174,19 @@ class IndexedView:
             raise NotSymbolic("a hypothesis used as a node")
         return self._declaration.element(node)
 
+    def _nodes(self, group: Iterable[Any]) -> list[Box]:
+        """A declaration may nest its groups, but the view of a real game takes only a group or a flat list."""
+        if isinstance(group, Member | str):
+            raise NotSymbolic("one node where the view needs a group; put it in a list")
+        if not isinstance(group, Group):
+            group = list(group)
+            if not all(isinstance(each, Member | str) for each in group):
+                raise NotSymbolic("a list that holds more than nodes, given to the view; join groups with `|`")
+        return self._declaration.nodes_in(group)
+
     def _member(self, element: Element) -> Member:
         family = self._declaration.declared[element.family].family(self._construction)
-        return Member(family, tuple(Term(index, self._path, "whole") for index in element.indices))
+        return family.member(tuple(Term(index, self._path, "whole") for index in element.indices))
 
     def is_node(self, node: Any) -> bool:
         return self._declaration.is_node(self._declaration.element(node))
