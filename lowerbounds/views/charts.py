@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+lazy import numpy as np
 lazy from matplotlib.ticker import MaxNLocator
 
 from lowerbounds.core.errors import InputError, unknown
@@ -153,6 +154,8 @@ def _draw(axes: Axes, panel: Panel) -> None:
         axes.annotate(_literal(name), (xs[-1], ys[-1]), (7, -3), textcoords="offset points", fontsize=7)
     every = [*panel.computed.values(), *(points for _, _, points in panel.theory)]
     _scale(axes, *coordinates([point for points in every for point in points]), diagonal=not panel.joined)
+    if panel.x_name == "gamma":
+        _spread_discounts(axes, coordinates([point for points in every for point in points])[0])
     axes.set_title(textwrap.fill(_literal(panel.title), 48), fontsize=11, pad=10)
     axes.set(xlabel=_literal(panel.x_name), ylabel=_literal(panel.y_name))
     axes.spines[["top", "right"]].set_visible(False)
@@ -181,6 +184,15 @@ def _scale(axes: Axes, xs: list[Any], ys: list[float], diagonal: bool) -> None:
             axis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     if axes.get_yscale() == "linear":
         axes.set_ylim(min(0, *ys), max(1, 1.12 * max(ys)))
+
+
+def _spread_discounts(axes: Axes, gammas: list[Any]) -> None:
+    """Discounts that crowd towards 1 are spaced by the logarithm of the agents' memory, 1/(1 - γ)."""
+    if all(isinstance(each, int | float) and each < 1 for each in gammas) and 1 - min(gammas) >= 10 * (1 - max(gammas)):
+        axes.set_xscale("function", functions=(lambda x: -np.log1p(-np.minimum(x, 1 - 1e-15)), lambda x: -np.expm1(-x)))
+        ticks = sorted(set(gammas))[:: 1 + len(set(gammas)) // 9]
+        axes.set_xticks(ticks, [f"{each:g}" for each in ticks])
+        axes.autoscale(axis="x")
 
 
 def coordinates(points: Sequence[DataPoint]) -> tuple[list[Any], list[float]]:

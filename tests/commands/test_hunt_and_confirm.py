@@ -1,15 +1,22 @@
 import itertools
 import json
 from dataclasses import replace
+from functools import partial
 
 import networkx as nx
 import pytest
 
 from lowerbounds import InputError, SubmissionError, confirm, hunt, verify
 from lowerbounds.commands.confirm import command as confirm_api, upper_bounds
-from lowerbounds.commands.confirm.settings import Grid
+from lowerbounds.commands.confirm.command import STUDIES
+from lowerbounds.commands.confirm.settings import DEFAULT_GRID, Grid
 from lowerbounds.commands.hunt.small_instances import every_small_instance
+from lowerbounds.commands.names import learner_factory
 from lowerbounds.learners.built_in import LEARNERS
+from lowerbounds.learners.conservative import Conservative, cleared
+from lowerbounds.learners.epochs import Epochs
+from lowerbounds.learners.experts import Experts
+from lowerbounds.learners.patient import Patient
 from lowerbounds_constructions import Rook
 
 SMALL_GRID = Grid(sides=[(2, 2)], copies=(1, 2), gammas=("3/4",), rooks=(2,), horizons=(20,), random_instances=6)
@@ -86,6 +93,8 @@ def test_the_papers_results(statuses):
         "Theorem 4.4, second part": "confirmed",
         "Observation C.1": "corrected",
         "rook repair": "confirmed",
+        "unequal degrees": "confirmed",
+        "the costs add": "confirmed",
     }
 
 
@@ -97,6 +106,48 @@ def test_statuses_are_computed(statuses, monkeypatch):
         upper_bounds, "verify", lambda *game, **options: replace(verify(*game, **options), scope="at-least")
     )
     assert statuses("4.2") == {"Lemma 4.2": "inconclusive"}
+
+
+class Impatient(Patient):
+    def __init__(self, problem, inner):
+        super().__init__(problem, inner)
+        self.patience = 1
+
+
+class Unweighted(Experts):
+    """It makes few mistakes on small instances, so only the invariant shows that the proof does not cover it."""
+
+    def update(self, node, label):
+        super().update(node, label)
+        self.weights = {expert: 1000**rank for rank, expert in enumerate(self.weights)}
+
+
+class Forgetful(Conservative):
+    def learn(self, state, positives, node, label):
+        return cleared(self.numbered, state, positives, node)
+
+
+@pytest.mark.parametrize(
+    ("key", "name", "broken", "reason"),
+    [
+        ("3.1", "experts", "cautious", "exceeds the bound"),
+        ("3.1", "experts", Unweighted, "invariant is broken"),
+        ("3.2", "experts", "cautious", "exceeds the bound"),
+        ("4.1", "experts", "cautious", "exceeds the bound"),
+        ("4.1", "conservative", Forgetful, "invariant is broken"),
+        ("4.2", "conservative", LEARNERS["halving"], "invariant is broken"),
+        ("4.3", "patient", Impatient, "invariant is broken"),
+        ("epochs", "epochs", "cautious", "exceeds the bound"),
+        ("epochs", "epochs", partial(Epochs, settle=0), "invariant is broken"),
+    ],
+)
+def test_each_upper_bound_fails_for_a_broken_learner(key, name, broken, reason, repository, monkeypatch, short_audits):
+    if broken == "cautious":
+        broken = learner_factory(repository / "examples" / "cautious.py").create
+    monkeypatch.setitem(LEARNERS, name, broken)
+    monkeypatch.setattr(upper_bounds, "_STATES_OF_A_LARGE_GAME", 100)
+    finding = STUDIES[key](replace(DEFAULT_GRID, random_instances=0))
+    assert finding.status == "fails" and reason in finding.computed
 
 
 def test_confirm_from_the_command_line(cli):

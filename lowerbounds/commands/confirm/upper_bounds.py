@@ -11,7 +11,6 @@ from functools import partial
 from itertools import product
 from random import Random
 
-from lowerbounds.commands.confirm.proof_steps import CheckedConservative, CheckedPatient
 from lowerbounds.commands.confirm.result import Finding, Point
 from lowerbounds.commands.confirm.settings import REVEALED, STATES, Grid, status_of, weighted
 from lowerbounds.commands.hunt.small_instances import SmallInstance, random_small_instance
@@ -23,6 +22,7 @@ from lowerbounds.game.instance import Instance
 from lowerbounds.learners.built_in import LEARNERS
 from lowerbounds.learners.epochs import waits
 from lowerbounds.learners.patient import patience
+from lowerbounds.learners.proof_steps import CheckedConservative, CheckedPatient
 
 CHECKED = "checked by exhaustive search, not proved"
 _SMALL = ("star:k=3", "layered-tree:k1=2,k2=2", "layered-clique:k1=2,k2=1", "rook:m=2", "replicated-stars:n=2")
@@ -63,7 +63,7 @@ def _worst(learner: LearnerLike, bound: _Bound, game: Game, states: int = STATES
     mistakes, invariant = math.inf if result.scope == "unbounded" else result.mistakes, result.invariant
     is_exact = result.scope == "exact" and invariant is not None and invariant.scope == "exact"
     setting = f"{bound.name}{' on ' * bool(bound.name)}{name}, {agents}"
-    return _Worst(setting, mistakes, most, is_exact, invariant and invariant.message)
+    return _Worst(setting, mistakes, most, is_exact, None if invariant is None else invariant.message)
 
 
 def _checked(id: str, claim: str, rate_name: str, *bounds: _Bound, remark: str = "") -> Finding:
@@ -197,8 +197,8 @@ def lemma_4_3(grid: Grid) -> Finding:
         over = [(point, most) for point, most in zip(corrected.points, stated, strict=False) if point.value > most]
     example = f" On {over[0][0].setting} it makes {over[0][0].value}, and Φ·M is {over[0][1]}." if over else ""
     found = (
-        f"Around the optimal learner, {len(over)} of {len(games)} games exceed Φ·M, which leaves out the mistakes after "
-        f"the last update.{example} "
+        f"Around the optimal learner, {len(over)} of {len(games)} games exceed Φ·M, which leaves out the mistakes "
+        f"after the last update.{example} "
     )
     return replace(
         corrected,
