@@ -11,12 +11,15 @@ class Littlestone:
         self._splits = tuple(set(labelling))
         self._shatters: dict[tuple[int, int], bool] = {}
         self._predictions: dict[int, int] = {}
+        self._dimensions: dict[int, int] = {}
 
     def dimension(self, hypotheses: int) -> int:
         """The depth of the deepest mistake tree that the set shatters; -1 for the empty set."""
-        depth = -1
-        while self._at_least(hypotheses, depth + 1, self._splits):
-            depth += 1
+        if (depth := self._dimensions.get(hypotheses)) is None:
+            depth = -1
+            while self._at_least(hypotheses, depth + 1, self._splits):
+                depth += 1
+            self._dimensions[hypotheses] = depth
         return depth
 
     def prediction(self, hypotheses: int) -> int:

@@ -6,10 +6,12 @@ proof, whose steps are numbered here as they are there.
 """
 
 from fractions import Fraction
+from functools import reduce
 from math import gcd
+from operator import or_
 from typing import NamedTuple
 
-from lowerbounds.core.bits import lowest
+from lowerbounds.core.bits import lowest, members
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.numbers import rounds_to_fade, whole
 from lowerbounds.game.instance import Node, NodeSet
@@ -22,6 +24,13 @@ def waits(gamma: Fraction, degrees: int) -> tuple[int, int]:
     """τ and r: the rounds to wait at the start of an epoch, and after a false positive. `degrees` is k_in·k_out."""
     pause = rounds_to_fade(gamma, 1 - Fraction(1, 2 * degrees))
     return max(pause, rounds_to_fade(gamma, 1 - gamma**pause)), pause
+
+
+def _without(experts: dict[Expert, int], others: Weights) -> dict[Expert, int]:
+    rest = experts.copy()
+    for each in others:
+        del rest[each]
+    return rest
 
 
 class _Epoch(NamedTuple):
@@ -71,30 +80,51 @@ class Epochs:
         if not nodes:
             self.epochs[copy] = epoch._replace(broken_step="2: an agent passed over a positive node in a settled round")
             return
-        active, children, scale = taught(numbered, epoch.active, 0, nodes, label)
-        benched = merged({expert: weight * scale for expert, weight in epoch.benched.items()}, children)
-        total, left, broken = epoch.total * scale, sum(active.values()), epoch.broken_step
-        if not label and (scale * sum(epoch.active.values()) - left) * self.share < total:
+        saying_1 = self._predicting_1(epoch.active, nodes)
+        wrong = _without(epoch.active, saying_1) if label else saying_1
+        active = _without(epoch.active, wrong)
+        _, children, scale = taught(numbered, wrong, 0, nodes, label)
+        left, broken = sum(active.values()), epoch.broken_step
+        if not label and sum(wrong.values()) * self.share < epoch.total:
             broken = f"6: a false positive benched less than 1/{self.share} of the weight"
-        if label or 2 * left <= total:
-            if 4 * (left + sum(benched.values())) > 3 * total:
+        if label or 2 * left <= epoch.total:
+            experts = merged({each: w * scale for each, w in merged(active, epoch.benched).items()}, children)
+            if 4 * sum(experts.values()) > 3 * scale * epoch.total:
                 broken = "4: an epoch left more than 3/4 of the weight"
-            self.epochs[copy], self.unsettled[copy] = self._begun(merged(active, benched), broken), self.settle
-            return
-        following = self._voting(active, benched, total, broken)
-        if following.positives & ~epoch.positives:
-            following = following._replace(broken_step="1: the classifier grew within an epoch")
-        self.epochs[copy], self.unsettled[copy] = following, max(self.unsettled[copy], self.pause)
+            self.epochs[copy], self.unsettled[copy] = self._begun(experts, broken), self.settle
+        else:
+            halves = {each: weight // scale for each, weight in children.items()}
+            self.epochs[copy] = self._benching(epoch._replace(active=active, broken_step=broken), wrong, halves)
+            self.unsettled[copy] = max(self.unsettled[copy], self.pause)
+
+    def _predicting_1(self, experts: Weights, nodes: int) -> dict[Expert, int]:
+        """At some of the nodes. Only one that has a hypothesis which labels them so can, and that is quick to see."""
+        numbered = self.instance.numbered
+        labelling, prediction = numbered.labelling_any(members(nodes)), numbered.littlestone.prediction
+        return {each: weight for each, weight in experts.items() if each[0] & labelling and prediction(each[0]) & nodes}
 
     def _begun(self, experts: Weights, broken: str | None) -> _Epoch:
-        return self._voting(experts, {}, sum(experts.values()), broken)
+        common = gcd(*experts.values())
+        active = {each: 2 * weight // common for each, weight in experts.items()}  # even, so that each can be halved
+        total = sum(active.values())
+        positives = vote(self.instance.numbered, active, 0, total, self.share)
+        return _Epoch(active, {}, total, positives, self._covered(active, total), broken)
 
-    def _voting(self, active: Weights, benched: Weights, total: int, broken: str | None) -> _Epoch:
-        numbered, common, covered = self.instance.numbered, gcd(total, *active.values(), *benched.values()) or 1, 0
-        for (hypotheses,) in heavy(numbered, merged(active, benched), self.ldim, self.share):
-            covered |= hypotheses
-        voters, others = ({expert: weight // common for expert, weight in part.items()} for part in (active, benched))
-        return _Epoch(voters, others, total // common, vote(numbered, active, 0, total, self.share), covered, broken)
+    def _benching(self, epoch: _Epoch, leaving: Weights, children: Weights) -> _Epoch:
+        """Only the nodes and the hypotheses of the experts that leave need another look."""
+        numbered, prediction = self.instance.numbered, self.instance.numbered.littlestone.prediction
+        nodes = reduce(or_, (prediction(hypotheses) for (hypotheses,) in leaving), 0)
+        voters = self._predicting_1(epoch.active, nodes)
+        positives = epoch.positives & ~nodes | vote(numbered, voters, 0, epoch.total, self.share) & nodes
+        benched, held = merged(epoch.benched, children), reduce(or_, (hypotheses for (hypotheses,) in leaving), 0)
+        holders = merged(*({each: w for each, w in part.items() if each[0] & held} for part in (epoch.active, benched)))
+        covered = epoch.covered & ~held | self._covered(holders, epoch.total)
+        broken = "1: the classifier grew within an epoch" if positives & ~epoch.positives else epoch.broken_step
+        return epoch._replace(benched=benched, positives=positives, covered=covered, broken_step=broken)
+
+    def _covered(self, experts: Weights, total: int) -> int:
+        kept = heavy(self.instance.numbered, experts, total, self.ldim, self.share)
+        return reduce(or_, (hypotheses for (hypotheses,) in kept), 0)
 
     @for_each_target
     def invariant(self, space: VersionSpace) -> None:

@@ -53,9 +53,9 @@ class Experts:
     @for_each_target
     def _invariant(self, space: VersionSpace) -> None:
         """The two steps of the proof: each mistake lowers the total weight, and the target's expert keeps its share."""
-        numbered = self.instance.numbered
+        numbered, total = self.instance.numbered, sum(self.weights.values())
         require(self.weight_fell, f"a mistake has left more than 1 - 1/{2 * self.share} of the weight")
-        lost = uncovered(heavy(numbered, self.weights, self.problem.ldim, self.share), alive_in(space))
+        lost = uncovered(heavy(numbered, self.weights, total, self.problem.ldim, self.share), alive_in(space))
         names = ",".join(numbered.hypothesis_names[each] for each in lost or ())
         require(
             lost is None, f"no expert that agrees with the possible target {names} has kept its share of the weight"

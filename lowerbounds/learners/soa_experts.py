@@ -43,12 +43,12 @@ def taught(
     return kept, children, scale
 
 
-def merged(*parts: Weights) -> dict[Expert, int]:
+def merged(first: Weights, *others: Weights) -> dict[Expert, int]:
     """In a fixed order, so that equal states look alike."""
-    weights = defaultdict[Expert, int](int)
-    for part in parts:
+    weights = dict(first)
+    for part in others:
         for expert, weight in part.items():
-            weights[expert] += weight
+            weights[expert] = weights.get(expert, 0) + weight
     return dict(sorted(weights.items()))
 
 
@@ -63,12 +63,12 @@ def vote(numbered: NumberedInstance, weights: Weights, copy: int, total: int, sh
     return mask_of(node for node, weight in support.items() if weight * share >= total)
 
 
-def heavy(numbered: NumberedInstance, weights: Weights, ldim: int, share: int) -> list[Expert]:
-    """The experts that keep their place in the proof: at least 1/share of all weight for each example they were fed.
+def heavy(numbered: NumberedInstance, weights: Weights, total: int, ldim: int, share: int) -> list[Expert]:
+    """The experts that keep their place in the proof: `total`, divided by `share` for each example they were fed.
 
     SOA is fed only what it gets wrong, so each example lowers the Littlestone dimension of what it has left.
     """
-    total, dimension = sum(weights.values()), numbered.littlestone.dimension
+    dimension = numbered.littlestone.dimension
     return [each for each, weight in weights.items() if weight * share ** (ldim - sum(map(dimension, each))) >= total]
 
 

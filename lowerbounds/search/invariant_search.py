@@ -7,7 +7,7 @@ only once a real game repeats them.
 
 import math
 from collections import deque
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -120,6 +120,7 @@ class _BreadthFirst:
         self.false_alarms = self.covered = 0
         """`covered`: the invariant is true in every game of this many rounds."""
         self._reached: dict[Hashable, int] = {}
+        self._weight_numbers: dict[Hashable, int] = {}
         self._true_whatever_the_weights: set[Hashable] = set()
 
     @property
@@ -149,34 +150,39 @@ class _BreadthFirst:
             self.pending.popleft()
 
     def _successors(self, state: _State) -> Iterator[_State]:
+        """Those that have not been reached before."""
         rules, instance, targets = self._question.rules, self._question.instance, self._question.targets
         classifier = self._automaton.classifier(state.learner)
         memories = rules.memories_after(state.memories, classifier)
+        weights, after, reached = self._weights(memories), self._automaton.after, self._reached
         for copy, (memory, alive) in enumerate(zip(state.memories, state.alive, strict=True)):
+            wanted, first = alive & targets[copy], copy * instance.numbered.size
             for node, label, fitting in rules.moves(memory, instance.part(classifier, copy)):
-                if not fitting & alive & targets[copy]:
+                if not fitting & wanted:
                     continue
-                observation = copy * instance.numbered.size + node, label
-                (learner,) = self._automaton.after(state.learner, [observation])
-                fits: Iterable[int] = (
-                    [fitting] if self._is_exact or self._pooled else possible_fits(memory, node, label)
-                )
-                for left in (each & alive for each in fits if each & alive & targets[copy]):
-                    survivors = *state.alive[:copy], left, *state.alive[copy + 1 :]
-                    yield _State(learner, memories, survivors, state.rounds + 1, (state, observation))
+                (learner,) = after(state.learner, [observation := (first + node, label)])
+                for fit in [fitting] if self._is_exact or self._pooled else possible_fits(memory, node, label):
+                    left = (
+                        state.alive
+                        if fit & alive == alive
+                        else (*state.alive[:copy], fit & alive, *state.alive[copy + 1 :])
+                    )
+                    if fit & wanted and left[0] & ~reached.get((learner, weights, left[self._pooled :]), 0):
+                        yield _State(learner, memories, left, state.rounds + 1, (state, observation))
+
+    def _weights(self, memories: tuple[Memory, ...]) -> int:
+        """A number for what the agents remember."""
+        key = () if self._question.agents.may_go_anywhere else tuple(memory.key for memory in memories)
+        return self._weight_numbers.setdefault(key, len(self._weight_numbers))
 
     def _admitted(self, state: _State, budget: Budget) -> _State | None:
-        """The state, if it is new and the invariant is true in it."""
-        weights = () if self._question.agents.may_go_anywhere else [m.key for m in state.memories]
-        key = state.learner, *weights, *state.alive[self._pooled :]
-        known = self._reached.get(key)
-        if not (new := state.alive[0] & ~(known or 0)):
-            return None
-        if known is None:
+        """The state with only its new hypotheses, if the invariant is true in it."""
+        key = state.learner, self._weights(state.memories), state.alive[self._pooled :]
+        if not (known := self._reached.get(key, 0)):
             budget.add_state()
-        state = state._replace(alive=(new, *state.alive[1:]))
+        state = state._replace(alive=(state.alive[0] & ~known, *state.alive[1:]))
         is_true = self._is_true(state)
-        self._reached[key] = new | (known or 0)
+        self._reached[key] = state.alive[0] | known
         if is_true:
             return state
         self._automaton.release_learner()

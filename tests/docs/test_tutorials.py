@@ -11,6 +11,7 @@ PAGES = [
     "guides/pictures.md",
     "guides/teaching.md",
     "reference/constructions.md",
+    "reference/learners.md",
 ]
 PICTURES = {
     "tutorials/learner.md": ("guess.svg", "guess.json", 1),

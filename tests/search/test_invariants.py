@@ -208,8 +208,8 @@ def test_hunt_needs_a_claim_or_an_invariant():
 
 
 def test_the_pytest_helper_fails_on_it():
-    with pytest.raises(BoundNotEstablished, match="invariant of KeepsNoMore is broken"):
-        assert_mistake_bound(KeepsNoMore, "star:k=3", 1000)
+    with pytest.raises(BoundNotEstablished, match="invariant of Narrow is broken"):
+        assert_mistake_bound(Narrow, "star:k=4", 1000)
 
 
 class Hasty(Experts):
