@@ -2,6 +2,7 @@
 
 from lowerbounds import Construction
 
+from .hidden_index import HiddenIndex
 from .hubs import Hubs
 from .layered_clique import LayeredClique
 from .layered_tree import LayeredTree
@@ -18,4 +19,5 @@ CONSTRUCTIONS: dict[str, type[Construction]] = {
     "mean-based": MeanBased,
     "rook": Rook,
     "hubs": Hubs,
+    "hidden-index": HiddenIndex,
 }

@@ -4,7 +4,7 @@ from lowerbounds.core import display as _display
 lazy from lowerbounds import bandits
 lazy from lowerbounds.adversaries.construction import Case, Construction, Move, observe, send
 lazy from lowerbounds.adversaries.indexed import HypothesisFamily, IndexedConstruction, NodeFamily
-lazy from lowerbounds.adversaries.view import View
+lazy from lowerbounds.adversaries.view import ChanceView, View
 lazy from lowerbounds.checker.legality import Fault
 lazy from lowerbounds.commands.attack import AttackResult, attack
 lazy from lowerbounds.commands.catalogue import catalogue
@@ -42,6 +42,7 @@ __all__ = [
     "Agents",
     "AttackResult",
     "Case",
+    "ChanceView",
     "CheckResult",
     "Claim",
     "ConfirmResult",

@@ -78,3 +78,44 @@ class Settling(Automaton):
         whims = max(0, whims - ((node in self.classifier()) != label))
         mood = self.moves[mood][2 * self.nodes.index(node) + label] if whims else 0
         self.state = (mood, whims, tuple(h for h in alive if label or node not in h))
+
+
+class Doubting:
+    """Plays the hypotheses that have erred least, perturbed until a few mistakes. It uses any origin it is told."""
+
+    def __init__(self, problem, seed=0):
+        random, self.nodes = Random(seed), tuple(sorted(problem.graph))
+        self.hypotheses, self.most = tuple(problem.hypotheses), problem.errors + 1
+        self.whims = tuple(frozenset(v for v in self.nodes if random.random() < 0.25) for _ in range(5))
+        self.state = (0, seed % 3, (0,) * len(self.hypotheses))
+
+    def playing(self, origin):
+        mood, whims, errors = self.state
+        best = [h for h, count in zip(self.hypotheses, errors, strict=True) if count == min(errors)]
+        place = 0 if origin is None else self.nodes.index(origin)
+        return best, self.whims[(mood + place) % 5] if whims else frozenset()
+
+    def learn(self, node, label, origin, positives):
+        mood, whims, errors = self.state
+        whims = max(0, whims - ((node in positives) != label))
+        mood = (mood + self.nodes.index(node if origin is None else origin) + len(positives)) % 5 if whims else 0
+        charged = (count + (not label and node in h) for h, count in zip(self.hypotheses, errors, strict=True))
+        self.state = (mood, whims, tuple(min(count, self.most) for count in charged))
+
+
+class DoubtingUnion(Doubting):
+    def classifier(self, origin=None):
+        best, whim = self.playing(origin)
+        return frozenset().union(*best) ^ whim
+
+    def update(self, node, label, origin=None):
+        self.learn(node, label, origin, self.classifier())
+
+
+class DoubtingDraw(Doubting):
+    def distribution(self, origin=None):
+        best, whim = self.playing(origin)
+        return [(Fraction(2, 3), frozenset().union(*best)), (Fraction(1, 3), best[0] ^ whim)]
+
+    def update(self, node, label, drawn, origin=None):
+        self.learn(node, label, origin, drawn)

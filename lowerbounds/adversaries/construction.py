@@ -83,6 +83,11 @@ class Construction(ABC):
     """What stays true from round to round, and why the count follows, for people."""
     agents: ClassVar[Agents] = Agents("revealed-arb")
     """The agents that commands use by default."""
+    hides_target: ClassVar[bool] = False
+    """True if the adversary draws its target at random, and looks only at the chances of the learner's classifiers.
+
+    Its cases get a `ChanceView`, and its guarantee is an expectation that also holds for randomized learners.
+    """
     first_phase: ClassVar[Hashable] = "open"
     least: ClassVar[dict[str, int]] = {}
     """Parameters that are whole numbers, with their least values."""

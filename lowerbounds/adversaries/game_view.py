@@ -1,6 +1,6 @@
 """An adversary's view of a real game, answered from the referee's record. `view.py` says what each answer means."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Set
 from fractions import Fraction
 from typing import Any
 
@@ -8,7 +8,8 @@ from lowerbounds.adversaries.groups import Group
 from lowerbounds.adversaries.view import NO_CLASSIFIER
 from lowerbounds.core.bits import lowest, mask_of
 from lowerbounds.game.agents import Agents
-from lowerbounds.game.instance import Instance
+from lowerbounds.game.distributions import Distribution
+from lowerbounds.game.instance import Instance, NodeSet
 from lowerbounds.game.memory import best_of
 from lowerbounds.game.referee import Referee
 
@@ -20,6 +21,9 @@ class GameView:
         self.copy = copy
         self.classifier: int | None = None
         """The copy's part of the learner's classifier; None between rounds."""
+        self.distribution: Distribution = ()
+        self.target = 0
+        """These two are for an adversary that hides its target."""
         self.spared = 0
         """The positives of a target that the user has fixed. `positive` names one of them only if it must."""
         self._referee = referee
@@ -70,6 +74,9 @@ class GameView:
         number = self._one.numbers[agent]
         best = self._best(self._one.numbered.reach[number])
         return agent if best >> number & 1 else self._first(best)
+
+    def chance(self, event: Callable[[Set[Any]], object]) -> Fraction:
+        return sum((chance for chance, each in self.distribution if event(NodeSet(self._one, each))), Fraction(0))
 
     def _positives(self) -> int:
         if self.classifier is None:

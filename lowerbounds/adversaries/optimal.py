@@ -21,6 +21,9 @@ class OptimalAdversary:
     def finished(self) -> bool:
         return not self.owed
 
+    def origin(self) -> int:
+        return self._solver.origin(self._plan)
+
     def step(self, classifier: int) -> Step:
-        node, label, self._plan = self._solver.reply(self._plan, classifier)
-        return Step(node, label)
+        step, self._plan = self._solver.reply(self._plan, classifier)
+        return step

@@ -12,13 +12,16 @@ from lowerbounds.adversaries.view import View
 from lowerbounds.core.bits import lowest
 from lowerbounds.core.errors import IllegalMove, InputError, LowerboundsError, SubmissionError
 from lowerbounds.game.agents import Agents
+from lowerbounds.game.distributions import Distribution, certain
 from lowerbounds.game.engines import Engine
 from lowerbounds.game.referee import Referee, Step
 from lowerbounds.submissions import calls
 from lowerbounds.submissions.ownership import failure, submitted
 
 CONSTRUCTIONS = Engine(
-    "A construction's adversary", ("revealed-std", "revealed-arb", "weighted", "mult-weights", "eps-greedy")
+    "A construction's adversary",
+    ("revealed-std", "revealed-arb", "weighted", "mult-weights", "eps-greedy"),
+    ("errors", "origin"),
 )
 """A view speaks of weights and of heaviest nodes, which have a meaning for these."""
 
@@ -45,7 +48,7 @@ def guarantee_of(construction: Construction, agents: Agents, rounds: int | None)
         return None
     if not isinstance(each, Real) or not abs(each) < 10**15:
         raise SubmissionError(f"{type(construction).__name__}.guarantee() must give a number or None, not {each!r}.")
-    return construction.d * (float(each) if agents.random else math.ceil(each))
+    return construction.d * (float(each) if agents.random or construction.hides_target else math.ceil(each))
 
 
 def next_move(construction: Construction, view: View, is_node: Callable[[Any], bool] | None = None) -> Move:
@@ -85,11 +88,14 @@ class ProofAdversary:
         self._rounds = rounds
         self._random = random or Random(0)
         self._spared = spared
+        self._move: Move | None = None
         self._view = self._view_of(0)
 
     def _view_of(self, copy: int) -> GameView:
         construction = self._construction
         view = GameView(self._referee, construction.one_copy, copy, construction.first_phase, self._rounds)
+        if construction.hides_target:
+            view.target = self._random.randrange(len(construction.one_copy.numbered.hypotheses))
         if self._spared and copy < len(self._spared):
             view.spared = construction.one_copy.numbered.hypotheses[lowest(self._spared[copy])]
         return view
@@ -111,11 +117,32 @@ class ProofAdversary:
             raise self._failure(error) from None
         return self._view.copy == copies
 
+    def name_agent(self, distribution: Distribution) -> None:
+        """Before a randomized learner's draw. `step` then moves that agent."""
+        try:
+            self._move = self._chosen(distribution)
+        except (Exception, SystemExit) as error:
+            raise self._failure(error) from None
+
+    def _chosen(self, distribution: Distribution) -> Move:
+        view, instance = self._view, self._referee.instance
+        view.classifier = None
+        view.distribution = tuple((chance, instance.part(each, view.copy)) for chance, each in distribution)
+        move = calls.call(next_move, self._construction, view)
+        if move.observed is not None:
+            raise SubmissionError(
+                "An adversary that hides its target moves before the draw, so it must send(agent, label)."
+            )
+        return move
+
     def step(self, classifier: int) -> Step | None:
         view = self._view
-        view.classifier = self._referee.instance.part(classifier, view.copy)
         try:
-            move = calls.call(next_move, self._construction, view)
+            if self._construction.hides_target:
+                move, self._move = self._move or self._chosen(certain(classifier)), None
+            view.classifier = self._referee.instance.part(classifier, view.copy)
+            if not self._construction.hides_target:
+                move = calls.call(next_move, self._construction, view)
             step = self._resolved(move)
         except (Exception, SystemExit) as error:
             raise self._failure(error) from None

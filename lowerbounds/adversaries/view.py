@@ -4,7 +4,7 @@ The same table of cases is run on a real game, which answers with numbers, and i
 that stand for every state at once. Both follow this protocol.
 """
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Set
 from fractions import Fraction
 from typing import Any, Protocol
 
@@ -63,3 +63,14 @@ class View(Protocol):
 
     def destination(self, agent: Any) -> Any:
         """A heaviest neighbour: the agent itself on a tie. This move is legal under every deterministic model."""
+
+
+class ChanceView(View, Protocol):
+    """For an adversary that `hides_target`. It names the agent before the classifier is drawn, so it sees no labels."""
+
+    @property
+    def target(self) -> int:
+        """The position in the class, from 0, of the hypothesis that was drawn as the target."""
+
+    def chance(self, event: Callable[[Set[Any]], object]) -> Fraction:
+        """The probability that the event is true of the positive nodes of the classifier that will be drawn."""

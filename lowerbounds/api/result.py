@@ -2,10 +2,12 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass
+from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal
 
 from lowerbounds.core.claims import Claim
 from lowerbounds.core.files import PathLike
+from lowerbounds.core.numbers import fraction_text
 from lowerbounds.formats.trace_file import Trace
 from lowerbounds.game.agents import Agents
 from lowerbounds.search.audit import Audit
@@ -80,6 +82,12 @@ def shown(count: float) -> str:
     return f"{count:,}" if isinstance(count, int) else f"{count:,.2f}" if count >= 1 else f"{count:.3g}"
 
 
+def shown_exactly(value: Fraction) -> str:
+    """An expectation as a fraction, unless that is long, and to four decimals."""
+    text = fraction_text(value)
+    return text if value.denominator == 1 else f"{text + ' = ' if len(text) <= 30 else ''}{float(value):,.4f}"
+
+
 @dataclass(frozen=True, kw_only=True)
 class GameResult(Judged, Traced):
     """What some adversary did to one learner."""
@@ -88,7 +96,9 @@ class GameResult(Judged, Traced):
     instance: str
     agents: Agents
     mistakes: int | float
-    """A count, or with random agents a mean."""
+    """A count, or where chance has a part a mean."""
+    fraction: str | None = None
+    """An expectation that is exact, such as "107/60"."""
     stderr: float | None = None
     rounds: int | None
     guarantee: int | float | None
@@ -120,7 +130,10 @@ class GameResult(Judged, Traced):
             "learner": self.learner,
             "instance": self.instance,
             "agents": self.agents.to_dict(),
+            **asdict(trace.variant),
+            "randomized": trace.randomized,
             "mistakes": self.mistakes,
+            "fraction": self.fraction,
             "stderr": self.stderr,
             "rounds": self.rounds,
             "guarantee": self.guarantee,
@@ -158,14 +171,18 @@ class GameResult(Judged, Traced):
         claim = None
         if self.claim is not None:
             claim = f"{self.claim}{' (vacuous: no less than the rounds)' if self.claim.vacuous else ''}"
-        heading = fields([("learner", self.learner), ("instance", self.instance), ("agents", self.agents)])
+        rules = ("rules", str(self.trace.variant) or None)
+        heading = fields([("learner", self.learner), ("instance", self.instance), ("agents", self.agents), rules])
+        checked = "every move is legal, z3 finds the target fits, and a fresh learner plays the same"
+        if self.trace.strategy is not None:
+            checked = "every play of the adversary's strategy is legal and realizable, and its expectation is as stated"
         aside = ", ".join(f"`{name}`" for name in self.set_aside)
         summary = [
             *self._findings(),
             ("claim", claim),
             ("invariant", self.invariant),
             ("verdict", self.verdict),
-            ("checked", "every move is legal, z3 finds the target fits, and a fresh learner plays the same"),
+            ("checked", checked),
             ("hash seed", self._audited()),
             ("set aside", f"{aside}, which cannot influence a classifier" if aside else None),
             *(("assumes", each) for each in self.assumptions),

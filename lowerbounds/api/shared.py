@@ -45,9 +45,12 @@ AGENT_MODEL = Parameter(
     "revealed-std, revealed-arb, weighted, mult-weights or eps-greedy. Default: the instance's own, else revealed-arb.",
 )
 GAMMA = Parameter("gamma", "G", "Discount of weighted agents, such as 9/10 or 0.9, read exactly.")
-TIES = Parameter("ties", "RULE", "For weighted agents: arbitrary (default) or stay.")
+TIES = Parameter("ties", "RULE", "arbitrary (default), or stay: an agent moves only if it gains.")
 RATE = Parameter("rate", "E", "For random agents: 1/sqrt(T) (default), 1/sqrt(t) or a number.")
 AGENTS = (AGENT_MODEL, GAMMA, TIES, RATE)
+ERRORS = Parameter("errors", "B", "The target may give B agents a wrong label. Default: 0.", type=int)
+FEEDBACK = Parameter("feedback", "KIND", "observed (default); origin or origin-first tells the learner who came.")
+VARIANT = (ERRORS, FEEDBACK)
 ROUNDS = Parameter("rounds", "T", "Ask about sequences of at most T rounds.", type=int)
 TARGET = Parameter("target", "NAME", "Fix the true hypothesis; with copies, one name or one for each.")
 SEED = Parameter("seed", "S", "Seed for anything random. Default: 0.", type=int)
@@ -56,7 +59,7 @@ SEED = Parameter("seed", "S", "Seed for anything random. Default: 0.", type=int)
 CLAIM = Parameter("claim", "EXPR", "An upper bound on mistakes, such as 'k_in*k_out*ldim'.")
 AT_LEAST = Parameter("at_least", "EXPR", "A lower bound over all learners, such as 'k1*k2 - 1'.")
 
-LEARNER_IN_A_GAME = (LEARNER, INSTANCE, HYPOTHESES, CLAIM, *AGENTS, ROUNDS, TARGET, SEED, *LEARNER_OPTIONS)
+LEARNER_IN_A_GAME = (LEARNER, INSTANCE, HYPOTHESES, CLAIM, *AGENTS, *VARIANT, ROUNDS, TARGET, SEED, *LEARNER_OPTIONS)
 
 # The budget of a search.
 TIMEOUT = Parameter("timeout", "S", "Seconds to search. Default: 20, or none with --max-states.", type=float)

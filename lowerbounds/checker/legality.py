@@ -12,7 +12,7 @@ class Fault:
     """Why a trace is rejected. Rounds count from 1."""
 
     kind: str
-    """One of illegal, unrealizable, target, loop, learner and claim."""
+    """One of illegal, unrealizable, target, loop, strategy, learner, invariant and claim."""
     rounds: tuple[int, ...]
     reason: str
 
@@ -50,6 +50,8 @@ def broken_loop(trace: Trace, graph: Graph) -> Fault | None:
         return None
     if not 0 <= start < len(trace.rounds):
         return Fault("loop", (), f"The loop starts at index {start}, but there are {len(trace.rounds)} rounds.")
+    if trace.randomized:
+        return Fault("loop", (), "A randomized learner cannot be made to repeat a loop.")
     objections = rule_for(trace, graph).later_passes(start)
     if objections is None:
         return Fault("loop", (), "Random agents cannot be made to repeat a loop.")

@@ -5,7 +5,7 @@ deferred agents, so a fault there cannot hide here.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from itertools import islice, repeat
 
@@ -14,7 +14,7 @@ from lowerbounds.checker.weights import Weights
 from lowerbounds.core.errors import InputError, abridged
 from lowerbounds.formats.trace_file import Round, Trace
 
-Score = Callable[[str], int]
+Score = Callable[[str], int | Fraction]
 Objections = Iterable[str | None]
 """For each round in turn: why the agent would not make its move, or None if it may."""
 
@@ -32,6 +32,20 @@ class Rule(ABC):
     def later_passes(self, start: int) -> Objections | None:
         """For the rounds from `start`, if they repeat for ever. None if these agents cannot be made to repeat."""
 
+    def in_state(self, each: Round, positives: set[str], weights: Mapping[str, Fraction]) -> str | None:
+        """The objection to one move of a strategy, given the nodes' weights before it."""
+        raise InputError(f"The checker cannot judge a strategy against {self.trace.agents.model} agents.")
+
+    def needless(self, each: Round, score: Score) -> str | None:
+        """The objection that an agent who stays on a tie has moved for no gain."""
+        if (
+            self.trace.agents.ties == "stay"
+            and each.observed != each.agent
+            and score(each.agent) == score(each.observed)
+        ):
+            return f"agent {each.agent} gains nothing at {each.observed}, so it stays"
+        return None
+
     def passed_over(self, each: Round, score: Score, why: str) -> str | None:
         """The objection that some neighbour scores higher than the node that the agent reached."""
         reached = score(each.observed)
@@ -46,7 +60,11 @@ class _RevealedArb(Rule):
         return map(self._objection, self.trace.rounds, self.trace.classifiers())
 
     def _objection(self, each: Round, positives: set[str]) -> str | None:
-        return self.passed_over(each, positives.__contains__, "is labelled positive")
+        objection = self.passed_over(each, positives.__contains__, "is labelled positive")
+        return objection or self.needless(each, positives.__contains__)
+
+    def in_state(self, each: Round, positives: set[str], weights: Mapping[str, Fraction]) -> str | None:
+        return self._objection(each, positives)
 
     def later_passes(self, start: int) -> Objections:
         return ()
@@ -70,10 +88,10 @@ class _Weighted(Rule):
 
     def _objection(self, each: Round, weight: Score, *, ties_count: bool) -> str | None:
         objection = self.passed_over(each, weight, "has more weight")
-        stays = ties_count and self.trace.agents.ties == "stay" and each.observed != each.agent
-        if objection is None and stays and weight(each.agent) == weight(each.observed):
-            return f"agent {each.agent} gains nothing at {each.observed}, so it stays"
-        return objection
+        return objection or (self.needless(each, weight) if ties_count else None)
+
+    def in_state(self, each: Round, positives: set[str], weights: Mapping[str, Fraction]) -> str | None:
+        return self._objection(each, weights.__getitem__, ties_count=True)
 
     def written_rounds(self) -> Iterator[str | None]:
         weights = Weights(self._discount(), self._compared(self.trace.rounds))

@@ -1,10 +1,13 @@
-"""Does one hypothesis give every agent of a trace its label? z3 decides, for each copy on its own.
+"""Does one hypothesis give every agent of a trace its label? z3 decides, for each copy on its own unless the copies
+share some label errors.
 
 There is a variable for each hypothesis of one copy and for each node that matters, so the product
 class is never listed.
 """
 
-from collections.abc import Iterable, Mapping
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 lazy import z3
@@ -30,6 +33,8 @@ def realize(trace: Trace, graph: Graph) -> list[str] | Fault:
     stated = _stated_target(trace, graph)
     if isinstance(stated, Fault):
         return stated
+    if trace.variant.errors:
+        return _with_errors(trace, graph, stated)
     names = []
     for copy, shown in enumerate(facts):
         if stated is None:
@@ -74,24 +79,84 @@ def _any(terms: Iterable[str]) -> str:
     return f"(or false {' '.join(terms)})"
 
 
+def _declared(
+    hypotheses: Mapping[str, list[str]], facts: Collection[tuple[str, int]], graph: Graph, prefix: str = ""
+) -> tuple[list[str], dict[tuple[str, int], str]]:
+    """Lines that choose one hypothesis of a copy, and for each (agent, label) the term that says that it fits."""
+    nodes = {node: None for agent, _ in facts for node in graph.within_copy(agent)}
+    variables = {node: f"{prefix}v{number}" for number, node in enumerate(nodes)}
+    labelling: dict[str, list[str]] = {node: [] for node in nodes}
+    chosen = [f"{prefix}h{number}" for number in range(len(hypotheses))]
+    for name, positives in zip(chosen, hypotheses.values(), strict=True):
+        for node in nodes.keys() & positives:
+            labelling[node].append(name)
+    lines = [f"(declare-const {name} Bool)" for name in (*chosen, *variables.values())]
+    lines.append(f"(assert (and {_any(chosen)} ((_ at-most 1) {' '.join(chosen)})))")
+    lines += [f"(assert (= {variables[node]} {_any(labelling[node])}))" for node in nodes]
+    qualifies = {agent: _any(variables[node] for node in graph.within_copy(agent)) for agent, _ in facts}
+    return lines, {(agent, label): qualifies[agent] if label else f"(not {qualifies[agent]})" for agent, label in facts}
+
+
+def _decided(solver: Any, assumptions: Sequence[Any] = ()) -> bool:
+    answer = smt.answer(solver, assumptions)
+    if answer == "unknown":
+        raise Undecided(f"z3 could not decide whether the trace is realizable: {solver.reason_unknown()}.")
+    return answer == "sat"
+
+
+def _with_errors(trace: Trace, graph: Graph, stated: list[str] | None) -> list[str] | Fault:
+    """The copies share the errors, so they are one query. A fault names the round at which the errors run out."""
+
+    def first_excess(target: list[str] | None) -> int:
+        rounds = range(len(trace.rounds) + 1)
+        return bisect_left(rounds, True, key=lambda length: _erring_target(trace, graph, target, length) is None)
+
+    if (found := _erring_target(trace, graph, stated, len(trace.rounds))) is not None:
+        return found
+    most = f"at most {trace.variant.errors} label error{'s' * (trace.variant.errors > 1)}"
+    most += ", none of them in the loop" * (trace.loop is not None)
+    if stated is not None and (other := _erring_target(trace, graph, None, len(trace.rounds))) is not None:
+        number = first_excess(stated)
+        return Fault(
+            "target", (number,), f"The target does not fit up to round {number} with {most}; {other[0]!r} would."
+        )
+    number = first_excess(None)
+    return Fault("unrealizable", (number,), f"No hypothesis fits rounds 1 to {number} with {most}.")
+
+
+def _erring_target(trace: Trace, graph: Graph, stated: list[str] | None, length: int) -> list[str] | None:
+    """A target that errs seldom enough in the first rounds. An error in a loop would repeat, so it is too many."""
+    allowed, hypotheses = trace.variant.errors, trace.instance.hypotheses
+    costs = [Counter[tuple[str, int]]() for _ in range(graph.copies)]
+    for index, each in enumerate(trace.rounds[:length]):
+        if place := graph.locate(each.agent):
+            costs[place[0]][place[1], each.label] += 1 if trace.loop is None or index < trace.loop else allowed + 1
+    classes = [hypotheses if stated is None else {stated[c]: hypotheses[stated[c]]} for c in range(graph.copies)]
+    lines, wrong, weights = list[str](), ["false"], [1]
+    for copy, shown in enumerate(costs):
+        declarations, fits = _declared(classes[copy], shown, graph, f"c{copy}")
+        lines += declarations
+        wrong += [f"(not {fits[fact]})" for fact in shown]
+        weights += [min(cost, allowed + 1) for cost in shown.values()]
+    lines.append(f"(assert ((_ pble {allowed} {' '.join(map(str, weights))}) {' '.join(wrong)}))")
+    solver = z3.SolverFor("QF_FD", ctx=smt.context())
+    solver.from_string("\n".join(lines))
+    if not _decided(solver):
+        return None
+    model = solver.model()
+    return [
+        next(name for n, name in enumerate(names) if z3.is_true(model.eval(z3.Bool(f"c{copy}h{n}", smt.context()))))
+        for copy, names in enumerate(classes)
+    ]
+
+
 class _Query:
     def __init__(self, hypotheses: Mapping[str, list[str]], facts: _Facts, graph: Graph) -> None:
         self._names = list(hypotheses)
         self._rounds = sorted(facts.values())
-        nodes = {node: None for agent, _ in facts for node in graph.within_copy(agent)}
-        variables = {node: f"v{number}" for number, node in enumerate(nodes)}
-        labelling: dict[str, list[str]] = {node: [] for node in nodes}
-        for number, positives in enumerate(hypotheses.values()):
-            for node in nodes.keys() & positives:
-                labelling[node].append(f"h{number}")
-        chosen = [f"h{number}" for number in range(len(hypotheses))]
-        lines = [f"(declare-const {name} Bool)" for name in (*chosen, *variables.values())]
-        lines.append(f"(assert (and {_any(chosen)} ((_ at-most 1) {' '.join(chosen)})))")
-        lines += [f"(assert (= {variables[node]} {_any(labelling[node])}))" for node in nodes]
-        for (agent, label), number in facts.items():
-            qualifies = _any(variables[node] for node in graph.within_copy(agent))
-            lines.append(f"(declare-const r{number} Bool)")
-            lines.append(f"(assert (=> r{number} {qualifies if label else f'(not {qualifies})'}))")
+        lines, fits = _declared(hypotheses, facts, graph)
+        for fact, number in facts.items():
+            lines += [f"(declare-const r{number} Bool)", f"(assert (=> r{number} {fits[fact]}))"]
         self._solver = z3.SolverFor("QF_FD", ctx=smt.context())
         self._solver.from_string("\n".join(lines))
 
@@ -122,7 +187,4 @@ class _Query:
         return self._conflict(kept + needed, early, literals) + needed
 
     def _satisfiable(self, assumptions: list[Any]) -> bool:
-        answer = smt.answer(self._solver, assumptions)
-        if answer == "unknown":
-            raise Undecided(f"z3 could not decide whether the trace is realizable: {self._solver.reason_unknown()}.")
-        return answer == "sat"
+        return _decided(self._solver, assumptions)

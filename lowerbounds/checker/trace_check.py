@@ -6,6 +6,7 @@ from lowerbounds.checker.graph import Graph
 from lowerbounds.checker.legality import Fault, broken_loop, first_illegal_round
 from lowerbounds.checker.realizability import realize
 from lowerbounds.formats.trace_file import Trace
+lazy from lowerbounds.checker.strategies import faulty_strategy
 
 
 @dataclass(frozen=True)
@@ -24,4 +25,5 @@ def check_trace(trace: Trace) -> Checked | Fault:
     target = realize(trace, graph)
     if isinstance(target, Fault):
         return target
-    return broken_loop(trace, graph) or Checked(sum(trace.mistakes_by_round()), tuple(target))
+    fault = broken_loop(trace, graph) or (None if trace.strategy is None else faulty_strategy(trace, graph))
+    return fault or Checked(sum(trace.mistakes_by_round()), tuple(target))

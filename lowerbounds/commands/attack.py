@@ -10,19 +10,21 @@ from lowerbounds.api.declaration import command
 from lowerbounds.api.parameter import Parameter
 from lowerbounds.api.result import GameResult, Verdict, shown
 from lowerbounds.commands.assumptions import STOPPED_AT_INVARIANT, assumption_fields, state_notes
+from lowerbounds.commands.error_budgets import at_each_budget, over_budgets
 from lowerbounds.commands.names import InstanceLike, LearnerLike, Trust, learner_factory
 from lowerbounds.commands.setting import (
     GameOptions,
     note_if_nothing_is_random,
     question_about,
-    with_claim,
     with_horizon,
 )
 from lowerbounds.core.betting import RISK
 from lowerbounds.core.budget import Budget
+from lowerbounds.core.errors import InputError
 from lowerbounds.core.limits import within_limit
 from lowerbounds.core.numbers import Number, whole
-from lowerbounds.learners.handle import LearnerHandle
+from lowerbounds.game.variant import PLAIN
+from lowerbounds.learners.handle import LearnerFactory, LearnerHandle
 from lowerbounds.search.attacking import attack_often, attack_once
 from lowerbounds.search.audit import audit
 from lowerbounds.search.broken_invariant import refutation
@@ -106,26 +108,48 @@ def attack(
     """Play a construction's adversary against a learner, and check the game.
 
     With `optimal`, or on an instance without a construction, the adversary is the solver's.
-    One adversary can refute a claim but never establish it. With random agents the result is the mean of
+    One adversary can refute a claim but never establish it. Where chance has a part, the result is the mean of
     `runs` seeded games, by default 100. `parameters` are keyword arguments for the learner.
     """
     if runs is not None:
         within_limit("runs", whole(runs, "runs", 1))
     budget = Budget(math.inf if timeout is None else timeout)
     name, question = question_about(instance, **game)
-    if question.agents.random and question.rounds is None:
-        question = replace(question, rounds=DEFAULT_RANDOM_ROUNDS)
+    factory = learner_factory(learner, parameters, trust, ignore_state_key)
+    with budget.shared(), LearnerHandle(with_horizon(factory, question), question.rules) as handle:
+        question = question.against(handle)
     note_if_nothing_is_random(question, runs=runs, seed=game.get("seed"))
-    factory = with_horizon(learner_factory(learner, parameters, trust, ignore_state_key), question)
-    question = with_claim(question, claim, factory)
-    if optimal or question.construction is None:
-        question = solved(question, Budget() if timeout is None else budget.part(_SOLVING_SHARE))
+    if question.randomized and (optimal or question.agents.random):
+        what = "--optimal" if optimal else f"{question.agents.model} agents"
+        raise InputError(f"attack does not support {what} with a randomized learner, as {factory.name} is.")
+    solves = not question.randomized and (optimal or _needs_solver(question))
+    if question.has_chance and not solves and question.rounds is None:
+        question = replace(question, rounds=DEFAULT_RANDOM_ROUNDS)
+    factory = with_horizon(factory, question)
+
+    def run(question: Question, share: Budget) -> AttackResult:
+        if solves:
+            question = solved(question, Budget() if timeout is None else share.part(_SOLVING_SHARE))
+        return _attacked(name, question, factory, runs or DEFAULT_RUNS, share)
+
+    return over_budgets(at_each_budget(question, claim, factory), budget, run)
+
+
+def _needs_solver(question: Question) -> bool:
+    """True if there is no construction, or its adversary cannot keep to the rules or to the target."""
+    construction, variant = question.construction, question.rules.variant
+    if construction is None or variant.origin_first:
+        return True
+    return question.target is not None and (variant != PLAIN or construction.hides_target)
+
+
+def _attacked(name: str, question: Question, factory: LearnerFactory, runs: int, budget: Budget) -> AttackResult:
     common = {"learner": factory.name, "instance": name, "agents": question.agents, "claim": question.claim}
     common["guarantee"] = question.guarantee
     with budget.shared(), LearnerHandle(factory, question.rules, with_invariant=True) as handle:
         try:
-            if question.agents.random:
-                result = _sampled(question, handle, runs or DEFAULT_RUNS, budget, common)
+            if question.has_chance and not isinstance(question, Solved):
+                result = _sampled(question, handle, runs, budget, common)
             else:
                 result = _played(question, handle, budget, common)
         except BrokenInvariant as broken:
@@ -144,9 +168,9 @@ def _broken(
         verdict="refuted",
         invariant=report,
         witness=witness,
-        scope="sample" if question.agents.random else "at-least",
-        runs=1 if question.agents.random else None,
-        seed=question.seed if question.agents.random else None,
+        scope="sample" if question.has_chance else "at-least",
+        runs=1 if question.has_chance else None,
+        seed=question.seed if question.has_chance else None,
         ending="invariant",
         guarantee_met=None,
         notes=(STOPPED_AT_INVARIANT,),
@@ -199,8 +223,13 @@ def _sampled(
     notes = []
     if len(sample.counts) < runs:
         notes.append(f"Stopped after {len(sample.counts):,} of {runs:,} games.")
+    if question.randomized and not question.has_adversary:
+        notes.append(
+            "The adversary is greedy, and stops once it has no chance of a mistake. `verify` finds the best one."
+        )
     if verdict == "refuted":
-        notes.append(f"The refutation is statistical: a true claim is refuted with probability at most {RISK}.")
+        each = " for each value of OPT" * bool(question.rules.variant.errors)
+        notes.append(f"The refutation is statistical: a true claim is refuted with probability at most {RISK}{each}.")
     if verdict == "inconclusive":
         notes.append("A sample cannot establish a claim. More --runs may refute it; `verify --rounds T` decides it.")
     return AttackResult(

@@ -1,36 +1,40 @@
 """`check`: is this trace legal and realizable, and is it this learner's?"""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from lowerbounds.api import shared
 from lowerbounds.api.declaration import command
 from lowerbounds.api.parameter import Parameter
-from lowerbounds.api.result import Judged, Verdict
+from lowerbounds.api.result import Judged, Verdict, shown_exactly
 from lowerbounds.checker.legality import Fault
 from lowerbounds.checker.trace_check import check_trace
 from lowerbounds.commands.assumptions import state_notes
 from lowerbounds.commands.names import InstanceLike, LearnerLike, Trust, instance_named, learner_factory
 from lowerbounds.commands.setting import bound_for
+from lowerbounds.core.budget import Budget
 from lowerbounds.core.claims import Claim
 from lowerbounds.core.errors import InputError, abridged
 from lowerbounds.core.files import PathLike
 from lowerbounds.core.notices import no_effect
-from lowerbounds.core.numbers import Number
-from lowerbounds.formats.convert import data_of, instance_from
+from lowerbounds.core.numbers import Number, fraction_in
+from lowerbounds.formats.convert import data_of, instance_from, rules_in
 from lowerbounds.formats.trace_file import Trace, read_trace
+from lowerbounds.game.distributions import described
 from lowerbounds.game.instance import Instance
-from lowerbounds.game.referee import Referee, Step
-from lowerbounds.game.rules import Rules
+from lowerbounds.game.referee import Referee
 from lowerbounds.learners.handle import Diverged, LearnerHandle
 from lowerbounds.search.invariant_watch import BrokenInvariant
-from lowerbounds.search.playing import play_steps
+from lowerbounds.search.playing import play_given_draws, play_steps
 from lowerbounds.search.question import Question, require_determinism
 from lowerbounds.search.rematch import rematch
-from lowerbounds.search.replay import OpenLoop, numbered_rounds, replay
+from lowerbounds.search.replay import OpenLoop, replay, steps_in
+from lowerbounds.search.strategy_plays import fits_every_play
 from lowerbounds.views.rounds import rounds_table
 from lowerbounds.views.text import counted, fields
+
+_STATES_OF_A_STRATEGY = 5_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +55,11 @@ class CheckResult(Judged):
     def verdict(self) -> Verdict:
         return "refuted" if self.fault else "holds" if self.settled else "inconclusive"
 
+    @property
+    def fraction(self) -> str | None:
+        """The expected mistakes of the trace's strategy, or "inf", if it has one and passed."""
+        return None if self.trace.strategy is None or self.mistakes is None else self.trace.strategy.expected
+
     def to_dict(self) -> dict[str, Any]:
         fault = self.fault
         return {
@@ -59,6 +68,8 @@ class CheckResult(Judged):
             "rounds": len(self.trace.rounds),
             "loop": self.trace.loop,
             "agents": self.trace.agents.to_dict(),
+            **asdict(self.trace.variant),
+            "fraction": self.fraction,
             "target": list(self.target),
             "learner": self.learner,
             "claim": None if self.claim is None else self.claim.to_dict(),
@@ -78,10 +89,14 @@ class CheckResult(Judged):
             meaning = "every move is legal and the target fits every round"
             meaning += "" if self.learner is None else ", and the learner plays just these classifiers"
         count = None if self.mistakes is None else f"{self.mistakes:,} in {counted(len(trace.rounds), 'round')}"
+        exact = None if self.fraction is None else fraction_in(self.fraction)
+        expected = self.fraction and ("endless" if exact is None else shown_exactly(exact))
         summary = [
             ("agents", trace.agents),
+            ("rules", str(trace.variant) or None),
             ("learner", self.learner),
             ("mistakes", count),
+            ("strategy", expected and f"every play is legal and realizable, with {expected} mistakes in expectation"),
             ("claim", self.claim),
         ]
         summary += [("verdict", f"{self.verdict}: {meaning}"), *(("note", each) for each in self.notes)]
@@ -123,8 +138,8 @@ def check(
     """
     if not isinstance(trace, Trace):
         trace = read_trace(trace)
-    if claim is not None and (learner is None or trace.agents.random):
-        raise InputError("A claim is checked against a --learner, on a trace with deterministic agents.")
+    if claim is not None and (learner is None or trace.agents.random or trace.randomized):
+        raise InputError("A claim is checked against a --learner, on a trace with deterministic agents and learner.")
     for option, given in {"--trust": trust, "--ignore-state-key": ignore_state_key, "parameters": parameters}.items():
         if given and learner is None:
             no_effect(option, "no --learner is given")
@@ -135,7 +150,7 @@ def check(
     result = CheckResult(trace=trace, mistakes=checked.mistakes, fault=None, target=checked.target)
     if factory is None:
         return result
-    question = Question(Rules(_instance_of(trace, instance), trace.agents))
+    question = Question(rules_in(trace, _instance_of(trace, instance)))
     if claim is not None:
         named = None if trace.annotations is None else trace.annotations.parameters
         question = replace(question, claim=bound_for(question, claim, factory, named))
@@ -162,9 +177,12 @@ def _instance_of(trace: Trace, source: InstanceLike | None) -> Instance:
 
 
 def _with_invariant(result: CheckResult, handle: LearnerHandle) -> CheckResult:
-    steps = [Step(*observation) for _, observation in numbered_rounds(result.trace, handle)]
+    played, referee = steps_in(result.trace, handle), Referee(handle.rules)
     try:
-        play_steps(handle, Referee(handle.rules), steps)
+        if handle.protocol.randomized:
+            play_given_draws(handle, referee, played)
+        else:
+            play_steps(handle, referee, [step for _, step in played])
     except BrokenInvariant as broken:
         rounds = len(broken.game.rounds)
         when = f"After round {rounds}" if rounds else "At the start"
@@ -176,9 +194,17 @@ def _with_invariant(result: CheckResult, handle: LearnerHandle) -> CheckResult:
 def _replayed(result: CheckResult, handle: LearnerHandle) -> CheckResult:
     try:
         replay(result.trace, handle)
+        strategy = result.trace.strategy
+        if strategy is not None and not fits_every_play(strategy, handle, Budget(max_states=_STATES_OF_A_STRATEGY)):
+            note = f"The learner fits the first {_STATES_OF_A_STRATEGY:,} states of the strategy's plays. It has more."
+            return replace(result, settled=False, notes=(note, *state_notes(handle)))
     except Diverged as divergence:
         require_determinism(handle, divergence)
         number = len(divergence.observations) + 1
+        if not (isinstance(divergence.played, int) and isinstance(divergence.expected, int)):
+            played, recorded = (described(handle.instance, x) for x in (divergence.played, divergence.expected))
+            reason = f"In round {number} of some play the learner has {played}, where the trace has {recorded}."
+            return replace(result, fault=Fault("learner", (number,), reason))
         extra, missing = divergence.played & ~divergence.expected, divergence.expected & ~divergence.played
         differences = [
             f"labels {abridged(handle.instance.named(nodes))} {label}"

@@ -100,7 +100,7 @@ def explain(
     proof = question.construction
     if proof is None:
         raise InputError(f"explain needs a construction, and {name} is a bare instance. Use show or play.")
-    if question.agents.random and question.rounds is None:
+    if question.has_chance and question.rounds is None:
         question = replace(question, rounds=_RANDOM_ROUNDS)
     if question.agents != proof.agents and question.guarantee is None:
         raise InputError(f"{name} promises nothing against {question.agents} agents. It is meant for {proof.agents}.")

@@ -24,8 +24,7 @@ from lowerbounds.submissions.ownership import failure
 from lowerbounds.submissions.supervisor import Limits, supervised
 from lowerbounds.views.text import printable
 lazy from lowerbounds.commands.names import instance_named, is_data_file, learner_factory
-lazy from lowerbounds.formats.convert import instance_from
-lazy from lowerbounds.game.rules import Rules
+lazy from lowerbounds.formats.convert import instance_from, rules_in
 lazy from lowerbounds.learners.handle import LearnerHandle
 lazy from lowerbounds.search.failed_game import failing_game
 lazy from lowerbounds.search.question import deterministic
@@ -109,7 +108,7 @@ class Job:
         else:  # a construction's nodes need not be strings, as those of the trace are
             _, instance, _ = instance_named(source)
         learner = learner_factory(str(trace.learner), trust=self.options.get(TRUST.name, ()))
-        handle = LearnerHandle(learner, Rules(instance, trace.agents))
+        handle = LearnerHandle(learner, rules_in(trace, instance))
         with handle, deterministic(handle), suppress(OpenLoop):
             replay(trace, handle)
         return Report(0, "")

@@ -42,7 +42,9 @@ type Trust = str | Iterable[str]
 _LEARNER = Interface(
     "learner",
     "a class with the methods classifier(self) and update(self, node, label)",
-    has_methods("classifier", "update"),
+    lambda candidate: (
+        has_methods("classifier", "update")(candidate) or has_methods("distribution", "update")(candidate)
+    ),
     "Or give a file, as mine.py:Name, or a program, as 'exec:perl mine.pl'.",
 )
 _CONSTRUCTION = Interface(

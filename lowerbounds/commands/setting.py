@@ -15,8 +15,9 @@ from lowerbounds.core.numbers import Number, exact, is_number, whole, written
 from lowerbounds.core.specs import signature_of
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.rules import Rules
+from lowerbounds.game.variant import PLAIN, Variant
 from lowerbounds.learners.handle import LearnerFactory
-from lowerbounds.learners.optimal import Optimal
+from lowerbounds.learners.optimal import optimal
 from lowerbounds.search.question import Question
 
 
@@ -29,6 +30,8 @@ class GameOptions(TypedDict, total=False):
     gamma: Number | None
     ties: str | None
     rate: Number | None
+    errors: int
+    feedback: str
     rounds: int | None
     target: str | None
     seed: int
@@ -42,6 +45,8 @@ def question_about(
     gamma: Number | None = None,
     ties: str | None = None,
     rate: Number | None = None,
+    errors: int = 0,
+    feedback: str = PLAIN.feedback,
     rounds: int | None = None,
     target: str | None = None,
     seed: int = 0,
@@ -53,7 +58,9 @@ def question_about(
     name, instance, construction = instance_named(source, hypotheses)
     model = agents_for(instance.agents or Agents("revealed-arb"), agents, gamma, ties, rate)
     instance.targets(target)
-    return name, Question(Rules(instance, model), construction, rounds, target, seed=whole(seed, "seed", 0))
+    return name, Question(
+        Rules(instance, model, Variant(errors, feedback)), construction, rounds, target, seed=whole(seed, "seed", 0)
+    )
 
 
 def agents_for(
@@ -61,7 +68,7 @@ def agents_for(
 ) -> Agents:
     model = default.overridden(agents, gamma=gamma, ties=ties, rate=rate)
     if ties is not None and model.ties is None:
-        no_effect("--ties", f"it is for weighted agents, and these are {model.model}")
+        no_effect("--ties", f"{model.model} agents have their own rule for ties, unless they stay")
     return model
 
 
@@ -76,7 +83,7 @@ def bound_for(
     known: dict[str, Any] = {} if learner is None else _parameters(learner)
     known |= named or {}
     known |= {"d": instance.copies, **({} if construction is None else construction.parameters)}
-    known |= {"gamma": question.agents.gamma, "T": question.rounds}
+    known |= {"gamma": question.agents.gamma, "T": question.rounds, "OPT": question.rules.variant.errors}
     variables: dict[str, Callable[[], int | Fraction]] = {
         name: partial(exact, value, name) for name, value in known.items() if is_number(str(value))
     }
@@ -99,15 +106,16 @@ def lower_bound_for(question: Question, expression: Number) -> Claim:
 
 def with_horizon(learner: LearnerFactory, question: Question) -> LearnerFactory:
     """The learner `optimal` is told the number of rounds that the user asks about. Others are unchanged."""
-    if learner.create is not Optimal or learner.parameters or question.rounds is None:
+    if learner.create is not optimal or "rounds" in learner.parameters or question.rounds is None:
         return learner
-    return LearnerFactory(f"optimal:rounds={question.rounds}", Optimal, {"rounds": question.rounds})
+    name = f"optimal:{'randomized=true,' * bool(learner.parameters.get('randomized'))}rounds={question.rounds}"
+    return LearnerFactory(name, optimal, {**learner.parameters, "rounds": question.rounds})
 
 
 def note_if_nothing_is_random(question: Question, **options: object) -> None:
-    """Warn about each of these options that is given although the agents are deterministic."""
+    """Warn about each of these options that is given although nothing is left to chance."""
     for name, value in options.items():
-        if value is not None and not question.agents.random:
+        if value is not None and not question.has_chance:
             no_effect(f"--{name}", f"{question.agents.model} agents leave nothing to chance")
 
 

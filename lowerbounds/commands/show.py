@@ -20,7 +20,7 @@ from lowerbounds.core.files import PathLike, read_bytes, read_json, write_text
 from lowerbounds.core.notices import no_effect
 from lowerbounds.core.numbers import whole
 from lowerbounds.formats.convert import instance_from
-from lowerbounds.formats.trace_file import TRACE_FORMAT, Trace, read_trace
+from lowerbounds.formats.trace_file import TRACE_FORMAT, WIDER_TRACE_FORMAT, Trace, read_trace
 from lowerbounds.views import narration
 from lowerbounds.views.dot import dot
 from lowerbounds.views.drawing import Drawing, check_drawable
@@ -107,7 +107,9 @@ def _trace_in(source: Showable) -> Trace | None:
         fields = read_json(source)
         if isinstance(fields, dict) and "witness" in fields and "instance" in fields:
             raise InputError(f"{source} is what --json printed, and holds no rounds. Write the game with --trace FILE.")
-        if isinstance(fields, dict) and ("rounds" in fields or fields.get("format") == TRACE_FORMAT):
+        if isinstance(fields, dict) and (
+            "rounds" in fields or fields.get("format") in (TRACE_FORMAT, WIDER_TRACE_FORMAT)
+        ):
             return read_trace(source)
     return source if isinstance(source, Trace) else None
 

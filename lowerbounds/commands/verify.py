@@ -1,5 +1,6 @@
 """`verify`: what is this learner's worst case, and does its claimed bound hold?"""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -9,23 +10,25 @@ from typing import Any, Literal, Unpack
 from lowerbounds.api import shared
 from lowerbounds.api.declaration import command
 from lowerbounds.api.parameter import Parameter
-from lowerbounds.api.result import GameResult, Verdict, shown
+from lowerbounds.api.result import GameResult, Verdict, shown, shown_exactly
 from lowerbounds.commands.assumptions import STOPPED_AT_INVARIANT, assumption_fields, obstacles, state_notes
+from lowerbounds.commands.error_budgets import at_each_budget, over_budgets
 from lowerbounds.commands.names import InstanceLike, LearnerLike, Trust, learner_factory
-from lowerbounds.commands.setting import GameOptions, question_about, with_claim, with_horizon
+from lowerbounds.commands.setting import GameOptions, question_about, with_horizon
 from lowerbounds.core.budget import DEFAULT_MEMORY, Budget
 from lowerbounds.core.errors import InputError, LowerboundsError, Undecided
-from lowerbounds.core.numbers import Number, whole
+from lowerbounds.core.numbers import Number, fraction_in, fraction_text, whole
 from lowerbounds.learners.handle import LearnerFactory, LearnerHandle
 from lowerbounds.search.audit import audit, elsewhere, other_seeds
 from lowerbounds.search.broken_invariant import refutation
 from lowerbounds.search.expectation import worst_expectation
-from lowerbounds.search.invariant_watch import BrokenInvariant
-from lowerbounds.search.question import Question
-from lowerbounds.search.solving import game_value
-from lowerbounds.search.worst_case import Scope, worst_case
+from lowerbounds.search.invariant_watch import BrokenInvariant, InvariantReport
+from lowerbounds.search.question import Question, Scope
+from lowerbounds.search.solving import game_value, randomized_value
+from lowerbounds.search.worst_case import worst_case
 from lowerbounds.submissions.new_processes import MOST_HASH_SEED, NoAnswer, own_hash_seed
 from lowerbounds.views.text import counted
+lazy from lowerbounds.search.randomized import worst_against_draws
 
 _MORE_SEEDS = 4
 """If play depends on the hash seed, the search is run again under so many others."""
@@ -39,7 +42,7 @@ class VerifyResult(GameResult):
     states: int
     changing: tuple[str, ...] = ()
     """The learner's attributes that keep a search from closing."""
-    best: tuple[int, int] | None = None
+    best: tuple[float, float] | None = None
     """If asked for: the best learner's worst case lies between these."""
 
     def to_dict(self) -> dict[str, Any]:
@@ -52,13 +55,14 @@ class VerifyResult(GameResult):
             return None
         low, high = self.best
         if low < high:
-            return f"between {low:,} and {high:,}; the solver did not finish"
+            why = "the origins are hidden" if self.trace.randomized else "the solver did not finish"
+            return f"between {shown(low)} and {shown(high)}; {why}"
         extra, finished = self.mistakes - low, self.scope == "exact"
         if finished and not extra:
-            return f"{low:,}, which this learner matches"
+            return f"{shown(low)}, which this learner matches"
         if self.scope == "unbounded" or extra <= 0:
-            return f"{low:,}"
-        return f"{low:,}; this learner makes {'' if finished else 'at least '}{extra:,} more"
+            return shown(low)
+        return f"{shown(low)}; this learner makes {'' if finished else 'at least '}{shown(extra)} more"
 
     def _findings(self) -> list[tuple[str, object]]:
         meaning = {
@@ -69,7 +73,12 @@ class VerifyResult(GameResult):
             "sample": "the mistakes of one game that chance allows",
         }[self.scope]
         count = shown(self.mistakes)
-        if self.agents.random and self.scope != "sample":
+        if self.trace.strategy is not None:
+            exact = None if self.fraction is None else fraction_in(self.fraction)
+            count = f"{'endless' if exact is None else shown_exactly(exact)} in expectation; "
+            count += f"a likely play of the best adversary is shown, with {self.witness.mistakes:,}"
+            meaning = meaning.replace("the loop adds", "the adversary's strategy adds")
+        elif self.agents.random and self.scope != "sample":
             count += f" in expectation; one game of the best adversary is shown, with {self.witness.mistakes:,}"
         forced = None if self.guarantee is None else f"{shown(self.guarantee)}, forced from every learner"
         return [
@@ -119,19 +128,35 @@ def verify(
             "For long games use attack."
         )
     factory = with_horizon(learner_factory(learner, parameters, trust, ignore_state_key), question)
-    question = with_claim(question, claim, factory)
-    budget = Budget(timeout, max_states, memory)
-    value = game_value(question, budget.part(1 / 2)) if best else None
+    questions, budget = at_each_budget(question, claim, factory), Budget(timeout, max_states, memory)
+    ends = _best_learner(question, factory, budget.part(1 / 2)) if best else None
     if hash_seed is None or _checked_seed(hash_seed) == own_hash_seed():
-        result = verified(name, question, factory, budget)
+        result = _at_each_budget(name, questions, factory, budget)
     else:
         with LearnerHandle(factory, question.rules) as handle:
-            (result,) = elsewhere(handle, partial(verified, name, question, budget=budget), [int(hash_seed)], None)
+            (result,) = elsewhere(
+                handle, partial(_at_each_budget, name, questions, budget=budget), [int(hash_seed)], None
+            )
         if isinstance(result, NoAnswer):
             raise InputError(f"hash_seed needs a new process, and {result}. Set PYTHONHASHSEED before Python starts.")
         if isinstance(result, LowerboundsError):
             raise result
-    return result if value is None else replace(result, best=(value.low, value.high))
+    return replace(result, best=ends) if result.trace.variant == question.rules.variant else result
+
+
+def _best_learner(question: Question, factory: LearnerFactory, budget: Budget) -> tuple[float, float]:
+    """Bounds on the worst case of the best learner of this one's kind: deterministic or randomized."""
+    with budget.shared(), LearnerHandle(factory, question.rules) as handle:
+        question = question.against(handle)
+    if question.randomized:
+        mixed = randomized_value(question, budget)
+        return float(mixed.low), float(mixed.high)
+    value = game_value(question, budget)
+    return value.low, value.high
+
+
+def _at_each_budget(name: str, questions: list[Question], factory: LearnerFactory, budget: Budget) -> VerifyResult:
+    return over_budgets(questions, budget, lambda question, share: verified(name, question, factory, share))
 
 
 def _checked_seed(seed: int) -> int:
@@ -144,10 +169,11 @@ def verified(
     name: str, question: Question, factory: LearnerFactory, budget: Budget, *, alone: bool = False
 ) -> VerifyResult:
     """`verify`, once the names are resolved. `alone` starts no other process."""
-    guarantee = question.guarantee
     with budget.shared(), LearnerHandle(factory, question.rules, with_invariant=True) as handle:
+        question = question.against(handle)
+        search = _against_draws if question.randomized else _expected if question.agents.random else _worst
         try:
-            found = (_expected if question.agents.random else _worst)(question, handle, budget)
+            found = search(question, handle, budget)
         except BrokenInvariant as broken:
             found = _broken(question, handle, broken, budget)
         games, notes = found.pop("games"), found.pop("notes")
@@ -157,7 +183,7 @@ def verified(
             learner=factory.name,
             instance=name,
             agents=question.agents,
-            guarantee=guarantee,
+            guarantee=question.guarantee,
             claim=question.claim,
             states=budget.states,
             notes=(*notes[:1], *state_notes(handle), *notes[1:]),
@@ -233,13 +259,30 @@ def _broken(question: Question, handle: LearnerHandle, broken: BrokenInvariant, 
     witness, report = refutation(question, handle, broken, budget)
     return {
         "mistakes": witness.mistakes,
-        "scope": "sample" if question.agents.random else "at-least",
+        "scope": "sample" if question.agents.random or question.randomized else "at-least",
         "rounds": question.rounds,
         "verdict": "refuted",
         "witness": witness,
         "invariant": report,
         "notes": [STOPPED_AT_INVARIANT],
         "games": None,
+    }
+
+
+def _against_draws(question: Question, handle: LearnerHandle, budget: Budget) -> dict[str, Any]:
+    worst = worst_against_draws(question, handle, budget)
+    is_finite = worst.value < math.inf
+    return {
+        "mistakes": float(worst.value) if is_finite else worst.witness.mistakes,
+        "fraction": fraction_text(worst.value) if is_finite else None,
+        "stderr": 0.0 if is_finite else None,
+        "scope": worst.scope,
+        "rounds": worst.rounds or question.rounds,
+        "verdict": _verdict(question, worst.value, None if worst.stopped else worst.value),
+        "witness": worst.witness,
+        "invariant": InvariantReport("sample") if handle.has_invariant else None,
+        "notes": list(obstacles(question, handle, worst.stopped, ())) if worst.stopped else [],
+        "games": None if worst.stopped else worst.games,
     }
 
 

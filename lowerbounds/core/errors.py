@@ -46,6 +46,8 @@ class SubmissionError(LowerboundsError):
         """The frames of the submitted code, without ours."""
         self.observations: list[tuple[str, int]] = []
         """The (node, label) pairs that the learner had been shown."""
+        self.history: list[tuple[int, ...]] = []
+        """The same in numbers, with all else that the learner was told."""
         self.call: str | None = None
         """The learner's method that failed, such as `update()`."""
         self.handle: object = None

@@ -11,6 +11,7 @@ LIMITS = {
     "positive labels in the hypotheses of one copy": 25_000_000,
     "bytes in a graph or hypotheses file": 500_000_000,
     "copies": 10_000,
+    "label errors": 100,
     "rounds": 1_000_000,
     "runs": 1_000_000,
 }

@@ -3,7 +3,7 @@
 import math
 import numbers
 import re
-from decimal import Context
+from decimal import Context, Decimal
 from fractions import Fraction
 
 from lowerbounds.core.errors import InputError
@@ -61,3 +61,15 @@ def rounds_to_fade(discount: Fraction, share: Fraction) -> int:
     while discount**rounds > share:
         rounds += 1
     return rounds
+
+
+def fraction_text(value: Fraction) -> str:
+    """Such as "107/60" or "1", however many digits that takes. `str` refuses very long integers."""
+    above, below = (format(Decimal(part), "f") for part in value.as_integer_ratio())
+    return above if below == "1" else f"{above}/{below}"
+
+
+def fraction_in(text: str) -> Fraction | None:
+    """The opposite of `fraction_text`, for numbers that are not negative. None for any other text."""
+    found = re.fullmatch(r"([0-9]{1,200000})(?:/([1-9][0-9]{0,200000}))?", text)
+    return Fraction(int(Decimal(found[1])), int(Decimal(found[2] or 1))) if found else None

@@ -8,6 +8,7 @@ from lowerbounds.formats.trace_file import Annotations, Round, Trace
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.instance import Instance
 from lowerbounds.game.referee import Referee
+from lowerbounds.game.rules import Rules
 
 
 def data_of(instance: Instance, agents: Agents | None = None) -> InstanceData:
@@ -24,6 +25,11 @@ def instance_from(data: InstanceData) -> Instance:
     graph.add_nodes_from(data.nodes)
     graph.add_edges_from(data.edges)
     return Instance(graph, data.hypotheses, copies=data.copies, agents=data.agents)
+
+
+def rules_in(trace: Trace, instance: Instance | None = None) -> Rules:
+    """Give the `instance` if its nodes are not the trace's strings."""
+    return Rules(instance or instance_from(trace.instance), trace.agents, trace.variant)
 
 
 def trace_of(
@@ -52,4 +58,5 @@ def trace_of(
         before = classifier
     target = instance.joined(instance.numbered.hypotheses[number] for number in referee.target())
     data = data or data_of(instance)
-    return Trace(data, referee.agents, rounds, instance.named(target), loop, learner, annotations or Annotations())
+    told, variant = annotations or Annotations(), referee.rules.variant
+    return Trace(data, referee.agents, rounds, instance.named(target), loop, learner, told, variant)

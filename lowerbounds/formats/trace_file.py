@@ -1,6 +1,7 @@
 """The trace file: its fields, reading and writing."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any, Literal
 
 import msgspec
@@ -9,12 +10,18 @@ from lowerbounds.core import display
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.files import PathLike, json_text, read_json, write_text
 from lowerbounds.core.limits import within_limit
+from lowerbounds.core.notices import no_effect
 from lowerbounds.core.overwriting import check_replaceable
 from lowerbounds.formats.fields import Name, agents_from, converted
 from lowerbounds.formats.instance_file import InstanceData, instance_data_from
+from lowerbounds.formats.strategy_file import AdversaryStrategy
 from lowerbounds.game.agents import Agents
+from lowerbounds.game.variant import PLAIN, Variant
 
 TRACE_FORMAT = "lowerbounds-trace/1"
+WIDER_TRACE_FORMAT = "lowerbounds-trace/2"
+"""For a trace with label errors, other feedback or a randomized learner. A reader of the first would misjudge it."""
+_WIDER_KEYS = ("errors", "feedback", "randomized", "strategy")
 
 
 class Round(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -55,6 +62,11 @@ class Trace(msgspec.Struct, frozen=True):
     """The index of the round from which the classifiers and moves repeat."""
     learner: str | None = None
     annotations: Annotations = Annotations()
+    variant: Variant = PLAIN
+    randomized: bool = False
+    """True if the learner drew its classifiers at random. The rounds are then one play."""
+    strategy: AdversaryStrategy | None = None
+    """Against a randomized learner: how the adversary answers every draw."""
 
     def classifiers(self) -> Iterator[set[str]]:
         """The positive nodes of each round. The same set is changed and yielded again."""
@@ -69,15 +81,18 @@ class Trace(msgspec.Struct, frozen=True):
         return [(each.observed in positives) != each.label for each, positives in played]
 
     def to_dict(self) -> dict[str, Any]:
+        is_wider = self.variant != PLAIN or self.randomized
         fields = {
-            "format": TRACE_FORMAT,
+            "format": WIDER_TRACE_FORMAT if is_wider else TRACE_FORMAT,
             "learner": self.learner,
             "instance": self.instance.to_dict(),
             "agents": self.agents.to_dict(),
+            **(asdict(self.variant) | {"randomized": self.randomized} if is_wider else {}),
             "target": self.target,
             "loop": self.loop,
             "rounds": msgspec.to_builtins(self.rounds),
             "annotations": msgspec.to_builtins(self.annotations) or None,
+            "strategy": msgspec.to_builtins(self.strategy),
         }
         return {name: value for name, value in fields.items() if value is not None}
 
@@ -110,6 +125,13 @@ class _TraceFile(msgspec.Struct):
     learner: Any = None
 
 
+class _WiderTraceFile(_TraceFile):
+    errors: int = 0
+    feedback: str = PLAIN.feedback
+    randomized: bool = False
+    strategy: AdversaryStrategy | None = None
+
+
 def read_trace(path: PathLike) -> Trace:
     """Open a trace file. Whether its rounds are legal is for `check` to say."""
     fields = read_json(path)
@@ -120,7 +142,15 @@ def read_trace(path: PathLike) -> Trace:
 
 
 def trace_from(fields: object) -> Trace:
-    file = converted(fields, _TraceFile, TRACE_FORMAT)
+    stated = fields.get("format") if isinstance(fields, dict) else None
+    wider_keys = [key for key in _WIDER_KEYS if isinstance(fields, dict) and key in fields]
+    file: _TraceFile
+    if stated == WIDER_TRACE_FORMAT or (stated is None and wider_keys):
+        file = converted(fields, _WiderTraceFile, WIDER_TRACE_FORMAT)
+    else:
+        file = converted(fields, _TraceFile, TRACE_FORMAT)
+        for key in wider_keys:
+            no_effect(f'The key "{key}"', f"it is one of {WIDER_TRACE_FORMAT}, and this file is {TRACE_FORMAT}")
     within_limit("rounds", len(file.rounds))
     instance = instance_data_from(file.instance)
     rounds = [
@@ -137,7 +167,11 @@ def trace_from(fields: object) -> Trace:
     agents = agents_from(file.agents) or instance.agents or Agents("revealed-arb")
     target = None if file.target is None else list(map(str, file.target))
     learner = None if file.learner is None else str(file.learner)
-    return Trace(instance, agents, rounds, target, file.loop, learner, _annotations(fields))
+    trace = Trace(instance, agents, rounds, target, file.loop, learner, _annotations(fields))
+    if not isinstance(file, _WiderTraceFile):
+        return trace
+    variant, randomized = Variant(file.errors, file.feedback), file.randomized or file.strategy is not None
+    return msgspec.structs.replace(trace, variant=variant, randomized=randomized, strategy=file.strategy)
 
 
 def _annotations(fields: Any) -> Annotations:

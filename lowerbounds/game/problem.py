@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol, Self, cast, overload
 
 from lowerbounds.core.bits import members
+from lowerbounds.core.errors import InputError
 from lowerbounds.core.immutable import immutable
 from lowerbounds.core.numbers import written
 from lowerbounds.game.agents import Agents
@@ -15,6 +16,7 @@ from lowerbounds.game.classifiers import ClassifierReader
 from lowerbounds.game.instance import Instance, Node, NodeSet
 from lowerbounds.game.memory import Memory
 from lowerbounds.game.rules import Position, Rules
+from lowerbounds.game.variant import PLAIN, Variant
 lazy from lowerbounds.game.graph import sealed_graph
 
 if TYPE_CHECKING:
@@ -51,14 +53,18 @@ class Problem(_ReadOnly):
     """The graph, the class and the agents' model. It never tells which hypothesis is the target."""
 
     agents: Agents
+    _variant: Variant
     _instance: Instance
     _handed_out: dict[int, object]
     """Every constant that the learner was given, by id. Copies of a learner share these."""
-    _relatives: dict[Agents, Problem]
+    _relatives: dict[tuple[Agents, Variant], Problem]
 
-    def __init__(self, instance: Instance, agents: Agents, handed_out: dict[int, object] | None = None) -> None:
+    def __init__(
+        self, instance: Instance, agents: Agents, variant: Variant = PLAIN, handed_out: dict[int, object] | None = None
+    ) -> None:
         shared = {} if handed_out is None else handed_out
-        vars(self).update(agents=agents, _instance=instance, _handed_out=shared, _relatives={agents: self})
+        vars(self).update(agents=agents, _variant=variant, _instance=instance, _handed_out=shared, _relatives={})
+        self._relatives[agents, variant] = self
         self._share(self, agents, instance, instance.numbered)
 
     def _share(self, *constants: object) -> None:
@@ -91,7 +97,18 @@ class Problem(_ReadOnly):
         instance = self._instance
         if instance.copies == 1:
             return (self,)
-        return tuple(Problem(instance.single(c), self.agents, self._handed_out) for c in range(instance.copies))
+        return tuple(
+            Problem(instance.single(c), self.agents, self._variant, self._handed_out) for c in range(instance.copies)
+        )
+
+    @property
+    def errors(self) -> int:
+        """The target gives all but at most this many agents their labels, in all copies together."""
+        return self._variant.errors
+
+    @property
+    def feedback(self) -> str:
+        return self._variant.feedback
 
     @property
     def size(self) -> int:
@@ -109,11 +126,12 @@ class Problem(_ReadOnly):
     def k_out(self) -> int:
         return self._instance.k_out
 
-    def under(self, agents: Agents) -> Problem:
-        """The same graph and class with other agents, for a learner that wraps another."""
-        if agents not in self._relatives:
-            self._relatives[agents] = Problem(self._instance, agents, self._handed_out)
-        return self._relatives[agents]
+    def under(self, agents: Agents, feedback: str | None = None) -> Problem:
+        """The same graph and class with other agents, and perhaps other feedback, for a learner that wraps another."""
+        key = agents, Variant(self.errors, feedback or self.feedback)
+        if key not in self._relatives:
+            self._relatives[key] = Problem(self._instance, *key, self._handed_out)
+        return self._relatives[key]
 
     def version_space(self) -> VersionSpace:
         """All hypotheses, before the first round."""
@@ -121,7 +139,7 @@ class Problem(_ReadOnly):
 
     @cached_property
     def _rules(self) -> Rules:
-        return Rules(self._instance, self.agents)
+        return Rules(self._instance, self.agents, self._variant)
 
     @cached_property
     def _reader(self) -> ClassifierReader:
@@ -131,6 +149,10 @@ class Problem(_ReadOnly):
 def instance_of(problem: Problem) -> Instance:
     """The bitmask form of a problem, for built-in learners."""
     return problem._instance
+
+
+def rules_of(problem: Problem) -> Rules:
+    return problem._rules
 
 
 def computed_once[T](problem: Problem, key: Hashable, compute: Callable[[], T]) -> T:
@@ -159,17 +181,25 @@ class VersionSpace(_ReadOnly):
     _position: Position
 
     def __init__(self, problem: Problem, position: Position) -> None:
+        if problem.errors and len(position.alive) > 1:
+            raise InputError(
+                "A version space does not support label errors with copies, which share them. "
+                "Take one from each of problem.copies."
+            )
         vars(self).update(_problem=problem, _position=position)
 
-    def after(self, classifier: Iterable[Node], node: Node, label: int) -> VersionSpace:
-        """The version space once `classifier` was played and (`node`, `label`) observed. Call it every round."""
+    def after(self, classifier: Iterable[Node], node: Node, label: int, origin: Node = None) -> VersionSpace:
+        """The version space once `classifier` was played and (`node`, `label`) observed. Call it every round.
+
+        Give the agent's `origin` if the learner is told it.
+        """
         problem = self._problem
         number = problem._instance.numbers.get(node)
         if number is None or label not in (0, 1):
             raise ValueError(f"({node!r}, {label!r}) is not a node of this problem with the label 0 or 1")
-        return VersionSpace(
-            problem, problem._rules.after(self._position, problem._reader.read(classifier), number, label)
-        )
+        agent = None if origin is None else problem._instance.numbers[origin]
+        positives = problem._reader.read(classifier)
+        return VersionSpace(problem, problem._rules.after(self._position, positives, number, label, agent))
 
     @property
     def copies(self) -> tuple[VersionSpace, ...]:
@@ -180,10 +210,10 @@ class VersionSpace(_ReadOnly):
 
     @property
     def size(self) -> int:
-        return math.prod(alive.bit_count() for alive in self._position.alive)
+        return math.prod(alive.bit_count() for alive in alive_in(self))
 
     def _survivors(self) -> _Product:
-        parts = zip(self._problem.copies, self._position.alive, strict=True)
+        parts = zip(self._problem.copies, alive_in(self), strict=True)
         return _Product([[copy.hypotheses[number] for number in members(alive)] for copy, alive in parts])
 
     def __iter__(self) -> Iterator[Hypothesis]:
@@ -232,7 +262,7 @@ def space_at(problem: Problem, alive: tuple[int, ...], memory_of: Callable[[int]
 
 def alive_in(space: VersionSpace) -> tuple[int, ...]:
     """The surviving hypotheses of each copy as bitmasks, for built-in learners."""
-    return space._position.alive
+    return space._problem._rules.errors.alive(space._position.alive)
 
 
 def _length(size: int) -> int:

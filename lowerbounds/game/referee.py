@@ -7,7 +7,7 @@ from lowerbounds.core.bits import lowest
 from lowerbounds.core.errors import IllegalMove
 from lowerbounds.game.instance import Instance
 from lowerbounds.game.memory import Memory
-from lowerbounds.game.rules import Rules
+from lowerbounds.game.rules import Observation, Rules
 from lowerbounds.game.weights import Weights
 
 
@@ -19,6 +19,10 @@ class Step(NamedTuple):
     agent: int | None = None
     """None defers the choice: any agent that can reach `node` with this label will do."""
     case: str | None = None
+
+    @classmethod
+    def of(cls, observation: Observation) -> Step:
+        return cls(observation[0], observation[1], observation[2] if len(observation) > 2 else None)
 
 
 class Played(NamedTuple):
@@ -58,10 +62,12 @@ class Referee:
         self.agents = agents = rules.agents
         self.alive = list(targets or instance.targets())
         """For each copy, the hypotheses that can still be the target."""
+        self.lives: Sequence[int] = rules.errors.at_start(self.alive) if rules.variant.errors else self.alive
+        """The same, with the errors that each has left."""
         self.rounds: list[Played] = []
         self.mistakes = 0
         self.last_drop = 0
-        """The number of rounds up to the last one that dropped a hypothesis."""
+        """The number of rounds up to the last one that dropped a hypothesis, or cost one an error."""
         self.loop: int | None = None
         """The index of the round from which the game repeats for ever, if it does."""
         blank = agents.memory_for_long_games(instance.numbered)
@@ -73,7 +79,7 @@ class Referee:
         self.memory = self.weights if blank is weights else _MemoryOfEachCopy(instance, self.rounds, blank)
 
     def survivors(self, classifier: int, step: Step) -> tuple[list[int], int]:
-        """The agents that may make this step, and the hypotheses of its copy that would be left."""
+        """The agents that may make this step, and what would be left of its copy's `lives`."""
         numbered, names = self.instance.numbered, self.instance.names
         copy, node = divmod(step.node, numbered.size)
         local, memory = self.instance.part(classifier, copy), self.memory[copy]
@@ -85,7 +91,9 @@ class Referee:
             agents = [step.agent % numbered.size]
             if step.agent // numbered.size != copy or not memory.destinations(agents[0], local) >> node & 1:
                 raise IllegalMove(f"agent {names[step.agent]} would not move to {names[step.node]}")
-        alive = self.alive[copy] & numbered.fitting(agents, step.label)
+        if self.rules.tells_origin and len(agents) > 1:  # it cannot be deferred, so take the one that gives least away
+            agents = [max(agents, key=lambda x: (self.lives[copy] & numbered.fitting([x], step.label)).bit_count())]
+        alive = self.rules.errors.charged(self.lives[copy], numbered.fitting(agents, step.label))
         if not alive:
             who = f"any agent that reaches {names[step.node]}" if step.agent is None else names[step.agent]
             raise IllegalMove(f"no surviving hypothesis gives the label {step.label} to {who}")
@@ -94,24 +102,40 @@ class Referee:
     def play(self, classifier: int, step: Step) -> None:
         """Record a round, or raise `IllegalMove` and record nothing."""
         agents, alive = self.survivors(classifier, step)
+        copy, node = divmod(step.node, self.instance.numbered.size)
+        if self.rules.tells_origin:
+            step = step._replace(agent=step.node - node + agents[0])
         played = Played(classifier, step, agents)
         self.rounds.append(played)
         self.mistakes += played.mistake
-        copy = step.node // self.instance.numbered.size
-        if alive != self.alive[copy]:
-            self.alive[copy] = alive
+        if alive != self.lives[copy]:
             self.last_drop = len(self.rounds)
+            if self.rules.variant.errors:
+                self._keep(
+                    self.rules.errors.after(self.lives, copy, self.instance.numbered.fitting(agents, step.label))
+                )
+            else:
+                self.alive[copy] = alive
 
-    def observations(self) -> list[tuple[int, tuple[int, int]]]:
+    def _keep(self, lives: Sequence[int] | None) -> None:
+        assert lives is not None
+        self.alive = list(self.rules.errors.alive(lives))
+        self.lives = lives if self.rules.variant.errors else self.alive
+
+    def observation(self, step: Step) -> Observation:
+        """What the learner may be told of a step that has been played."""
+        return step[:3] if self.rules.tells_origin else step[:2]  # type: ignore[return-value]
+
+    def observations(self) -> list[tuple[int, Observation]]:
         """The classifier and the observation of each round."""
-        return [(classifier, (step.node, step.label)) for classifier, step, _ in self.rounds]
+        return [(classifier, self.observation(step)) for classifier, step, _ in self.rounds]
 
     def close_loop(self, start: int) -> bool:
         """Mark the rounds from `start` as a loop, if they hold a mistake and can repeat legally for ever."""
         cycle = self.rounds[start:]
         if not any(played.mistake for played in cycle):
             return False
-        numbered, alive = self.instance.numbered, list(self.alive)
+        numbered, lives = self.instance.numbered, self.lives
         for copy in {played.step.node // numbered.size for played in cycle}:
             classifiers = [self.instance.part(played.classifier, copy) for played in cycle]
             later = self.agents.later_passes(self.memory[copy], classifiers)
@@ -122,27 +146,32 @@ class Referee:
                 if step.node // numbered.size == copy:
                     node = step.node % numbered.size
                     agents = [x for x in agents if memory.destinations(x, classifiers[index]) >> node & 1]
-                    alive[copy] &= numbered.fitting(agents, step.label)
-                    if not alive[copy]:
-                        return False
                     cycle[index] = Played(classifier, step, agents)
-        self.rounds[start:], self.alive, self.loop = cycle, alive, start
+        for _, step, agents in cycle:  # an error in a loop would be made again and again
+            left = self.rules.errors.only(lives, step.node // numbered.size, numbered.fitting(agents, step.label))
+            if left is None:
+                return False
+            lives = left
+        self.rounds[start:], self.loop = cycle, start
+        self._keep(lives)
         return True
 
     def require(self, targets: Sequence[int]) -> None:
         """Rule out every hypothesis but these, some of which must have survived in each copy."""
-        self.alive = [alive & allowed for alive, allowed in zip(self.alive, targets, strict=True)]
+        for copy, allowed in enumerate(targets):
+            if self.alive[copy] & ~allowed:
+                self._keep(self.rules.errors.only(self.lives, copy, allowed))
 
     def target(self) -> list[int]:
-        """For each copy, a hypothesis that realizes the game."""
-        return [lowest(alive) for alive in self.alive]
+        """For each copy, a hypothesis that realizes the game, with the fewest errors."""
+        return [lowest(self.rules.errors.best(bits)) for bits in self.lives]
 
     def true_agents(self) -> list[int]:
-        """For each round, an agent that has the round's label under `target`: one that stays, if any does."""
+        """For each round, an agent that has the round's label under `target`, if any has. One that stays is first."""
         numbered, target = self.instance.numbered, self.target()
         chosen = []
         for _, step, agents in self.rounds:
             copy, node = divmod(step.node, numbered.size)
-            fitting = [x for x in agents if numbered.qualifying[x] >> target[copy] & 1 == step.label]
+            fitting = [x for x in agents if numbered.qualifying[x] >> target[copy] & 1 == step.label] or agents
             chosen.append(step.node if node in fitting else copy * numbered.size + fitting[0])
         return chosen

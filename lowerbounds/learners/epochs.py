@@ -5,6 +5,7 @@ So within an epoch the classifier only shrinks, and only a new epoch needs a lon
 proof, whose steps are numbered here as they are there.
 """
 
+from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
 from math import gcd
@@ -58,6 +59,7 @@ class Epochs:
         if gamma is None or gamma == 1:
             raise InputError(f"epochs needs weighted agents with gamma below 1, not {problem.agents}.")
         self.instance = instance = instance_of(problem)
+        self.errors = problem.errors
         self.share, self.ldim = 2 * degrees, problem.ldim // instance.copies
         proved = computed_once(problem, waits, lambda: waits(gamma, degrees))
         self.settle = proved[0] if settle is None else whole(settle, "settle", 0)
@@ -126,8 +128,13 @@ class Epochs:
         kept = heavy(self.instance.numbered, experts, total, self.ldim, self.share)
         return reduce(or_, (hypotheses for (hypotheses,) in kept), 0)
 
+    @property
+    def invariant(self) -> Callable[[VersionSpace], None] | None:
+        """The theorem is about true labels."""
+        return None if self.errors else self._invariant
+
     @for_each_target
-    def invariant(self, space: VersionSpace) -> None:
+    def _invariant(self, space: VersionSpace) -> None:
         for epoch, alive in zip(self.epochs, alive_in(space), strict=True):
             require(epoch.broken_step is None, f"step {epoch.broken_step}")
             if lost := alive & ~epoch.covered:

@@ -47,8 +47,8 @@ class Experts:
 
     @property
     def invariant(self) -> Callable[[VersionSpace], None] | None:
-        """Theorem 3.1 is about agents that see the classifier. Against others nothing is claimed."""
-        return self._invariant if self.problem.agents.sees_classifier else None
+        """Theorem 3.1 is about agents that see the classifier, and true labels. Elsewhere nothing is claimed."""
+        return self._invariant if self.problem.agents.sees_classifier and not self.problem.errors else None
 
     @for_each_target
     def _invariant(self, space: VersionSpace) -> None:

@@ -7,14 +7,18 @@ import sys
 import time
 import weakref
 from contextlib import suppress
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 lazy import psutil
 
 from lowerbounds.core.bits import mask_of
-from lowerbounds.core.errors import InputError, SubmissionError, abridged
+from lowerbounds.core.errors import InputError, SubmissionError
+from lowerbounds.core.numbers import exact
 from lowerbounds.core.specs import split_command
 from lowerbounds.formats.node_names import NodeNames
+from lowerbounds.game.classifiers import ClassifierReader
+from lowerbounds.game.distributions import described, read_distribution
 from lowerbounds.game.instance import Node, NodeSet
 from lowerbounds.game.problem import Problem, constants_of, instance_of
 
@@ -33,8 +37,15 @@ Message = dict[str, Any]
 
 
 class _Reply(NamedTuple):
-    positives: int
+    positives: Any
+    """A classifier, or a `Distribution`."""
     state: str | None
+    wants_origin: bool
+
+    @property
+    def form(self) -> tuple[bool, bool]:
+        """Whether it has a state, and whether it has a distribution."""
+        return self.state is not None, not isinstance(self.positives, int)
 
 
 Exchange = tuple[Message, _Reply]
@@ -68,7 +79,7 @@ class Program:
         process = pool.lend()
         opening = {"type": "reset", "round": 1}
         reply = pool.ask(process, opening)
-        return (External if reply.state is None else KeyedExternal)(pool, process, [(opening, reply)])
+        return _KINDS[reply.form](pool, process, [(opening, reply)])
 
     def end_processes(self, problem: Problem) -> None:
         """End those for this problem, or any part or variant of it, even if a learner is still referred to."""
@@ -90,24 +101,64 @@ class External:
         self._game = game
         weakref.finalize(self, pool.take_back, process, game)
 
-    def classifier(self) -> NodeSet:
-        return NodeSet(self._pool.instance, self._game[-1][1].positives)
+    def _chosen(self, origin: Node) -> Any:
+        if origin is not None and self._game[0][1].wants_origin:
+            self._ask({"type": "origin", "round": self._game[-1][0]["round"], "origin": self._name(origin)})
+        return self._game[-1][1].positives
 
-    def update(self, node: Node, label: int) -> None:
-        instance = self._pool.instance
-        name = instance.names[instance.numbers[node]]
-        message = {"type": "update", "round": len(self._game) + 1, "node": name, "label": label}
-        reply = self._pool.ask(self.process, message)
-        if (reply.state is None) != (self._game[0][1].state is None):
-            raise self._pool.fault('must give a "state" in every reply or in none.')
+    def _name(self, node: Node) -> str:
+        return self._pool.instance.names[self._pool.instance.numbers[node]]
+
+    def _tell(self, node: Node, label: int, origin: Node, **more: object) -> None:
+        message = {"type": "update", "round": self._game[-1][0]["round"] + 1, "node": self._name(node), "label": label}
+        self._ask(message | ({} if origin is None else {"origin": self._name(origin)}) | more)
+
+    def _ask(self, message: Message) -> None:
+        reply, first = self._pool.ask(self.process, message), self._game[0][1]
+        if reply.form != first.form:
+            key = "state" if reply.form[0] != first.form[0] else "distribution"
+            raise self._pool.fault(f'must give a "{key}" in every reply or in none.')
         self._game.append((message, reply))
 
 
-class KeyedExternal(External):
+class DeterministicExternal(External):
+    def classifier(self, origin: Node = None) -> NodeSet:
+        return NodeSet(self._pool.instance, self._chosen(origin))
+
+    def update(self, node: Node, label: int, origin: Node = None) -> None:
+        self._tell(node, label, origin)
+
+
+class RandomizedExternal(External):
+    def distribution(self, origin: Node = None) -> list[tuple[Fraction, NodeSet]]:
+        return [(chance, NodeSet(self._pool.instance, each)) for chance, each in self._chosen(origin)]
+
+    def update(self, node: Node, label: int, drawn: frozenset[Node], origin: Node = None) -> None:
+        instance = self._pool.instance
+        self._tell(node, label, origin, drawn=instance.named(mask_of(instance.numbers[each] for each in drawn)))
+
+
+class _Keyed(External):
     """A program whose replies say which of its states are the same."""
 
-    def state_key(self) -> tuple[int, str | None]:
-        return tuple(self._game[-1][1])  # type: ignore[return-value]
+    def state_key(self) -> tuple[Any, str | None]:
+        return self._game[-1][1][:2]
+
+
+class KeyedExternal(_Keyed, DeterministicExternal):
+    pass
+
+
+class KeyedRandomizedExternal(_Keyed, RandomizedExternal):
+    pass
+
+
+_KINDS: dict[tuple[bool, bool], type[External]] = {
+    (False, False): DeterministicExternal,
+    (False, True): RandomizedExternal,
+    (True, False): KeyedExternal,
+    (True, True): KeyedRandomizedExternal,
+}
 
 
 class _Pool:
@@ -118,7 +169,7 @@ class _Pool:
         self._program = program
         self.problem = problem
         self._greeting = _line(_described(problem))
-        self._roster = NodeNames(self.instance.names)
+        self._names = NodeNames(self.instance.names)
         self._numbers = self.instance.numbers_by_name
         self._running: list[Process] = []
         self._idle: list[Process] = []
@@ -165,10 +216,10 @@ class _Pool:
             now = self.ask(process, message)
             deadline = deadline or time.monotonic() + _RECHECK
             if now.positives != before.positives:
-                first, second = (abridged(self.instance.named(each.positives), 12) for each in (before, now))
+                first, second = (described(self.instance, each.positives) for each in (before, now))
                 raise self.fault(
                     f"is not deterministic, or a reset does not clear all its state: in round {message['round']}, "
-                    f"after the same observations, it played {{{first}}} once and {{{second}}} in a new process."
+                    f"after the same observations, it played {first} once and {second} in a new process."
                 )
         self._running.remove(process)
         _end_all([process])
@@ -186,7 +237,7 @@ class _Pool:
             raise self.fault(f"{_ending(process)} before it answered {asked}.")
         try:
             return self._read(line, message["round"])
-        except InputError as error:
+        except (InputError, SubmissionError) as error:
             shown = line[:200].decode(errors="replace").strip()
             raise self.fault(f"answered {asked} with {shown!r}. {error}") from None
 
@@ -195,13 +246,23 @@ class _Pool:
             reply = json.loads(line)
         except ValueError, RecursionError:
             raise InputError("A reply is one line of JSON in UTF-8. Print anything else to standard error.") from None
-        if not isinstance(reply, dict) or not isinstance(reply.get("positive"), list):
+        if not isinstance(reply, dict) or not isinstance(reply.get("positive", reply.get("distribution")), list):
             raise InputError('A reply lists the positive nodes, as in {"round": 1, "positive": ["a", "b"]}.')
         if reply.get("round") != round_number:
             raise InputError(f'The reply must have "round": {round_number}. Answer each reset and update just once.')
-        names = self._roster.positives(reply["positive"], "The classifier")
+        positives = self._mask(reply["positive"]) if "positive" in reply else self._distribution(reply["distribution"])
         state = None if reply.get("state") is None else json.dumps(reply["state"], sort_keys=True)
-        return _Reply(mask_of(map(self._numbers.__getitem__, names)), state)
+        return _Reply(positives, state, reply.get("wants_origin") is True)
+
+    def _mask(self, names: list[Any]) -> int:
+        return mask_of(map(self._numbers.__getitem__, self._names.positives(names, "The classifier")))
+
+    def _distribution(self, pairs: list[Any]) -> Any:
+        if not all(isinstance(pair, list) and len(pair) == 2 and isinstance(pair[1], list) for pair in pairs):
+            raise InputError('A distribution lists pairs, as in [["1/3", ["a"]], ["2/3", ["a", "b"]]].')
+        chances = [chance if isinstance(chance, float) else exact(chance, "A probability") for chance, _ in pairs]
+        classifiers = [NodeSet(self.instance, self._mask(names)) for _, names in pairs]
+        return read_distribution(zip(chances, classifiers, strict=True), ClassifierReader(self.instance))
 
 
 def _line(message: Message) -> bytes:
@@ -236,6 +297,8 @@ def _described(problem: Problem) -> Message:
         "k_in": problem.k_in,
         "k_out": problem.k_out,
         "agents": problem.agents.to_dict(),
+        "errors": problem.errors,
+        "feedback": problem.feedback,
     }
 
 

@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from lowerbounds.core.errors import LowerboundsError, SubmissionError, abridged
+from lowerbounds.core.errors import InputError, LowerboundsError, SubmissionError
 from lowerbounds.game.classifiers import ClassifierReader
+from lowerbounds.game.distributions import described, read_distribution
 from lowerbounds.game.instance import NodeSet
 from lowerbounds.game.problem import Learner, Problem, VersionSpace, constants_of
-from lowerbounds.game.rules import Rules
+from lowerbounds.game.rules import Observation as Observation, Rules
 from lowerbounds.learners.invariant import invariant_of, may_state_invariant, objection
+from lowerbounds.learners.protocol import LearnerProtocol, is_randomized, protocol_of
 from lowerbounds.submissions import calls
 from lowerbounds.submissions.ownership import failure, is_ours
 from lowerbounds.submissions.state.model import StateModel
@@ -17,12 +19,11 @@ from lowerbounds.submissions.state.obstacles import Obstacle
 from lowerbounds.submissions.state.shared_state import SharedState
 from lowerbounds.submissions.state.snapshots import Fingerprint, Fingerprinter, Snapshot, Unreadable
 
-_METHODS = ("classifier", "update")
 _WATCHED_CALLS = 200
 """So many calls of an invariant, and ever fewer after that, are checked for changing the state."""
 
-Observation = tuple[int, int]
-"""A node's number and a label."""
+Choice = Any
+"""What a learner plays in a round: a classifier, or if it is randomized a `Distribution`."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class LearnerFactory:
     """How to make a learner: `create(problem, **parameters)`."""
 
     name: str
-    create: Callable[..., Learner]
+    create: Callable[..., Any]
     parameters: Mapping[str, Any] = field(default_factory=dict)
     trusted: tuple[str, ...] = ()
     """The modules that the user vouches for."""
@@ -39,7 +40,8 @@ class LearnerFactory:
     """For code that was sent from another process: the states of the global generators that its module seeded."""
 
     def __call__(self, problem: Problem) -> Learner:
-        return self.create(problem, **self.parameters)
+        learner: Learner = self.create(problem, **self.parameters)
+        return learner
 
     def parts(self) -> Iterator[object]:
         """The code and the objects that the learner starts from."""
@@ -54,8 +56,8 @@ class Diverged(Exception):
     def __init__(
         self,
         observations: list[Observation],
-        expected: int,
-        played: int,
+        expected: Choice,
+        played: Choice,
         stand_in: Callable[[int], list[Observation]] | None = None,
     ) -> None:
         self.observations = observations
@@ -78,7 +80,11 @@ class LearnerHandle:
         self.factory = factory
         self.rules = rules
         self.instance = instance = rules.instance
-        self.problem = Problem(instance, rules.agents)
+        self.problem = Problem(instance, rules.agents, rules.variant)
+        self.protocol = LearnerProtocol()
+        """Known once a learner has been started."""
+        self.origin = 0
+        """The agent that the learner was last told of in advance."""
         self.history: list[Observation] = []
         """What the running learner has been shown since it was started or restored."""
         self.learner: Any = None
@@ -94,7 +100,9 @@ class LearnerHandle:
         """The functions whose memos have failed their check."""
         self._model: StateModel | None = None
         parts = [*factory.parts(), *instance.nodes]
-        methods = [*_METHODS, *["invariant"] * (with_invariant and may_state_invariant(factory.create))]
+        may_draw = not isinstance(factory.create, type) or is_randomized(factory.create)
+        methods = ["classifier", "update", *["distribution"] * may_draw]
+        methods += [*["invariant"] * (with_invariant and may_state_invariant(factory.create))]
         self.shared_state = SharedState(parts, methods, constants_of(self.problem), factory.trusted, factory.generators)
         self._late_imports = self.shared_state.reachable.late_imports
 
@@ -161,7 +169,8 @@ class LearnerHandle:
         if self.keyed and self.has_invariant:
             setup = self.shared_state.reachable
             self._invariant_model = StateModel(self.learner, ["invariant"], self.instance.nodes, setup, self.impure)
-        methods = [*_METHODS, *["state_key"] * self.keyed, *["invariant"] * self.has_invariant]
+        self.protocol = protocol_of(self.learner, self.factory.name, self.rules.variant)
+        methods = [self.protocol.choosing, "update", *["state_key"] * self.keyed, *["invariant"] * self.has_invariant]
         self._model = model = StateModel(
             self.learner, methods, self.instance.nodes, self.shared_state.reachable, self.impure
         )
@@ -172,32 +181,68 @@ class LearnerHandle:
             self._make()
             model.require_same(first, model.start_of(self.learner, self.shared_state))
 
-    def classifier(self) -> int:
+    def classifier(self, origin: int | None = None) -> int:
+        """`origin` is the next agent, and is needed only if the learner asks for it."""
+        if self.protocol.randomized:
+            raise InputError(f"{self.factory.name} is randomized, and this needs a deterministic learner.")
+        classifier: int = self.choice(origin)
+        return classifier
+
+    def choice(self, origin: int | None = None) -> Choice:
+        protocol, choice = self.protocol, None
         try:
             outer = calls.enter()
             try:
-                classifier = self._reader.read(self.learner.classifier())
+                if protocol.randomized or protocol.asks_origin:
+                    choice = self._chosen(self.origin if origin is None else origin)
+                else:
+                    choice = self._reader.read(self.learner.classifier())
             finally:
                 calls.leave(outer)
         except (Exception, SystemExit) as error:
-            raise self._failure("classifier()", error) from None
+            raise self._failure(f"{protocol.choosing}()", error) from None
         if self._late_imports.watched:
             self._late_imports.check()
-        return classifier
+        return choice
+
+    def _chosen(self, origin: int) -> Choice:
+        self.origin, protocol = origin, self.protocol
+        told = {"origin": self.instance.nodes[origin]} if protocol.asks_origin else {}
+        chosen = getattr(self.learner, protocol.choosing)(**told)
+        return read_distribution(chosen, self._reader) if protocol.randomized else self._reader.read(chosen)
+
+    def choice_before(self, observation: Observation) -> Choice:
+        """In a replay, where the round's observation is already known."""
+        return self.choice(observation[2] if self.protocol.asks_origin else None)
 
     def update(self, observation: Observation) -> None:
         self.history.append(observation)
-        node, label = observation
+        node, label = observation[0], observation[1]
         try:
             outer = calls.enter(2 * node + label)
             try:
-                self.learner.update(self.instance.nodes[node], label)
+                if len(observation) == 2:
+                    self.learner.update(self.instance.nodes[node], label)
+                else:
+                    self.learner.update(self.instance.nodes[node], label, **self._also_told(observation))
             finally:
                 calls.leave(outer)
         except (Exception, SystemExit) as error:
             raise self._failure("update()", error) from None
         if self._late_imports.watched:
             self._late_imports.check()
+
+    def observation_of_draw(self, node: int, label: int, agent: int, drawn: int) -> Observation:
+        """Without what the learner is not told, so that rounds which look alike to it are equal."""
+        protocol = self.protocol
+        knows_agent = protocol.told_origin or protocol.asks_origin
+        return node, label, agent if knows_agent else -1, drawn if protocol.told_drawn else 0
+
+    def _also_told(self, observation: Observation) -> dict[str, object]:
+        told: dict[str, object] = {"origin": self.instance.nodes[observation[2]]} if self.protocol.told_origin else {}
+        if self.protocol.told_drawn:
+            told["drawn"] = frozenset(NodeSet(self.instance, observation[3]))
+        return told
 
     def objection(self, space: VersionSpace) -> str | None:
         """Why the running learner's invariant is broken, or None."""
@@ -226,17 +271,21 @@ class LearnerHandle:
 
     def annotate(self, error: SubmissionError, observations: list[Observation]) -> SubmissionError:
         error.handle = self
-        error.observations = [(self.instance.names[node], label) for node, label in observations]
+        error.history = list(observations)
+        error.observations = [(self.instance.names[each[0]], each[1]) for each in observations]
         return error
 
     def nondeterminism(self, divergence: Diverged) -> SubmissionError:
-        first, second = (
-            "{" + abridged(self.instance.named(nodes), 12) + "}" for nodes in (divergence.expected, divergence.played)
+        first, second = (described(self.instance, each) for each in (divergence.expected, divergence.played))
+        advice = (
+            "List the chances of each classifier in distribution(), and leave the draw to lowerbounds."
+            if self.protocol.randomized
+            else "Seed any random generator in __init__, and do not read the clock or files. To play at random on "
+            "purpose, replace classifier() by distribution(), which gives pairs (probability, positive nodes)."
         )
         message = (
             f"{self.factory.name} is not deterministic: in round {len(divergence.observations) + 1}, after the "
-            f"same observations, it played {first} once and {second} another time. Seed any random generator in "
-            "__init__, and do not read the clock or files."
+            f"same observations, it played {first} once and {second} another time. {advice}"
         )
         return self.annotate(SubmissionError(message), divergence.observations)
 

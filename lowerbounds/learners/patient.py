@@ -10,6 +10,7 @@ from lowerbounds.game.classifiers import ClassifierReader
 from lowerbounds.game.instance import Node, NodeSet
 from lowerbounds.game.problem import Learner, Problem, instance_of
 from lowerbounds.learners.experts import Experts
+from lowerbounds.learners.protocol import is_randomized
 
 
 def patience(discount: Fraction) -> int:
@@ -26,7 +27,9 @@ class Patient:
             raise InputError(f"patient needs weighted agents with gamma below 1, not {problem.agents}.")
         self.instance = instance_of(problem)
         self.patience = patience(discount)
-        self.inner = inner(problem.under(Agents("revealed-arb")))
+        self.inner = inner(problem.under(Agents("revealed-arb"), "observed"))
+        if is_randomized(self.inner):
+            raise InputError("patient does not support a randomized learner inside it.")
         self.positives: int | None = None
         self.mistakes = 0
 

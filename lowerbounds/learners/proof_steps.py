@@ -1,4 +1,4 @@
-"""The steps of the proofs of Lemmas 4.2 and 4.3, as invariants of learners that wrap Algorithms 2 and 3.
+"""The steps of proofs of upper bounds, as invariants of learners that wrap the ones that the proofs are about.
 
 They need state that the learners themselves do not keep, and that would only slow a search for their worst case.
 """
@@ -7,9 +7,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from lowerbounds.core.bits import members
 from lowerbounds.game.classifiers import ClassifierReader
 from lowerbounds.game.instance import Node, NodeSet
 from lowerbounds.game.problem import Learner, Problem, VersionSpace, alive_in, instance_of
+from lowerbounds.learners.biased_majority import blamed
 from lowerbounds.learners.invariant import for_each_target, invariant_of, require
 
 
@@ -79,3 +81,29 @@ class CheckedPatient:
         require(not lost, "the inner learner was shown a round that no revealed agent makes under a possible target")
         its_own = invariant_of(inner.learner)
         return None if its_own is None else its_own(inner.space)
+
+
+class CheckedBiasedMajority:
+    """In one copy: each mistake halves 1/(k_out + 1) of the weight, and a possible target only when it errs."""
+
+    def __init__(self, problem: Problem, learner: Callable[[Problem], Learner]) -> None:
+        self.problem, self.learner = problem, learner(problem)
+        self.halved = (0,) * problem.size
+        self.halved_too_little = False
+
+    def classifier(self) -> Any:
+        return self.learner.classifier()
+
+    def update(self, node: Node, label: int) -> None:
+        instance, most = instance_of(self.problem), max(self.halved)
+        if (node in self.classifier()) != label:
+            wrong = blamed(instance.numbered, instance.numbers[node], label)
+            weights = [1 << most - count for count in self.halved]
+            self.halved_too_little |= sum(weights[h] for h in members(wrong)) * (self.problem.k_out + 1) < sum(weights)
+            self.halved = tuple(count + (wrong >> h & 1) for h, count in enumerate(self.halved))
+        self.learner.update(node, label)
+
+    def invariant(self, space: VersionSpace) -> None:
+        require(not self.halved_too_little, "a mistake halved too little of the weight")
+        often = max(self.halved[h] for h in members(alive_in(space)[0]))
+        require(often <= self.problem.errors, "a possible target was halved more often than it can have erred")

@@ -9,6 +9,7 @@ from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import IllegalMove, InputError, Undecided
 from lowerbounds.learners.built_in import LEARNERS
 from lowerbounds.learners.handle import LearnerFactory, LearnerHandle
+from lowerbounds.learners.protocol import is_randomized
 from lowerbounds.proofs.report import Failure, Script
 from lowerbounds.search.attacking import attack_often, attack_once
 from lowerbounds.search.question import Question, Witness
@@ -45,8 +46,8 @@ def escapes(question: Question, count: float, failure: Failure, budget: Budget) 
 
 
 def _built_in() -> list[LearnerFactory]:
-    """All but `optimal`, whose solving could take the whole budget."""
-    return [LearnerFactory(name, factory) for name, factory in LEARNERS.items() if name != "optimal"]
+    """The deterministic ones but `optimal`, whose solving could take the whole budget."""
+    return [LearnerFactory(name, x) for name, x in LEARNERS.items() if name != "optimal" and not is_randomized(x)]
 
 
 def _outright(question: Question, count: float, budget: Budget) -> Iterator[Escape]:

@@ -34,7 +34,9 @@ class RefereeAt(Referee):
 
     def __init__(self, rules: Rules, alive: int, memory: Memory, played: int | None) -> None:
         parts: Any = vars(self)
-        parts.update(rules=rules, instance=rules.instance, agents=rules.agents, alive=[alive], memory=[memory])
+        parts.update(
+            rules=rules, instance=rules.instance, agents=rules.agents, alive=[alive], lives=[alive], memory=[memory]
+        )
         parts["weights"] = [memory] if isinstance(memory, Weights) else _Absent("weights")
         parts["rounds"] = _Absent("round") if played is None else range(played)
 

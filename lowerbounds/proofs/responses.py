@@ -27,18 +27,14 @@ def no_better(agents: Agents, score: str, other: str) -> str:
     return f"(<= {score} {other})" if has_real_scores(agents) else f"(=> {score} {other})"
 
 
-def _weighted(agents: Agents, home: str, there: str) -> str:
-    return negation(no_better(agents, there, home)) if agents.ties == "stay" else "true"
-
-
-_MAY_LEAVE: dict[str, Callable[[Agents, str, str], str]] = {
-    "revealed-std": lambda agents, home, there: there,
-    "revealed-arb": lambda agents, home, there: "true",
-    "weighted": _weighted,
+_MAY_LEAVE: dict[str, Callable[[str], str]] = {
+    "revealed-std": lambda there: there,
+    "revealed-arb": lambda there: "true",
+    "weighted": lambda there: "true",
 }
 INDUCTION = Engine("The proof by z3", _MAY_LEAVE)
 
 
 def may_leave(agents: Agents, home: str, there: str) -> str:
     """The fact that an agent may leave a node with the score `home` for a best neighbour with the score `there`."""
-    return _MAY_LEAVE[agents.model](agents, home, there)
+    return negation(no_better(agents, there, home)) if agents.ties == "stay" else _MAY_LEAVE[agents.model](there)

@@ -12,11 +12,15 @@ from lowerbounds.core.betting import rejects_mean
 from lowerbounds.core.budget import Budget, OutOfBudget
 from lowerbounds.core.errors import IllegalMove
 from lowerbounds.core.limits import LIMITS
+from lowerbounds.game.distributions import drawn
 from lowerbounds.game.referee import Referee
 from lowerbounds.learners.handle import LearnerHandle
-from lowerbounds.search.playing import Ending, play, stall_allowance
+from lowerbounds.search.guesses import GreedyBeforeTheDraw, GreedyStyle
+from lowerbounds.search.playing import Ending, play, play_draws, stall_allowance
 from lowerbounds.search.question import Question, Witness, deterministic, retried
 from lowerbounds.search.solving import Solved
+
+_QUIET_ROUNDS = 50
 
 
 def play_proof(
@@ -34,6 +38,7 @@ def play_proof(
         adversary, spared = OptimalAdversary(question.solver), None
     else:
         assert question.construction is not None
+        random = random or Random(question.seed)
         adversary = ProofAdversary(question.construction, referee, rounds=question.rounds, random=random, spared=spared)
     stall = question.rounds or stall_allowance(question.agents, min(question.enough, LIMITS["rounds"] // 10))
     try:
@@ -63,7 +68,7 @@ def attack_once(question: Question, handle: LearnerHandle, budget: Budget) -> tu
 
 @dataclass(frozen=True)
 class Sample:
-    """The mistakes in independent games against random agents, each of them checked."""
+    """The mistakes in independent games that chance has a part in, each of them checked."""
 
     counts: list[int]
     worst: Witness
@@ -83,14 +88,26 @@ class Sample:
         return bound < max(self.counts) and rejects_mean(self.counts, max(float(bound), 1e-300))
 
 
+def _against_draws(question: Question, handle: LearnerHandle, random: Random) -> Referee:
+    """A construction that is not meant for randomized learners gives way to a greedy adversary."""
+    referee, rounds = question.referee(), question.rounds or LIMITS["rounds"]
+    adversary: Adversary = GreedyBeforeTheDraw(referee, GreedyStyle(seed=random.getrandbits(32)), quiet=_QUIET_ROUNDS)
+    if question.construction is not None and question.has_adversary:
+        adversary = ProofAdversary(question.construction, referee, rounds=rounds, random=random)
+    play_draws(handle, referee, adversary, lambda each: drawn(each, random), rounds)
+    return referee
+
+
 def attack_often(question: Question, handle: LearnerHandle, runs: int, budget: Budget) -> Sample:
-    """Against random agents. The budget is looked at between games, so that none is cut short."""
+    """Where chance has a part. The budget is looked at between games, so that none is cut short."""
     random, counts = Random(question.seed), list[int]()
     worst: Witness | None = None
     while worst is None or (len(counts) < runs and not budget.spent()):
-        referee = Referee(question.rules)
-        ending = play_proof(question, handle, referee, None, random)
-        if ending.kind == "illegal":
+        if question.randomized:
+            referee = _against_draws(question, handle, random)
+        elif (
+            ending := play_proof(question, handle, referee := Referee(question.rules), None, random)
+        ).kind == "illegal":
             raise IllegalMove(f"The adversary broke the rules: {ending.detail}.")
         with deterministic(handle):
             witness = question.witness(referee, handle)

@@ -12,12 +12,12 @@ from typing import Any
 
 from lowerbounds.core.errors import LowerboundsError
 from lowerbounds.game.rules import Rules
-from lowerbounds.learners.handle import Diverged, LearnerFactory, LearnerHandle, Observation
+from lowerbounds.learners.handle import Choice, Diverged, LearnerFactory, LearnerHandle, Observation
 from lowerbounds.submissions.loading import SUBMITTED
 from lowerbounds.submissions.new_processes import NoAnswer, in_fresh_processes, own_hash_seed
 from lowerbounds.submissions.state.allowed import is_installed
 
-NumberedRounds = Sequence[tuple[int, Observation]]
+NumberedRounds = Sequence[tuple[Choice, Observation]]
 """The classifier and the observation of each round."""
 
 _SEEDS = 3
@@ -88,7 +88,7 @@ def _play_again(factory: LearnerFactory, rules: Rules, games: Sequence[NumberedR
         for game in games:
             handle.start()
             for expected, observation in game:
-                if (played := handle.classifier()) != expected:
+                if (played := handle.choice_before(observation)) != expected:
                     return handle.history, expected, played
                 handle.update(observation)
                 rounds += 1

@@ -5,12 +5,12 @@ from typing import Any
 
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import SubmissionError
-from lowerbounds.game.referee import Played
-from lowerbounds.learners.handle import Diverged, LearnerHandle, Observation
+from lowerbounds.learners.handle import Choice, Diverged, LearnerHandle, Observation
 from lowerbounds.submissions.state.memos import ImpureMemo
 from lowerbounds.submissions.state.snapshots import Fingerprint, Snapshot
 
 START = 0
+_NOT_YET_ASKED = -1
 
 
 class _State:
@@ -19,7 +19,7 @@ class _State:
     def __init__(self, parent: _State | None, observation: Observation) -> None:
         self.parent = parent
         self.observation = observation
-        self.classifier: int | None = None
+        self.classifier: Choice = None
         self.ready: Fingerprint | None = None
         """The fingerprint once the learner has given its classifier."""
         self.learner: Any = None
@@ -33,6 +33,9 @@ class Automaton:
 
     A state is reached again from a snapshot if it can be, else by replay. Without fingerprints every history is a
     state of its own and is replayed, which assumes determinism alone.
+
+    A learner that is told the agent's origin first chooses in a further state for each origin, whose `observation`
+    is that origin alone.
     """
 
     def __init__(self, handle: LearnerHandle, budget: Budget) -> None:
@@ -65,7 +68,20 @@ class Automaton:
             raise self._handle.annotate(error, []) from error.__cause__
         self._running, self._updated = None, state
 
-    def classifier(self, number: int) -> int:
+    def prompts(self, number: int) -> Iterable[tuple[int, int | None]]:
+        """The states in which the learner chooses next, each with the origin that it was told."""
+        if not self._handle.protocol.asks_origin:
+            return [(number, None)]
+        return ((self.told(number, origin), origin) for origin in range(len(self._handle.instance.nodes)))
+
+    def told(self, number: int, origin: int) -> int:
+        state = self._states[number]
+        if (origin,) not in state.successors:
+            state.successors[origin,] = len(self._states)
+            self._states.append(_State(state, (origin,)))
+        return state.successors[origin,]
+
+    def classifier(self, number: int) -> Choice:
         state = self._states[number]
         if state.classifier is None:
             try:
@@ -107,18 +123,22 @@ class Automaton:
         if self._handle.has_impure_memo:
             raise ImpureMemo
 
-    def confirm(self, rounds: Iterable[Played]) -> None:
+    def confirm(self, rounds: Iterable[tuple[Choice, Observation]]) -> None:
         """Raise `Diverged` if a game that a real learner played contradicts what is known here."""
         self.require_pure_memos()
-        states = [self._states[START]]
+        numbers = [START]
         observations: list[Observation] = []
-        for classifier, step, _ in rounds:
-            if (known := states[-1].classifier) is not None and known != classifier:
-                raise Diverged(observations, known, classifier, lambda length: _history(states[length]))
-            observations.append((step.node, step.label))
-            if (number := states[-1].successors.get(observations[-1])) is None:
+        for choice, observation in rounds:
+            state = self._states[numbers[-1]]
+            if self._handle.protocol.asks_origin:
+                self._handle.origin = observation[2]
+                state = self._states[self.told(numbers[-1], observation[2])]
+            if state.classifier is not None and state.classifier != choice:
+                raise Diverged(observations, state.classifier, choice, lambda n: _history(self._states[numbers[n]]))
+            observations.append(observation)
+            if (number := state.successors.get(observation)) is None:
                 return
-            states.append(self._states[number])
+            numbers.append(number)
 
     def _resume(self, goal: _State) -> None:
         """Make the running learner one that is in this state and has given its classifier."""
@@ -135,16 +155,19 @@ class Automaton:
         for state in reversed(route):
             if state.parent is None:
                 handle.start(replace_memos=True)
-            else:
+            elif len(state.observation) > 1:
                 handle.update(state.observation)
-            classifier = handle.classifier()
+            if not handle.protocol.asks_origin:
+                classifier = handle.choice()
+            else:
+                classifier = handle.choice(state.observation[0]) if len(state.observation) == 1 else _NOT_YET_ASKED
             if state.classifier is None:
                 self._discover(state, classifier)
             elif classifier != state.classifier:
                 raise Diverged(_history(state), state.classifier, classifier)
         self._running = goal
 
-    def _discover(self, state: _State, classifier: int) -> None:
+    def _discover(self, state: _State, classifier: Choice) -> None:
         handle = self._handle
         state.classifier = classifier
         if (fingerprint := handle.model.fingerprint(handle.learner)) is None:
@@ -158,6 +181,6 @@ class Automaton:
 def _history(state: _State) -> list[Observation]:
     observations = []
     while state.parent is not None:
-        observations.append(state.observation)
+        observations += [state.observation] * (len(state.observation) > 1)
         state = state.parent
     return observations[::-1]

@@ -25,6 +25,6 @@ def refutation(
         return referee, False
 
     broken.game.require(question.targets)
-    game = shortened(broken.game, attempt, min(budget.timeout / 5, _SECONDS))
+    game = broken.game if question.randomized else shortened(broken.game, attempt, min(budget.timeout / 5, _SECONDS))
     with deterministic(handle):
         return question.witness(game, handle), InvariantReport("broken", len(game.rounds), str(broken))

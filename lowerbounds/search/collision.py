@@ -33,25 +33,26 @@ class Collision:
 def collision(handle: LearnerHandle, divergence: Diverged) -> Collision | None:
     """Replace ever more of the game by the history that was taken to be its equal, until the outcome changes."""
     observations, stand_in = list(divergence.observations), divergence.stand_in
-    if stand_in is None:
+    origin = handle.origin
+    if stand_in is None or handle.protocol.randomized:
         return None
 
     def run(history: list[Observation]) -> None:
         handle.start()
         for observation in history:
-            handle.classifier()
+            handle.choice_before(observation)
             handle.update(observation)
 
-    def outcome(length: int) -> int:
+    def outcome(length: int) -> Any:
         run(stand_in(length) + observations[length:])
-        return handle.classifier()
+        return handle.choice(origin)
 
     def key_after(history: list[Observation]) -> object:
         run(history)
         return handle.fingerprint()
 
     def named(history: list[Observation]) -> Seen:
-        return tuple((handle.instance.names[node], label) for node, label in history)
+        return tuple((handle.instance.names[each[0]], each[1]) for each in history)
 
     try:
         length = bisect_left(range(len(observations)), True, key=lambda n: outcome(n) != divergence.played)

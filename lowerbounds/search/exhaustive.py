@@ -6,6 +6,10 @@ mistakes. So after t rounds the best count is the true value for t rounds; when 
 true value for every length; and a path that returns to a state has found a loop with a mistake in it.
 
 With copies, the bitmask covers the first copy, and the version spaces of the others belong to the state.
+
+With label errors, the bitmask has a bit for each target and number of errors left, as in `game/lives.py`. A move that
+does not fit a target takes its bits one level down. A later copy's version space counts errors from its best
+hypothesis, and a move that makes that one err fits no target.
 """
 
 from collections.abc import Hashable, Iterator, Sequence
@@ -74,7 +78,9 @@ class Exhaustive:
         self._memories = [(blank,) * len(targets)]
         self._memory_numbers: dict[Hashable, int] = {(blank.key,) * len(targets): 0}
         self._next_memory: dict[tuple[int, int], int] = {}
-        root = _State((START, 0, tuple(targets[1:])), 0)
+        self._errors = self._rules.errors
+        targets = self._errors.at_start(targets)
+        root = _State((START, 0, targets[1:]), 0)
         root.records = [(0, targets[0])]
         self._states = {root.key: root}
 
@@ -107,8 +113,9 @@ class Exhaustive:
                     continue
                 self._budget.tick()
                 spent = self._expand(path) if targets & ~state.covered else 0
+                erring = targets >> self._errors.hypotheses
                 for successor, mistake, allowed in state.edges:
-                    if (kept := targets & allowed) and (
+                    if (kept := targets & allowed | erring) and (
                         longer := self._extend(path, successor, mistakes + mistake, kept)
                     ):
                         following.append(longer)
@@ -135,54 +142,82 @@ class Exhaustive:
         if mistakes > self.best.mistakes:
             self.best = longer
         if returning & targets and self._horizon is None and self.loop is None:
-            earlier: GamePath | None = path
-            for depth in range(self.rounds, state.depth - 1, -1):
-                assert earlier is not None
-                if earlier.state is state:
-                    self.loop = longer, depth
-                    break
-                earlier = earlier.before
+            self._look_for_loop(longer)
         return longer
 
-    def _moves(self, state: _State, targets: int) -> tuple[list[_Move], list[int]]:
-        """The moves that one of the targets allows, and the learner's state after each."""
-        learner, memory, later = state.key
-        classifier, moves = self._automaton.classifier(learner), list[_Move]()
+    def _look_for_loop(self, path: GamePath) -> None:
+        """The path may have been in its last state before. A target must then fit all rounds since."""
+        later, targets = path, path.targets
+        for depth in range(self.rounds, path.state.depth - 1, -1):
+            earlier = later.before
+            assert earlier is not None
+            if self._errors.errors:
+                step = later.state, later.mistakes - earlier.mistakes
+                targets &= earlier.targets & sum(
+                    allowed for *edge, allowed in earlier.state.edges if tuple(edge) == step
+                )
+            if earlier.state is path.state:
+                self.loop = (path._replace(targets=targets), depth) if targets else None
+                return
+            later = earlier
+
+    def _moves(self, state: _State, targets: int, learner: int, origin: int | None) -> tuple[list[_Move], list[int]]:
+        """The moves that one of the targets allows, and the learner's state after each.
+
+        The learner is about to choose, and has been told the `origin` if it asks for that.
+        """
+        _, memory, later = state.key
+        classifier, moves, errors = self._automaton.classifier(learner), list[_Move](), self._errors
+        may_err, repeat, observations = targets >> errors.hypotheses, errors.repeat, self._observations
         for copy, remembered in enumerate(self._memories[memory]):
             positives, first = self._instance.part(classifier, copy), copy * self._instance.numbered.size
-            possible, observations = self._rules.moves(remembered, positives), self._observations
+            possible = self._rules.moves(remembered, positives)
+            if origin is not None:
+                possible = [move for move in possible if move[3] == origin - first]
             if copy == 0:
                 moves += [
-                    (observations[node][label], positives >> node & 1 ^ label, allowed, later)
-                    for node, label, allowed in possible
-                    if allowed & targets
+                    (
+                        observations[node][label] if agent is None else (node, label, agent),
+                        positives >> node & 1 ^ label,
+                        allowed,
+                        later,
+                    )
+                    for node, label, fitting, agent in possible
+                    if (allowed := fitting * repeat) & targets or may_err
                 ]
                 continue
-            for node, label, allowed in possible:
-                if alive := later[copy - 1] & allowed:
+            for node, label, fitting, agent in possible:
+                alive = errors.charged(later[copy - 1], fitting)
+                if best_errs := errors.left(alive) < errors.errors:
+                    alive = alive << errors.hypotheses | alive & errors.everything
+                if may_err or not best_errs:
+                    seen = observations[first + node][label] if agent is None else (first + node, label, first + agent)
                     survivors = *later[: copy - 1], alive, *later[copy:]
-                    moves.append((observations[first + node][label], positives >> node & 1 ^ label, -1, survivors))
+                    moves.append((seen, positives >> node & 1 ^ label, best_errs - 1, survivors))
         return moves, self._automaton.after(learner, map(itemgetter(0), moves))
 
     def _expand(self, path: GamePath) -> int:
         """Find the state's edges for the path's targets. The learner never sees what no target allows."""
         state, targets = path.state, path.targets | path.state.covered
         learner, before, others = state.key
-        try:
-            memory = self._memory_after(before, self._automaton.classifier(learner))
-            moves, successors = self._moves(state, targets)
-        except SubmissionError as error:
-            last = error.observations
-            self._handle.annotate(error, [turn.observation for turn in self.turns(path)]).observations += last
-            raise
         edges: dict[tuple[_Key, int], int] = {}
-        for (_, mistake, allowed, later), successor in zip(moves, successors, strict=True):
-            if mistake or successor != learner or memory != before or later is not others:  # else nothing has happened
-                edge = (successor, memory, later), mistake
-                edges[edge] = edges.get(edge, 0) | allowed
+        effort = 0
+        for choosing, origin in self._automaton.prompts(learner):
+            try:
+                memory = self._memory_after(before, self._automaton.classifier(choosing))
+                moves, successors = self._moves(state, targets, choosing, origin)
+            except SubmissionError as error:
+                last = error.history
+                self._handle.annotate(error, [turn.observation for turn in self.turns(path)] + last)
+                raise
+            effort += len(moves)
+            for (_, mistake, allowed, later), successor in zip(moves, successors, strict=True):
+                if mistake or successor != learner or memory != before or later is not others:  # else nothing happened
+                    edge = (successor, memory, later), mistake
+                    edges[edge] = edges.get(edge, 0) | allowed
         state.edges = [(self._state(key), mistake, allowed) for (key, mistake), allowed in edges.items()]
         state.covered = targets
-        return len(moves)
+        return effort
 
     def _state(self, key: _Key) -> _State:
         state = self._states.get(key)
@@ -205,16 +240,26 @@ class Exhaustive:
         """The rounds of a path, for one of its targets."""
         target, turns = path.targets & -path.targets, []
         while (before := path.before) is not None:
-            learner = before.state.key[0]
-            wanted = path.mistakes - before.mistakes, path.state.key[2], path.state.key[0]
-            observation = next(
-                observation
-                for (observation, mistake, _, later), successor in zip(*self._moves(before.state, target), strict=True)
-                if (mistake, later, successor) == wanted
-            )
-            turns.append(Turn(path.state.key[0], self._automaton.classifier(learner), observation))
+            turn = self._turn(before, path, target, target) if target & before.targets else None
+            if turn is None:  # the target has spent an error
+                target <<= self._errors.hypotheses
+                turn = self._turn(before, path, target, None)
+            assert turn is not None
+            turns.append(turn)
             path = before
         return turns[::-1]
+
+    def _turn(self, before: GamePath, path: GamePath, target: int, fitting: int | None) -> Turn | None:
+        """A round from the one path to the other, which fits these targets if any are given."""
+        wanted = path.mistakes - before.mistakes, path.state.key[2], path.state.key[0]
+        for choosing, origin in self._automaton.prompts(before.state.key[0]):
+            classifier = self._automaton.classifier(choosing)
+            if self._memory_after(before.state.key[1], classifier) == path.state.key[1]:
+                moves = zip(*self._moves(before.state, target, choosing, origin), strict=True)
+                for (observation, mistake, allowed, later), successor in moves:
+                    if (mistake, later, successor) == wanted and (fitting is None or allowed & fitting):
+                        return Turn(successor, classifier, observation)
+        return None
 
 
 def _unbeaten(path: GamePath) -> GamePath | None:

@@ -107,11 +107,11 @@ class _BackwardInduction:
             try:
                 layer.append(self._actions(state, rate, following))
             except SubmissionError as error:
-                last, earlier = error.observations, list[Observation]()
+                earlier = list[Observation]()
                 while state.origin is not None:
                     earlier.append(state.origin[1])
                     state = state.origin[0]
-                self._handle.annotate(error, earlier[::-1]).observations += last
+                self._handle.annotate(error, earlier[::-1] + error.history)
                 raise
         self._layers.append(layer)
         return [state for _, state in following.values()]
@@ -178,6 +178,6 @@ class _BackwardInduction:
                 classifier = handle.classifier()
                 referee.play(classifier, Step(node, label, agent))
                 handle.update((node, label))
-            self._automaton.confirm(referee.rounds)
+            self._automaton.confirm(referee.observations())
             games.append(referee)
         return games

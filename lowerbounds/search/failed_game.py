@@ -13,25 +13,28 @@ _NO_CLASSIFIER = "the learner failed before it gave this round's classifier"
 
 
 def failing_game(error: SubmissionError) -> Trace | None:
-    """The rounds up to the failure, played again without the call that failed. None if no game had begun.
+    """The rounds up to the failure, played again without the call that failed. None if no game had begun,
+    or if the learner is randomized.
 
     If `classifier()` failed, a last round with the classifier unchanged makes a replay ask for it.
     """
     handle = error.handle
-    if not isinstance(handle, LearnerHandle):
+    if not isinstance(handle, LearnerHandle) or handle.protocol.randomized:
         return None
-    numbers = handle.instance.numbers_by_name
-    steps = [Step(numbers[name], label) for name, label in error.observations]
+    history, origin = error.history, handle.origin
+    steps = [Step.of(observation) for observation in history]
     referee, classifier = Referee(handle.rules), 0
     with suppress(SubmissionError, IllegalMove):  # a learner that is not deterministic may not get as far again
         for number, step in enumerate(steps):
             if number:
-                handle.update(steps[number - 1][:2])
+                handle.update(history[number - 1])
             else:
                 handle.start()
-            classifier = handle.classifier()
+            classifier = handle.classifier(step.agent)
             referee.play(classifier, step)
         if error.call == "classifier()":
-            step = GreedyAdversary(referee, GreedyStyle(wait=len(steps) + 1), quiet=1).step(classifier)
+            adversary = GreedyAdversary(referee, GreedyStyle(wait=len(steps) + 1), quiet=1)
+            adversary.next_agent = origin if handle.protocol.asks_origin else None
+            step = adversary.step(classifier)
             referee.play(classifier, step._replace(case=_NO_CLASSIFIER))
     return trace_of(referee, handle.factory.name)

@@ -114,7 +114,7 @@ class _BreadthFirst:
         self._question, self._handle, self._automaton, self._is_exact = question, handle, automaton, exact
         self._pooled = handle.invariant_is_for_each_target
         """If so, a state's first copy holds only those hypotheses that have not reached it before."""
-        alive = question.targets if self._pooled else question.instance.targets()
+        alive = question.rules.start(question.targets if self._pooled else None).alive
         self._first = _State(START, (blank,) * len(alive), alive, 0, None)
         self.pending = deque([self._first])
         self.false_alarms = self.covered = 0
@@ -144,30 +144,32 @@ class _BreadthFirst:
                         self.pending.append(new)
             except SubmissionError as error:
                 if error.call not in ("invariant()", "replay"):
-                    last = error.observations
-                    self._handle.annotate(error, state.observations()).observations += last
+                    self._handle.annotate(error, state.observations() + error.history)
                 raise
             self.pending.popleft()
 
     def _successors(self, state: _State) -> Iterator[_State]:
         """Those that have not been reached before."""
+        for choosing, origin in self._automaton.prompts(state.learner):
+            yield from self._after_choosing(state, choosing, origin)
+
+    def _after_choosing(self, state: _State, choosing: int, origin: int | None) -> Iterator[_State]:
         rules, instance, targets = self._question.rules, self._question.instance, self._question.targets
-        classifier = self._automaton.classifier(state.learner)
+        classifier = self._automaton.classifier(choosing)
         memories = rules.memories_after(state.memories, classifier)
         weights, after, reached = self._weights(memories), self._automaton.after, self._reached
+        fits_are_known, charged = self._is_exact or self._pooled or rules.tells_origin, rules.errors.charged
         for copy, (memory, alive) in enumerate(zip(state.memories, state.alive, strict=True)):
-            wanted, first = alive & targets[copy], copy * instance.numbered.size
-            for node, label, fitting in rules.moves(memory, instance.part(classifier, copy)):
-                if not fitting & wanted:
+            first = copy * instance.numbered.size
+            for node, label, fitting, agent in rules.moves(memory, instance.part(classifier, copy)):
+                observation = (first + node, label) if agent is None else (first + node, label, first + agent)
+                if not charged(alive, fitting) & targets[copy] or (origin is not None and observation[-1] != origin):
                     continue
-                (learner,) = after(state.learner, [observation := (first + node, label)])
-                for fit in [fitting] if self._is_exact or self._pooled else possible_fits(memory, node, label):
-                    left = (
-                        state.alive
-                        if fit & alive == alive
-                        else (*state.alive[:copy], fit & alive, *state.alive[copy + 1 :])
-                    )
-                    if fit & wanted and left[0] & ~reached.get((learner, weights, left[self._pooled :]), 0):
+                (learner,) = after(choosing, [observation])
+                for fit in [fitting] if fits_are_known else possible_fits(memory, node, label):
+                    kept = charged(alive, fit)
+                    left = state.alive if kept == alive else (*state.alive[:copy], kept, *state.alive[copy + 1 :])
+                    if kept & targets[copy] and left[0] & ~reached.get((learner, weights, left[self._pooled :]), 0):
                         yield _State(learner, memories, left, state.rounds + 1, (state, observation))
 
     def _weights(self, memories: tuple[Memory, ...]) -> int:
@@ -187,7 +189,7 @@ class _BreadthFirst:
             return state
         self._automaton.release_learner()
         try:
-            steps = [Step(*observation) for observation in state.observations()]
+            steps = [Step.of(observation) for observation in state.observations()]
             play_steps(self._handle, self._question.referee(), steps)
         except SubmissionError as error:
             error.call = error.call if error.call == "invariant()" else "replay"

@@ -42,7 +42,7 @@ class InvariantWatch:
 
     def __init__(self, handle: LearnerHandle, referee: Referee) -> None:
         self._handle, self._referee = handle, referee
-        self._alive = list(referee.instance.targets())
+        self._lives = referee.rules.start().alive
         self._memories = [(referee.rules.blank_memory, 0)] * referee.instance.copies
 
     def play(self, classifier: int, step: Step) -> None:
@@ -50,12 +50,17 @@ class InvariantWatch:
         referee, instance = self._referee, self._referee.instance
         copy, node = divmod(step.node, instance.numbered.size)
         memory = referee.memory[copy]
-        movers = None if step.agent is None else referee.rules.movers(memory, instance.part(classifier, copy), node)
+        movers = (
+            None
+            if step.agent is None or referee.rules.tells_origin
+            else referee.rules.movers(memory, instance.part(classifier, copy), node)
+        )
         referee.play(classifier, step)
-        self._alive[copy] &= instance.numbered.fitting(movers or referee.rounds[-1].agents, step.label)
+        fitting = instance.numbered.fitting(movers or referee.rounds[-1].agents, step.label)
+        self._lives = referee.rules.errors.after(self._lives, copy, fitting) or self._lives
 
     def check(self) -> None:
-        space = space_at(self._handle.problem, tuple(self._alive), self._memory)
+        space = space_at(self._handle.problem, self._lives, self._memory)
         if (message := self._handle.objection(space)) is not None:
             raise BrokenInvariant(self._referee, message)
 

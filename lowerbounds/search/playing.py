@@ -2,16 +2,17 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from lowerbounds.adversaries.runner import Adversary
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import IllegalMove, SubmissionError
 from lowerbounds.game.agents import Agents
+from lowerbounds.game.distributions import Distribution
 from lowerbounds.game.referee import Referee, Step
-from lowerbounds.learners.handle import LearnerHandle
+from lowerbounds.learners.handle import Choice, LearnerHandle, Observation
 from lowerbounds.search.invariant_watch import InvariantWatch
 from lowerbounds.submissions.state.snapshots import Fingerprint
 
@@ -51,12 +52,12 @@ def play(
                 return Ending("cap")
             if budget is not None:
                 budget.tick()
-            classifier = handle.classifier()
+            classifier = next_classifier(handle, adversary)
             step = adversary.step(classifier)
             if step is None:
                 break
             record(classifier, step)
-            handle.update((step.node, step.label))
+            handle.update(referee.observation(played[-1].step))
             if invariant is not None:
                 invariant.check()
             if watch is not None and watch.closed():
@@ -68,6 +69,37 @@ def play(
     return Ending("finished")
 
 
+def play_draws(
+    handle: LearnerHandle, referee: Referee, adversary: Any, draw: Callable[[Distribution], int], rounds: int
+) -> list[tuple[Choice, Observation]]:
+    """Play a fresh randomized learner, and return what it chose and was told. Raises `BrokenInvariant`.
+
+    The adversary's `name_agent` sees each distribution before the draw, and its `step` then moves that agent.
+    """
+    handle.start()
+    invariant = InvariantWatch(handle, referee) if handle.has_invariant else None
+    played: list[tuple[Choice, Observation]] = []
+    try:
+        while True:
+            if invariant is not None:
+                invariant.check()
+            if len(referee.rounds) >= rounds or adversary.finished():
+                return played
+            distribution = handle.choice(adversary.origin() if handle.protocol.asks_origin else None)
+            adversary.name_agent(distribution)
+            step = adversary.step(classifier := draw(distribution))
+            (invariant or referee).play(classifier, step)
+            played.append((distribution, handle.observation_of_draw(step.node, step.label, step.agent, classifier)))
+            handle.update(played[-1][1])
+    except SubmissionError as error:
+        raise handle.annotate(error, handle.history) from error.__cause__
+
+
+def next_classifier(handle: LearnerHandle, adversary: Any) -> int:
+    """Where the learner is told the agent first, the adversary must have a method `origin` that names it."""
+    return handle.classifier(adversary.origin() if handle.protocol.asks_origin else None)
+
+
 class _Script:
     """An adversary that takes given steps."""
 
@@ -77,6 +109,12 @@ class _Script:
     def finished(self) -> bool:
         return not self._left
 
+    def name_agent(self, distribution: Distribution) -> None:
+        """The steps have named it."""
+
+    def origin(self) -> int | None:
+        return self._left[0].agent
+
     def step(self, classifier: int) -> Step:
         return self._left.popleft()
 
@@ -84,6 +122,12 @@ class _Script:
 def play_steps(handle: LearnerHandle, referee: Referee, steps: Sequence[Step]) -> None:
     """Show a fresh learner these steps, up to the first illegal one. Raises `BrokenInvariant`."""
     play(handle, referee, _Script(steps), rounds=len(steps))
+
+
+def play_given_draws(handle: LearnerHandle, referee: Referee, rounds: Sequence[tuple[int, Step]]) -> None:
+    """The same for a randomized learner, with the classifier that it draws in each round."""
+    draws = (classifier for classifier, _ in rounds)
+    play_draws(handle, referee, _Script([step for _, step in rounds]), lambda _: next(draws), len(rounds))
 
 
 def stall_allowance(agents: Agents, guarantee: float | None) -> int:
@@ -129,9 +173,9 @@ def follow(handle: LearnerHandle, referee: Referee, steps: Iterable[Step], loop:
         if index == loop:
             mark = handle.fingerprint()
         try:
-            referee.play(handle.classifier(), step)
+            referee.play(handle.classifier(step.agent), step)
         except IllegalMove:
             return
-        handle.update((step.node, step.label))
+        handle.update(referee.observation(referee.rounds[-1].step))
     if loop is not None and mark is not None and mark == handle.fingerprint():
         referee.close_loop(loop)

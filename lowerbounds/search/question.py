@@ -3,8 +3,9 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal, Self
 
 from msgspec import structs
 
@@ -22,6 +23,7 @@ from lowerbounds.game.agents import Agents
 from lowerbounds.game.instance import Instance
 from lowerbounds.game.referee import Referee
 from lowerbounds.game.rules import Rules
+from lowerbounds.game.variant import PLAIN
 from lowerbounds.learners.handle import Diverged, LearnerHandle
 from lowerbounds.search.collision import collision
 from lowerbounds.search.replay import OpenLoop, certify
@@ -29,6 +31,8 @@ from lowerbounds.submissions.calls import Stopped
 from lowerbounds.submissions.ownership import submitted
 from lowerbounds.submissions.state.memos import ImpureMemo
 from lowerbounds.submissions.state.obstacles import Obstacle
+
+Scope = Literal["exact", "horizon", "at-least", "unbounded"]
 
 LONGEST_GAME = 100_000
 """Where the user sets no number of rounds, no guess is played and no loop is unrolled past this."""
@@ -54,6 +58,8 @@ class Question:
     target: str | None = None
     claim: Claim | None = None
     seed: int = 0
+    randomized: bool = False
+    """True if the learner draws its classifiers, so that a bound for deterministic ones says nothing."""
 
     @property
     def instance(self) -> Instance:
@@ -69,10 +75,21 @@ class Question:
 
     @cached_property
     def guarantee(self) -> int | float | None:
-        """What the construction promises. It promises nothing once the target is fixed."""
-        if self.construction is None or self.target is not None or not CONSTRUCTIONS.supports(self.rules):
+        """What the construction promises. It promises nothing once the target is fixed, or in a variant of the game."""
+        construction = self.construction
+        if construction is None or self.target is not None or not self.has_adversary or self.rules.variant != PLAIN:
             return None
-        return guarantee_of(self.construction, self.agents, self.rounds)
+        return guarantee_of(construction, self.agents, self.rounds)
+
+    @property
+    def has_adversary(self) -> bool:
+        """True if the construction's adversary can play this game, with or without a guarantee."""
+        construction = self.construction
+        if construction is None or not CONSTRUCTIONS.supports(self.rules):
+            return False
+        if construction.hides_target:
+            return self.target is None and self.rounds is not None
+        return not self.randomized and (self.target is None or self.rules.variant == PLAIN)
 
     @cached_property
     def _data(self) -> InstanceData:
@@ -103,7 +120,20 @@ class Question:
 
     def trace(self, game: Referee, learner: str | None, passes: int = 1) -> Trace:
         """The game as a trace, not yet checked."""
-        return trace_of(game, learner, passes=passes, data=self._data, annotations=self.annotations)
+        trace = trace_of(game, learner, passes=passes, data=self._data, annotations=self.annotations)
+        return structs.replace(trace, randomized=self.randomized)
+
+    def against(self, handle: LearnerHandle) -> Self:
+        """The question about this learner, which is started to see whether it is randomized."""
+        handle.start()
+        return replace(self, randomized=True) if handle.protocol.randomized else self
+
+    @property
+    def has_chance(self) -> bool:
+        """True if the agents, the learner or the construction's adversary draw at random."""
+        return (
+            self.agents.random or self.randomized or (self.construction is not None and self.construction.hides_target)
+        )
 
     def referee(self) -> Referee:
         return Referee(self.rules, self.targets)
@@ -171,22 +201,22 @@ def _distrust(handle: LearnerHandle, error: BaseException) -> bool:
 
 def _fail_afresh(handle: LearnerHandle, error: SubmissionError) -> None:
     """A restored learner has failed. Raise if a fresh one fails too."""
-    numbers = handle.instance.numbers_by_name
+    origin = handle.origin
     handle.start()
-    for name, label in error.observations:
-        handle.classifier()
-        handle.update((numbers[name], label))
+    for observation in error.history:
+        handle.choice_before(observation)
+        handle.update(observation)
         handle.fingerprint()
-    handle.classifier()
+    handle.choice(origin)
 
 
 def require_determinism(handle: LearnerHandle, divergence: Diverged) -> None:
     """Raise if fresh learners, shown the observations that led to a divergence, disagree with each other."""
-    first: list[int] = []
+    first, origin = list[object](), handle.origin
     for _ in range(max(2, min(50, 5000 // (1 + len(divergence.observations))))):
         handle.start()
         for index, observation in enumerate([*divergence.observations, None]):
-            classifier = handle.classifier()
+            classifier = handle.choice(origin) if observation is None else handle.choice_before(observation)
             if index == len(first):
                 first.append(classifier)
             if classifier != first[index]:

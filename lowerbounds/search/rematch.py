@@ -4,7 +4,7 @@ from itertools import chain, cycle
 
 from lowerbounds.core.bits import lowest
 from lowerbounds.core.budget import Budget
-from lowerbounds.formats.trace_file import Trace
+from lowerbounds.formats.trace_file import Round, Trace
 from lowerbounds.game.referee import Referee, Step
 from lowerbounds.learners.handle import LearnerHandle
 from lowerbounds.search.playing import play, stall_allowance
@@ -24,6 +24,7 @@ class _SameAgents:
         self._patience = stall_allowance(referee.agents, 2 * len(repeated)) if repeated else 0
         self._last_mistake = self._written
         self._numbers = referee.instance.numbers_by_name
+        self._next: Round | None = None
 
     def finished(self) -> bool:
         rounds = self._referee.rounds
@@ -34,8 +35,12 @@ class _SameAgents:
         self._last_mistake = len(rounds) if rounds[-1].mistake else self._last_mistake
         return len(rounds) - self._last_mistake >= self._patience
 
+    def origin(self) -> int:
+        self._next = next(self._rounds)
+        return self._numbers[self._next.agent]
+
     def step(self, classifier: int) -> Step:
-        each, instance = next(self._rounds), self._referee.instance
+        each, instance = self._next or next(self._rounds), self._referee.instance
         agent, node = self._numbers[each.agent], self._numbers[each.observed]
         copy, place = divmod(agent, instance.numbered.size)
         legal = self._referee.memory[copy].destinations(place, instance.part(classifier, copy)) << agent - place

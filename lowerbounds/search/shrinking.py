@@ -63,4 +63,4 @@ def shortened(game: Referee, attempt: Attempt, seconds: float) -> Referee:
 
 
 def _steps_of(game: Referee) -> list[Step]:
-    return [Step(played.step.node, played.step.label) for played in game.rounds]
+    return [Step.of(game.observation(played.step)) for played in game.rounds]

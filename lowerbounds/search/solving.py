@@ -6,17 +6,19 @@ from functools import cached_property
 from math import ceil
 
 from lowerbounds.adversaries.optimal import OptimalAdversary
-from lowerbounds.core.budget import Budget
+from lowerbounds.core.budget import Budget, OutOfBudget
 from lowerbounds.core.errors import Undecided
 from lowerbounds.core.limits import LIMITS
 from lowerbounds.learners.conservative import Conservative
 from lowerbounds.learners.handle import LearnerFactory, LearnerHandle
-from lowerbounds.learners.optimal import Strategy
+from lowerbounds.learners.optimal import RandomizedStrategy, Strategy
 from lowerbounds.search.guesses import GreedyAdversary, GreedyStyle
 from lowerbounds.search.playing import play
 from lowerbounds.search.question import Question, Witness
 from lowerbounds.solver.base import Solver
 from lowerbounds.solver.strategy import solver_for
+lazy from lowerbounds.search.randomized import worst_against_draws
+lazy from lowerbounds.solver.randomized import RANDOMIZED_SOLVER, RandomizedSolver, Stage
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,39 @@ def solved(question: Question, budget: Budget, enough: int | None = None) -> Sol
     solver = solver_for(question.rules, budget, targets=question.targets, rounds=question.rounds)
     solver.narrow(enough)
     return Solved(**{field.name: getattr(question, field.name) for field in fields(Question)}, solver=solver)
+
+
+@dataclass(frozen=True)
+class RandomizedValue:
+    """No randomized learner expects fewer than `low` mistakes, and one expects at most `high`."""
+
+    low: Fraction
+    high: Fraction
+    witness: Witness
+    """The best adversary against that learner."""
+
+
+def randomized_value(question: Question, budget: Budget) -> RandomizedValue:
+    solving = budget.part(2 / 3)
+    solver, start = (
+        RandomizedSolver(question.rules, solving),
+        Stage(question.rules.start(question.targets).alive, question.rounds),
+    )
+    try:
+        low, high = solver.with_origins.value(start), solver.value(start)
+    except OutOfBudget as limit:
+        raise Undecided(f"{RANDOMIZED_SOLVER.name} stopped at {limit}, with no value yet.") from None
+    solver.lift_limits()
+    name = "optimal:randomized=true" + f",rounds={question.rounds}" * bool(question.rounds)
+    learner = LearnerFactory(name, RandomizedStrategy, {"solver": solver, "start": start})
+    with LearnerHandle(learner, question.rules) as handle:
+        worst = worst_against_draws(question.against(handle), handle, budget)
+    budget.states = solving.states
+    if worst.value > high or (worst.stopped is None and worst.value < low):
+        raise Undecided(
+            f"The best strategy expects {worst.value} mistakes, not {low} to {high}: a fault in lowerbounds."
+        )
+    return RandomizedValue(low, high if worst.stopped else worst.value, worst.witness)
 
 
 def game_value(question: Question, budget: Budget, at_least: Fraction | None = None) -> Value:

@@ -9,12 +9,10 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Literal
 
-from lowerbounds.adversaries.runner import CONSTRUCTIONS
 from lowerbounds.core.budget import Budget, Interrupted, OutOfBudget
 from lowerbounds.core.errors import IllegalMove, SubmissionError, Undecided
-from lowerbounds.game.engines import Engine
+from lowerbounds.game.engines import EVERY_VARIANT, Engine
 from lowerbounds.game.memory import Memory
 from lowerbounds.game.referee import Referee, Step
 from lowerbounds.learners.handle import LearnerHandle
@@ -27,14 +25,12 @@ from lowerbounds.search.guesses import GreedyAdversary, GreedyStyle, styles
 from lowerbounds.search.invariant_search import InvariantSearch
 from lowerbounds.search.invariant_watch import InvariantReport
 from lowerbounds.search.playing import play, play_steps
-from lowerbounds.search.question import LONGEST_GAME, Question, Witness, retried
+from lowerbounds.search.question import LONGEST_GAME, Question, Scope, Witness, retried
 from lowerbounds.search.relaxation import relaxations
 from lowerbounds.search.replay import unrolled
 from lowerbounds.search.shrinking import shrink, trimmed
 
-WORST_CASE = Engine("The search for a worst case")
-
-Scope = Literal["exact", "horizon", "at-least", "unbounded"]
+WORST_CASE = Engine("The search for a worst case", variants=EVERY_VARIANT)
 
 _TURN = 2_000
 """The edges that a search explores before the others have their turn. Guesses get a share of it."""
@@ -150,7 +146,7 @@ class _Search:
 
     def _take_turns(self) -> str | None:
         question = self._question
-        if question.construction is not None and CONSTRUCTIONS.supports(question.rules):
+        if question.has_adversary:
             referee = Referee(question.rules)
             try:
                 play_proof(question, self._handle, referee, self._budget)
@@ -206,7 +202,7 @@ class _Search:
         turns, referee = engine.turns(path), self._question.referee()
         with suppress(IllegalMove):
             for turn in turns:
-                referee.play(turn.classifier, Step(*turn.observation))
+                referee.play(turn.classifier, Step.of(turn.observation))
             if self._question.rounds is None and turns:
                 returns = [n + 1 for n, turn in enumerate(turns[:-1]) if turn.learner == turns[-1].learner]
                 any(referee.close_loop(start) for start in (returns[:-5:-1] if loop is None else [loop]))
@@ -231,7 +227,7 @@ class _Search:
                 loops=question.rounds is None,
                 budget=self._budget,
             )
-            self._automaton.confirm(referee.rounds)
+            self._automaton.confirm(referee.observations())
             return 10 + len(referee.rounds) * (1 + len(question.instance.nodes) // 16)
         finally:
             self._offer(referee)
@@ -258,7 +254,7 @@ class _Search:
             with suppress(OutOfBudget):
                 adversary = GreedyAdversary(referee, style, quiet=rounds)
                 play(handle, referee, adversary, rounds=rounds, budget=Budget(min(seconds, _AUDIT_SECONDS)))
-            self._automaton.confirm(referee.rounds)
+            self._automaton.confirm(referee.observations())
             games.append(referee.observations())
             self._offer(referee)
         return games
@@ -269,7 +265,7 @@ class _Search:
         if self._best.loop is None and (stopped is None or self._is_horizon()):
             games = self._audit(math.inf if stopped is None else max(0.5, self._budget.timeout / 5))
         self._best = shrink(self._best, handle, question.referee, seconds=min(self._budget.timeout / 5, 5))
-        self._automaton.confirm(self._best.rounds)
+        self._automaton.confirm(self._best.observations())
         witness = question.witness(self._best, handle)
         if self._best.loop is not None:
             return WorstCase(witness, "unbounded", None, None, [unrolled(witness.trace, handle)])

@@ -1,4 +1,4 @@
-"""What the two solvers share: the bracket on the value, and how it is narrowed."""
+"""What the solvers for deterministic learners share: the bracket on the value, and how it is narrowed."""
 
 import sys
 from abc import ABC, abstractmethod
@@ -9,10 +9,10 @@ from typing import Any
 
 from lowerbounds.core.budget import Budget, OutOfBudget
 from lowerbounds.core.collector import rare_collections
-from lowerbounds.game.referee import Referee
+from lowerbounds.game.referee import Referee, Step
 
-Reply = tuple[int, int, Hashable]
-"""A node, a label, and the adversary's next plan."""
+Reply = tuple[Step, Hashable]
+"""The adversary's step, and its next plan."""
 
 _FIRST_EFFORT = 4_000
 
@@ -77,7 +77,7 @@ class Solver(ABC):
         """
         effort, grace = _FIRST_EFFORT, 3
         try:
-            with _deep_recursion(), rare_collections():
+            with deep_recursion(), rare_collections():
                 while self.bounds[0] < self.bounds[1]:
                     if not self._attempt(0, effort) and not self._attempt(0.5, effort // 4):
                         self._attempt(0.9, effort // 8)
@@ -109,10 +109,11 @@ class Solver(ABC):
         """The learner's first state."""
 
     @abstractmethod
-    def classifier(self, state: Any) -> int: ...
+    def classifier(self, state: Any, origin: int | None = None) -> int:
+        """`origin` is the next agent, in a game where the learner is told that first."""
 
     @abstractmethod
-    def after(self, state: Any, node: int, label: int) -> Hashable:
+    def after(self, state: Any, node: int, label: int, origin: int | None = None) -> Hashable:
         """The learner's state once it has played `classifier(state)` and seen this."""
 
     @abstractmethod
@@ -122,6 +123,10 @@ class Solver(ABC):
     @abstractmethod
     def owed(self, plan: Any) -> int:
         """The mistakes that the adversary can still force."""
+
+    def origin(self, plan: Any) -> int:
+        """The agent that the adversary sends next, in a game where it must say so first."""
+        raise NotImplementedError
 
     @abstractmethod
     def reply(self, plan: Any, classifier: int) -> Reply:
@@ -138,7 +143,7 @@ def between(low: int, high: int, share: float) -> int:
 
 
 @contextmanager
-def _deep_recursion() -> Iterator[None]:
+def deep_recursion() -> Iterator[None]:
     """The solvers recurse once for each round of a game, through Python frames alone."""
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, 1_000_000))

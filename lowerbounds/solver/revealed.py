@@ -1,4 +1,4 @@
-"""The value of the game when agents see the classifier.
+"""The value of the game when agents see the classifier, in the paper's own game.
 
 No loop over classifiers is needed. What survives a false positive at a node does not depend on the rest
 of the classifier, and more positives only shrink what survives a false negative. So to stay within m
@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from lowerbounds.core.bits import lowest, members
 from lowerbounds.core.budget import Budget
-from lowerbounds.game.referee import Referee
+from lowerbounds.game.referee import Referee, Step
 from lowerbounds.game.rules import Rules
 from lowerbounds.solver.base import Reductions, Reply, Solver, between
 from lowerbounds.solver.inclusion import Supersets
@@ -222,10 +222,10 @@ class RevealedSolver(Solver):
             return _Win(alive, alive.bit_count() - 1, self._instance.numbered.hypotheses[lowest(alive)], ())
         return win
 
-    def classifier(self, state: tuple[int, ...]) -> int:
+    def classifier(self, state: tuple[int, ...], origin: int | None = None) -> int:
         return self._instance.joined(self._win(alive).classifier for alive in state)
 
-    def after(self, state: tuple[int, ...], node: int, label: int) -> tuple[int, ...]:
+    def after(self, state: tuple[int, ...], node: int, label: int, origin: int | None = None) -> tuple[int, ...]:
         numbered = self._instance.numbered
         copy, place = divmod(node, numbered.size)
         win = self._win(state[copy])
@@ -250,7 +250,7 @@ class RevealedSolver(Solver):
             if following is None and (loss.alive ^ left).bit_count() <= loss.drop:
                 following = _Loss(left, (left.bit_count() - 1) // loss.drop, loss.drop)
             if following is not None:
-                return first + node, label, (*plan[:copy], following, *plan[copy + 1 :])
+                return Step(first + node, label), (*plan[:copy], following, *plan[copy + 1 :])
         raise AssertionError("a proved lower bound has no move")
 
     def _mistakes(self, alive: int, positives: int) -> Iterator[tuple[int, int, int]]:

@@ -4,19 +4,23 @@ from collections.abc import Sequence
 
 from lowerbounds.core.budget import Budget, OutOfBudget
 from lowerbounds.core.errors import InputError
-from lowerbounds.game.engines import Engine
+from lowerbounds.game.engines import EVERY_VARIANT, Engine
 from lowerbounds.game.referee import Referee
 from lowerbounds.game.rules import Rules
+from lowerbounds.game.variant import PLAIN
 from lowerbounds.solver.base import Reductions, Solver
 from lowerbounds.solver.revealed import RevealedSolver
+from lowerbounds.solver.variants import VariantSolver
 lazy from lowerbounds.solver.weighted import WeightedSolver
 
-SOLVER = Engine("The solver", ("revealed-std", "revealed-arb", "weighted"))
+SOLVER = Engine("The solver", ("revealed-std", "revealed-arb", "weighted"), EVERY_VARIANT)
+WEIGHTED_SOLVER = Engine("The solver", ("weighted",), ("errors", "origin"))
 ALL_REDUCTIONS = Reductions()
 
 
 def solvable(rules: Rules, rounds: int | None) -> bool:
-    return SOLVER.supports(rules) and (rules.agents.finite_state or rounds is not None)
+    engine = SOLVER if rules.agents.sees_classifier else WEIGHTED_SOLVER
+    return engine.supports(rules) and (rules.agents.finite_state or rounds is not None)
 
 
 def solver_for(
@@ -29,11 +33,14 @@ def solver_for(
 ) -> Solver:
     """A solver that has not searched yet."""
     SOLVER.require(rules)
+    if not rules.agents.sees_classifier:
+        WEIGHTED_SOLVER.require(rules)
     if not solvable(rules, rounds):
         raise InputError("For gamma above 1/2 the game is solved only within a number of rounds. Set --rounds T.")
     targets = targets or rules.instance.targets()
     if rules.agents.sees_classifier:
-        return RevealedSolver(rules, targets, rounds, budget, reductions)
+        is_plain = rules.variant == PLAIN and rules.agents.ties is None
+        return (RevealedSolver if is_plain else VariantSolver)(rules, targets, rounds, budget, reductions)
     return WeightedSolver(rules, targets, rounds, budget)
 
 

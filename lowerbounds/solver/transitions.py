@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from lowerbounds.core.bits import members
 from lowerbounds.core.budget import Budget
 from lowerbounds.game.agents import Agents
-from lowerbounds.game.instance import Instance
 from lowerbounds.game.numbered import NumberedInstance
+from lowerbounds.game.referee import Step
+from lowerbounds.game.rules import Rules
 
 NextStates = NDArray[np.int32]
 
@@ -41,8 +42,9 @@ class _Star:
 class Transitions:
     """State 0 is the blank memory. A classifier is its own index in a row."""
 
-    def __init__(self, instance: Instance, agents: Agents, budget: Budget) -> None:
-        numbered = instance.numbered
+    def __init__(self, rules: Rules, budget: Budget) -> None:
+        instance, agents, numbered = rules.instance, rules.agents, rules.instance.numbered
+        self._variant = rules.variant
         self._instance, self._budget = instance, budget
         classifiers = np.arange(1 << len(instance.nodes), dtype=np.int32)
         self.labels = [(classifiers >> node & 1).astype(np.int8) for node in range(len(instance.nodes))]
@@ -58,7 +60,7 @@ class Transitions:
         self._states = [np.zeros(len(instance.nodes), np.int32).tobytes()]
         self._numbers = {self._states[0]: 0}
         self._rows: dict[int, NextStates] = {}
-        self._observations: dict[int, list[tuple[int, int, int, int]]] = {}
+        self._observations: dict[int, list[tuple[Step, int, int]]] = {}
         self._forgetful = agents.discount == 0
 
     def __len__(self) -> int:
@@ -81,18 +83,19 @@ class Transitions:
             self._rows[state] = np.array([self._numbers[key] for key in keys], np.int32)
         return self._rows[state]
 
-    def observations(self, state: int) -> list[tuple[int, int, int, int]]:
-        """Every (node, label) that can be shown, with its copy and the hypotheses there that allow it."""
+    def observations(self, state: int) -> list[tuple[Step, int, int]]:
+        """Every step that can be taken, with its copy and the hypotheses there that fit it."""
         if state not in self._observations:
             numbered = self._instance.numbered
             movers: dict[int, list[int]] = {}
             for agent, part in enumerate(self._parts(state)):
                 for index in members(self._stars[agent].memories[part].destinations(0, 0)):
-                    movers.setdefault(self._neighbours[agent][index], []).append(agent % numbered.size)
+                    movers.setdefault(self._neighbours[agent][index], []).append(agent)
             self._observations[state] = [
-                (node, label, node // numbered.size, hypotheses)
+                (Step(node, label, group[0] if self._variant.tells_origin else None), node // numbered.size, hypotheses)
                 for node, agents in sorted(movers.items())
+                for group in ([[agent] for agent in agents] if self._variant.tells_origin else [agents])
                 for label in (0, 1)
-                if (hypotheses := numbered.fitting(agents, label))
+                if (hypotheses := numbered.fitting([x % numbered.size for x in group], label)) or self._variant.errors
             ]
         return self._observations[state]

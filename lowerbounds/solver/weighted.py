@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from lowerbounds.core.bits import members
 from lowerbounds.core.budget import Budget, OutOfBudget
 from lowerbounds.game.littlestone import Littlestone
-from lowerbounds.game.referee import Referee
+from lowerbounds.game.referee import Referee, Step
 from lowerbounds.game.rules import Rules
 from lowerbounds.solver.base import Reply, Solver, between
 from lowerbounds.solver.transitions import Transitions
@@ -37,21 +37,24 @@ class WeightedSolver(Solver):
         super().__init__(budget)
         instance, agents = rules.instance, rules.agents
         self._instance, self._agents = instance, agents
-        self._root = _Position(tuple(targets), rounds, 0)
-        self._table = Transitions(instance, agents, budget) if len(instance.nodes) <= MOST_NODES else None
+        self._errors, self._tells_origin = rules.errors, rules.tells_origin
+        self._root = _Position(rules.errors.at_start(targets), rounds, 0)
+        self._table = Transitions(rules, budget) if len(instance.nodes) <= MOST_NODES else None
         self._floors: dict[tuple[tuple[int, ...], int | None], NDArray[np.int16]] = {}
         """Proved lower bounds, for each memory."""
         self._wins: dict[_Position, tuple[int, int]] = {}
         """A count that the learner can keep to, and its classifier."""
         self._open: set[tuple[_Position, int]] = set()
         self._least = sum(map(self._without_search, targets))
-        self._most = 2 * sum(alive.bit_count() - 1 for alive in targets) + 1  # Algorithm 2, from blank weights
+        # Algorithm 2, from blank weights. Each false positive costs a hypothesis an error, and each false negative
+        # is in round 1, follows a false positive, or has a wrong label.
+        self._most = 2 * sum(bits.bit_count() - 1 for bits in self._root.alive) + 1 + rules.variant.errors
 
     def resume(self, referee: Referee) -> None:
         memory = 0
         for played in referee.rounds:
             memory = int(self._transitions.row(memory)[played.classifier])
-        self._root = _Position(tuple(referee.alive), self._root.rounds, memory)
+        self._root = _Position(tuple(referee.lives), self._root.rounds, memory)
         self._least, self._most = 0, self._most + (self._root.rounds or len(referee.rounds))
 
     @property
@@ -69,7 +72,7 @@ class WeightedSolver(Solver):
         numbered, size = self._instance.numbered, alive.bit_count()
         by_agents = {tuple(q >> number & 1 for q in numbered.qualifying): number for number in members(alive)}
         forced = Littlestone(numbered.qualifying).dimension(sum(1 << number for number in by_agents.values()))
-        if self._agents.takes_any_best_response:
+        if self._agents.takes_any_best_response and not self._tells_origin:
             drop = max(
                 (alive & ~numbered.fitting(xs, label)).bit_count() for xs in numbered.predecessors for label in (0, 1)
             )
@@ -104,14 +107,11 @@ class WeightedSolver(Solver):
         self._open.clear()
         self._within(self._root, between(*self.bounds, share))
 
-    def _moves(self, position: _Position) -> list[tuple[int, int, tuple[int, ...]]]:
-        """Each (node, label) that the adversary can show, with the survivors."""
-        alive = position.alive
-        return [
-            (node, label, (*alive[:copy], left, *alive[copy + 1 :]))
-            for node, label, copy, allowed in self._transitions.observations(position.memory)
-            if (left := alive[copy] & allowed)
-        ]
+    def _moves(self, position: _Position) -> list[tuple[Step, tuple[int, ...]]]:
+        """Each step that the adversary can take, with the survivors."""
+        alive, after = position.alive, self._errors.after
+        observations = self._transitions.observations(position.memory)
+        return [(step, left) for step, copy, fitting in observations if (left := after(alive, copy, fitting))]
 
     def _within(self, position: _Position, mistakes: int) -> bool:
         if self.owed(position) > mistakes:
@@ -125,8 +125,8 @@ class WeightedSolver(Solver):
         table, moves = self._transitions, self._moves(position)
         row, rounds = table.row(position.memory), position.rounds and position.rounds - 1
         wrong: dict[tuple[int, ...], NDArray[np.int8]] = {}
-        for node, label, alive in moves:
-            wrong[alive] = wrong.get(alive, 0) | table.labels[node] ^ label
+        for step, alive in moves:
+            wrong[alive] = wrong.get(alive, 0) | table.labels[step.node] ^ step.label
         hardest = sorted(wrong, key=lambda alive: -sum(map(int.bit_count, alive)))
         natural = self._natural(position)
         while True:
@@ -150,20 +150,20 @@ class WeightedSolver(Solver):
 
     def _natural(self, position: _Position) -> int:
         """Algorithm 2's classifier, which is tried first because it often does."""
-        return self._instance.joined(map(self._instance.numbered.union, position.alive))
+        return self._instance.joined(map(self._instance.numbered.union, self._errors.alive(position.alive)))
 
     def opening(self) -> _Position:
         return self._root
 
     first_plan = opening
 
-    def classifier(self, state: _Position) -> int:
+    def classifier(self, state: _Position, origin: int | None = None) -> int:
         """Once the rounds that are left cannot exceed the count, any classifier will do."""
         win = self._wins.get(state)
         return self._natural(state) if win is None else win[1]
 
-    def after(self, state: _Position, node: int, label: int) -> _Position:
-        alive = next((left for *seen, left in self._moves(state) if seen == [node, label]), None)
+    def after(self, state: _Position, node: int, label: int, origin: int | None = None) -> _Position:
+        alive = next((left for step, left in self._moves(state) if step == Step(node, label, origin)), None)
         if alive is None or state not in self._wins:
             return state
         memory = int(self._transitions.row(state.memory)[self.classifier(state)])
@@ -172,11 +172,11 @@ class WeightedSolver(Solver):
     def reply(self, plan: _Position, classifier: int) -> Reply:
         """Waiting comes last. The position that it leads to was then proved before this one, so it must end."""
         memory, rounds = int(self._transitions.row(plan.memory)[classifier]), plan.rounds and plan.rounds - 1
-        replies = [(node, label, _Position(alive, rounds, memory)) for node, label, alive in self._moves(plan)]
+        replies = [(step, _Position(alive, rounds, memory)) for step, alive in self._moves(plan)]
 
-        def merit(reply: tuple[int, int, _Position]) -> tuple[bool, bool, bool, int]:
-            node, label, position = reply
-            mistake = classifier >> node & 1 != label
+        def merit(reply: tuple[Step, _Position]) -> tuple[bool, bool, bool, int]:
+            step, position = reply
+            mistake = classifier >> step.node & 1 != step.label
             total = mistake + self.owed(position)
             return total >= self.owed(plan), mistake, not mistake and position.alive != plan.alive, total
 

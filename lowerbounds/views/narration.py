@@ -7,6 +7,7 @@ from lowerbounds.core.errors import abridged
 from lowerbounds.formats.trace_file import Annotations
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.instance import Instance
+from lowerbounds.game.variant import PLAIN, Variant
 from lowerbounds.views.scenes import Scene
 from lowerbounds.views.text import counted
 
@@ -14,7 +15,7 @@ OPPONENTS = {"proof": "the proof's adversary", "optimal": "the best adversary", 
 _SIGN = ("negative", "positive")
 
 
-def rules(agents: Agents) -> list[str]:
+def rules(agents: Agents, variant: Variant = PLAIN) -> list[str]:
     motive = f"Agents {agents.meaning}."
     if agents.weighs_past:
         shrinks = "" if agents.discount == 1 else f"is multiplied by {agents.discount}, and "
@@ -22,13 +23,19 @@ def rules(agents: Agents) -> list[str]:
     motive += " A node is its own neighbour."
     if not agents.random:
         motive += " An agent moves only if it gains." * (agents.ties == "stay") + " The adversary breaks ties."
+    seen = {
+        "observed": "sees only where it ends up",
+        "origin": "sees where it came from and where it ends up",
+        "origin-first": "is told the agent before it chooses, and then sees where it ends up",
+    }[variant.feedback]
+    wrong = f" The adversary may give up to {counted(variant.errors, 'agent')} the other label." * bool(variant.errors)
     return [
         "In each round the learner labels some nodes positive: that is its classifier. Then the adversary picks an "
-        "agent, which stays at its node or moves along one edge. The learner sees only where it ends up, and its true "
+        f"agent, which stays at its node or moves along one edge. The learner {seen}, and its true "
         "label. It errs if it gave that node the other label.",
         motive,
         "One hypothesis is the target, and the adversary may wait until the end to name one that fits. An agent's true "
-        "label is 1 if the target labels its starting node, or one a move away, positive.",
+        f"label is 1 if the target labels its starting node, or one a move away, positive.{wrong}",
     ]
 
 
@@ -59,8 +66,10 @@ def happened(scene: Scene, instance: Instance, agents: Agents, target: int) -> s
     else:
         why = "its only best response"
     move = "stayed there" if node == agent else f"moved to {names[node]}"
-    truth = names[lowest(reach & target)] + ", which" if label else "no node that"
-    return f"The agent at {names[agent]} {move}, {why}. In one move it can reach {truth} the target labels positive."
+    truth = names[lowest(reach & target)] + ", which" if reach & target else "no node that"
+    error = " So its label is one of the errors." * (bool(reach & target) != label)
+    reason = f"In one move it can reach {truth} the target labels positive."
+    return f"The agent at {names[agent]} {move}, {why}. {reason}{error}"
 
 
 def learnt(scene: Scene, instance: Instance) -> str:

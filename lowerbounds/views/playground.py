@@ -1,7 +1,7 @@
 """The page on which a person plays by clicking nodes."""
 
 from lowerbounds.formats.trace_file import Annotations
-from lowerbounds.game.agents import Agents
+from lowerbounds.game.rules import Rules
 from lowerbounds.views import stage
 from lowerbounds.views.drawing import Drawing
 from lowerbounds.views.page import page
@@ -21,9 +21,11 @@ _CONTROLS = """<footer class="card"><nav>
 </nav></footer>"""
 
 
-def playground(name: str, drawing: Drawing, agents: Agents, annotations: Annotations) -> str:
+def playground(name: str, drawing: Drawing, rules: Rules, annotations: Annotations) -> str:
+    agents = rules.agents
     heading = stage.heading(f"You are the learner on {name}", [f"{agents} agents"])
-    body = f"{heading}{stage.picture(drawing, agents, None)}{_CONTROLS}{stage.cards(agents, 'you', _NOTICE)}"
+    cards = stage.cards(agents, rules.variant, "you", _NOTICE)
+    body = f"{heading}{stage.picture(drawing, agents, None)}{_CONTROLS}{cards}"
     data = stage.embedded(stage.constants(drawing, agents, annotations))
     body = f'<main id="stage" class="playing">{body}</main>{data}'
     return page(f"Play {name}", body, styles=stage.STYLES, scripts=["stage.js", "playground.js"])

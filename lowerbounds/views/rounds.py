@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from lowerbounds.checker.graph import Graph
 from lowerbounds.core.errors import abridged
 from lowerbounds.formats.trace_file import Round, Trace
 from lowerbounds.views.text import counted, printable, table
@@ -39,10 +40,23 @@ def rounds_table(trace: Trace, target: Sequence[str] = (), *, full: bool = False
         span = _span(trace.loop + 1, len(trace.rounds))
         length = counted(len(trace.rounds) - trace.loop, "round")
         notes.append(f"A loop of {length} ({span}, marked *) repeats for ever.")
+    if trace.randomized:
+        notes.append("The learner is randomized, and these are the classifiers that it drew in one play.")
+    if wrong := _wrong_labels(trace) if target else []:
+        notes.append(f"The label is wrong in round{'s' * (len(wrong) > 1)} {abridged(map(str, wrong), 12)}.")
     if target:
         positive = "" if trace.target is None else f", which labels {_set(trace.target)} positive"
         notes.append(printable(f"The target is {abridged(target, 8)}{positive}."))
     return "\n".join([table(header, lines, right=(0, 4, 5, 6)), *notes])
+
+
+def _wrong_labels(trace: Trace) -> list[int]:
+    if not trace.variant.errors or trace.target is None:
+        return []
+    graph, positives = Graph(trace.instance), set(trace.target)
+    return [
+        n for n, each in enumerate(trace.rounds, 1) if positives.isdisjoint(graph.neighbours(each.agent)) == each.label
+    ]
 
 
 def _groups(trace: Trace, stop: int | None) -> list[_RoundGroup]:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lowerbounds.core.bits import mask_of
+from lowerbounds.formats.convert import rules_in
 from lowerbounds.formats.trace_file import Trace
 from lowerbounds.game.instance import Instance
 from lowerbounds.game.referee import Referee, Step
@@ -45,7 +46,7 @@ class Scene:
 
 
 class Spectator:
-    """Follows a legal game. Its referee is never told the agent, so its survivors are those the learner can know."""
+    """Follows a legal game. Its referee is told only what the learner is, so it has the learner's survivors."""
 
     def __init__(self, rules: Rules) -> None:
         self.referee = Referee(rules)
@@ -59,9 +60,10 @@ class Spectator:
         first, before, options = copy * numbered.size, referee.alive[copy], 0
         if step.agent is not None:
             options = referee.memory[copy].destinations(step.agent - first, instance.part(classifier, copy)) << first
-        referee.play(classifier, Step(step.node, step.label))
-        alive = referee.alive[copy]
-        suspects = [first + x for x in referee.rounds[-1].agents if numbered.fitting([x], step.label) & alive]
+        lives = referee.lives[copy]
+        referee.play(classifier, Step.of(referee.observation(step)))
+        alive, charged = referee.alive[copy], referee.rules.errors.charged
+        suspects = [first + x for x in referee.rounds[-1].agents if charged(lives, numbered.fitting([x], step.label))]
         if weights is not None:
             self.weights = self._discount * weights + flags(classifier, len(weights))
         number = len(referee.rounds)
@@ -76,7 +78,7 @@ def flags(nodes: int, size: int) -> NDArray[np.uint8]:
 
 def scenes_of(trace: Trace, instance: Instance) -> Iterator[Scene]:
     """The rounds of a legal trace, whose instance has strings for nodes."""
-    spectator, numbers, classifier = Spectator(Rules(instance, trace.agents)), instance.numbers, 0
+    spectator, numbers, classifier = Spectator(rules_in(trace, instance)), instance.numbers, 0
     for each in trace.rounds:
         classifier ^= mask_of(numbers[name] for name in chain(each.added, each.removed))
         yield spectator.watch(classifier, Step(numbers[each.observed], each.label, numbers[each.agent], each.case))

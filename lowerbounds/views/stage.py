@@ -9,6 +9,7 @@ import numpy as np
 from lowerbounds.core.bits import members
 from lowerbounds.formats.trace_file import Annotations
 from lowerbounds.game.agents import Agents
+from lowerbounds.game.variant import Variant
 from lowerbounds.views import narration
 from lowerbounds.views.drawing import Drawing
 from lowerbounds.views.page import escaped
@@ -46,8 +47,8 @@ def picture(drawing: Drawing, agents: Agents, target: int | None) -> str:
     )
 
 
-def cards(agents: Agents, who: str, extra: str = "") -> str:
-    rules = "".join(f"<p>{escaped(rule)}</p>" for rule in narration.rules(agents))
+def cards(agents: Agents, variant: Variant, who: str, extra: str = "") -> str:
+    rules = "".join(f"<p>{escaped(rule)}</p>" for rule in narration.rules(agents, variant))
     return f"""<aside>{extra}
 <section class="card round" aria-live="polite">
 <h2>What {who} saw <span id="outcome"></span></h2><p id="seen"></p></section>

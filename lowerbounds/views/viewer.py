@@ -81,7 +81,7 @@ def viewer(trace: Trace, target: Sequence[str], title: str) -> str:
     return (
         f'<main id="stage">{stage.heading(title, facts)}{stage.picture(drawing, trace.agents, positives)}'
         f'<footer class="card">{_CONTROLS}{_timeline(trace, errors)}</footer>'
-        f"{stage.cards(trace.agents, 'the learner', _LOOPING)}</main>{stage.embedded(data)}"
+        f"{stage.cards(trace.agents, trace.variant, 'the learner', _LOOPING)}</main>{stage.embedded(data)}"
     )
 
 

@@ -27,7 +27,7 @@ def random_game(seed, agents):
     for _ in range(seed % 5):
         classifier = random.getrandbits(len(instance.nodes))
         moves = referee.rules.moves(referee.memory[0], classifier)
-        node, label, _ = random.choice([move for move in moves if move[2] & referee.alive[0]])
+        node, label, *_ = random.choice([move for move in moves if move[2] & referee.alive[0]])
         referee.play(classifier, Step(node, label))
     return referee, random.getrandbits(len(instance.nodes))
 

@@ -7,7 +7,7 @@ import networkx as nx
 import pytest
 
 from lowerbounds import InputError, SubmissionError, confirm, hunt, verify
-from lowerbounds.commands.confirm import command as confirm_api, upper_bounds
+from lowerbounds.commands.confirm import bound_checks, command as confirm_api
 from lowerbounds.commands.confirm.command import STUDIES
 from lowerbounds.commands.confirm.settings import DEFAULT_GRID, Grid
 from lowerbounds.commands.hunt.small_instances import every_small_instance
@@ -17,7 +17,9 @@ from lowerbounds.learners.conservative import Conservative, cleared
 from lowerbounds.learners.epochs import Epochs
 from lowerbounds.learners.experts import Experts
 from lowerbounds.learners.patient import Patient
+from lowerbounds.learners.uniform_mix import UniformMix
 from lowerbounds_constructions import Rook
+from lowerbounds_constructions.hidden_index import HiddenIndex
 
 SMALL_GRID = Grid(sides=[(2, 2)], copies=(1, 2), gammas=("3/4",), rooks=(2,), horizons=(20,), random_instances=6)
 
@@ -95,6 +97,9 @@ def test_the_papers_results(statuses):
         "rook repair": "confirmed",
         "unequal degrees": "confirmed",
         "the costs add": "confirmed",
+        "Ahmadi, Blum and Yang 2023": "confirmed",
+        "Hutton, Melrod and Shao 2026, Theorem 3": "confirmed",
+        "Hutton, Melrod and Shao 2026, Theorem 6": "confirmed",
     }
 
 
@@ -102,8 +107,10 @@ def test_statuses_are_computed(statuses, monkeypatch):
     monkeypatch.setitem(LEARNERS, "experts", LEARNERS["halving"])
     monkeypatch.setattr(Rook, "guarantee", lambda self, agents, rounds: self.m**2)
     assert statuses("3.1", "rook") == {"Theorem 3.1": "fails", "rook repair": "fails"}
+    monkeypatch.setattr(HiddenIndex, "guarantee", lambda self, agents, rounds: rounds / 2)
+    assert set(statuses("hidden-index").values()) == {"fails"}
     monkeypatch.setattr(
-        upper_bounds, "verify", lambda *game, **options: replace(verify(*game, **options), scope="at-least")
+        bound_checks, "verify", lambda *game, **options: replace(verify(*game, **options), scope="at-least")
     )
     assert statuses("4.2") == {"Lemma 4.2": "inconclusive"}
 
@@ -139,13 +146,15 @@ class Forgetful(Conservative):
         ("4.3", "patient", Impatient, "invariant is broken"),
         ("epochs", "epochs", "cautious", "exceeds the bound"),
         ("epochs", "epochs", partial(Epochs, settle=0), "invariant is broken"),
+        ("biased-majority", "biased-majority", LEARNERS["halving"], "exceeds the bound"),
+        ("uniform-mix", "uniform-mix", lambda problem, p: UniformMix(problem, p / 50), "exceeds the bound"),
     ],
 )
 def test_each_upper_bound_fails_for_a_broken_learner(key, name, broken, reason, repository, monkeypatch, short_audits):
     if broken == "cautious":
         broken = learner_factory(repository / "examples" / "cautious.py").create
     monkeypatch.setitem(LEARNERS, name, broken)
-    monkeypatch.setattr(upper_bounds, "_STATES_OF_A_LARGE_GAME", 100)
+    monkeypatch.setattr(bound_checks, "_STATES_OF_A_LARGE_GAME", 100)
     finding = STUDIES[key](replace(DEFAULT_GRID, random_instances=0))
     assert finding.status == "fails" and reason in finding.computed
 

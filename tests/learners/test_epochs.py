@@ -9,6 +9,7 @@ import pytest
 from samples import random_instance
 
 from lowerbounds import Agents, InputError, Instance, Problem, attack, check, hunt, prove, solve, verify
+from lowerbounds.commands.confirm.bound_checks import Game
 from lowerbounds.commands.confirm.upper_bounds import epochs_bound
 from lowerbounds.core.claims import evaluate
 from lowerbounds.game.referee import Referee
@@ -109,7 +110,7 @@ def test_it_plays_as_its_statement_does(gamma, ties):
             referee.play(positives := ours.classifier().mask, step := adversary.step(positives))
             for learner in (ours, plain):
                 learner.update(instance.nodes[step.node], step.label)
-        assert referee.mistakes <= epochs_bound(instance, agents)
+        assert referee.mistakes <= epochs_bound(Game("", instance, agents))
         mistakes += referee.mistakes
     assert mistakes > 25
 

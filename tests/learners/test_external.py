@@ -20,7 +20,7 @@ for line in sys.stdin:
         continue
     if message["type"] == "reset":
         possible = problem["hypotheses"]
-    elif message["label"] == 0:
+    elif message.get("label") == 0:
         possible = [h for h in possible if message["node"] not in h]
     ever += 1
     reply = {{"round": message["round"], "positive": [node for h in possible for node in h]}}
@@ -151,3 +151,22 @@ def test_a_program_that_lingers_is_ended_with_its_children(program, tmp_path):
 def test_a_command_that_cannot_run(cli, learner, message):
     done = cli("attack", learner, TREE)
     assert done.returncode == 2 and message in done.stderr
+
+
+def test_a_randomized_program_is_told_the_draw(program):
+    change = """
+    if message["type"] == "update" and message["label"] and message["node"] not in message["drawn"]:
+        possible = [h for h in possible if message["node"] in h] or possible
+    chances = [[f"1/{len(possible)}", h] for h in possible]
+    reply = {"round": message["round"], "distribution": chances, "state": possible}"""
+    result = lowerbounds.verify(program(change), "star:k=3")
+    assert (result.fraction, result.scope) == ("4/3", "exact")
+
+
+def test_a_program_is_told_the_origin_first(program):
+    change = """
+    if message["type"] == "origin":
+        reply["positive"] = [message["origin"]] * any(message["origin"] in ["x0", *h] for h in possible)
+    reply |= {"wants_origin": True, "state": possible}"""
+    result = lowerbounds.verify(program(change), "star:k=3", feedback="origin-first")
+    assert (result.mistakes, result.scope) == (2, "exact")

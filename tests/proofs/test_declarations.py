@@ -154,7 +154,7 @@ def random_state(built, agents, random):
     for _ in range(random.randrange(4)):
         classifier = random.getrandbits(nodes)
         moves = referee.rules.moves(referee.memory[0], classifier)
-        node, label, _ = random.choice([move for move in moves if move[2] & referee.alive[0]])
+        node, label, *_ = random.choice([move for move in moves if move[2] & referee.alive[0]])
         referee.play(classifier, Step(node, label))
     view = GameView(referee, built.instance, 0, "open", None)
     view.classifier = random.getrandbits(nodes) & random.getrandbits(nodes)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from lowerbounds.api import shared
 from lowerbounds.api.declaration import command
 from lowerbounds.api.parameter import Parameter
-from lowerbounds.commands.confirm import lower_bounds, upper_bounds
+from lowerbounds.commands.confirm import lower_bounds, other_papers, upper_bounds
 from lowerbounds.commands.confirm.result import ConfirmResult, Finding
 from lowerbounds.commands.confirm.settings import DEFAULT_GRID, FULL_GRID, Grid
 from lowerbounds.core.budget import Budget
@@ -27,6 +27,9 @@ STUDIES: dict[str, Callable[[Grid], Finding]] = {
     "rook": lower_bounds.rook_repair,
     "hubs": lower_bounds.unequal_degrees,
     "epochs": upper_bounds.costs_add,
+    "biased-majority": other_papers.biased_majority,
+    "uniform-mix": other_papers.uniform_mix,
+    "hidden-index": other_papers.hidden_index,
 }
 BANDITS = "bandits"
 
@@ -40,7 +43,7 @@ BANDITS = "bandits"
     details="With --full, the grids are larger and are printed.",
 )
 def confirm(*, full: bool = False, only: Iterable[str] | str = (), seed: int = 0) -> ConfirmResult:
-    """Test every numbered result of the paper, our own results, and the claims of the slides on bandits.
+    """Test every numbered result of the paper, our own, three from other papers, and the slides' claims on bandits.
 
     `full` takes larger grids. `only` picks results by their keys in `STUDIES`, or "bandits".
     """

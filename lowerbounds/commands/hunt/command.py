@@ -8,11 +8,12 @@ from typing import Any
 from lowerbounds.api import shared
 from lowerbounds.api.declaration import command
 from lowerbounds.api.parameter import Parameter
+from lowerbounds.commands.error_budgets import at_each_budget, over_budgets
 from lowerbounds.commands.hunt.result import HuntResult
 from lowerbounds.commands.hunt.search import Hunt
 from lowerbounds.commands.hunt.small_instances import SmallInstance, every_small_instance
 from lowerbounds.commands.names import LearnerLike, Trust, learner_factory
-from lowerbounds.commands.setting import question_about, with_claim, with_horizon
+from lowerbounds.commands.setting import question_about, with_horizon
 from lowerbounds.commands.verify import verified
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import InputError, Undecided
@@ -21,6 +22,7 @@ from lowerbounds.core.numbers import Number, whole
 from lowerbounds.formats.convert import data_of
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.rules import Rules
+from lowerbounds.game.variant import PLAIN, Variant
 from lowerbounds.search.question import Question
 
 MOST_NODES = 30
@@ -32,6 +34,7 @@ MOST_NODES = 30
     replace(shared.AGENT_MODEL, help="revealed-arb (default), revealed-std or weighted."),
     replace(shared.GAMMA, help="Discount of weighted agents, such as 9/10."),
     shared.TIES,
+    *shared.VARIANT,
     shared.ROUNDS,
     shared.SEED,
     *shared.LEARNER_OPTIONS,
@@ -58,6 +61,8 @@ def hunt(
     agents: str | Agents | None = None,
     gamma: Number | None = None,
     ties: str | None = None,
+    errors: int = 0,
+    feedback: str = PLAIN.feedback,
     rounds: int | None = None,
     seed: int = 0,
 ) -> HuntResult:
@@ -69,6 +74,7 @@ def hunt(
     if whole(max_nodes, "max-nodes", 1) > MOST_NODES:
         raise InputError(f"max-nodes may be at most {MOST_NODES}.")
     most = math.inf if instances is None else whole(instances, "instances", 1)
+    variant = Variant(errors, feedback)
     _, game = question_about(
         next(every_small_instance(1)).instance(), agents=agents, gamma=gamma, ties=ties, rounds=rounds, seed=seed
     )
@@ -76,9 +82,9 @@ def hunt(
         raise InputError(f"hunt needs deterministic agents, not {game.agents.model}.")
     factory = with_horizon(learner_factory(learner, parameters, trust, ignore_state_key), game)
 
-    def ask(small: SmallInstance) -> Question:
-        rules = Rules(small.instance(), game.agents)
-        return with_claim(Question(rules, rounds=game.rounds, seed=seed), claim, factory)
+    def ask(small: SmallInstance) -> list[Question]:
+        rules = Rules(small.instance(), game.agents, variant)
+        return at_each_budget(Question(rules, rounds=game.rounds, seed=seed), claim, factory)
 
     # A claim that has no value on three nodes in a row with four hypotheses is mistyped, not unlucky.
     ask(SmallInstance(3, frozenset({(0, 1), (1, 2)}), frozenset(range(4))))
@@ -86,11 +92,13 @@ def hunt(
     found = search.run(Budget(math.inf if timeout is None and instances else timeout), most)
     coverage, notes, instance, refutation = search.coverage, [], None, None
     if found is not None:
-        question = ask(found)
-        refutation = verified("the one found", question, factory, Budget(max_states=20_000))
+        budget = Budget(max_states=20_000)
+        refutation = over_budgets(
+            ask(found), budget, lambda each, share: verified("the one found", each, factory, share)
+        )
         if refutation.verdict != "refuted":
             raise Undecided("A counterexample did not survive its check. Is the learner deterministic?")
-        instance = data_of(question.instance, game.agents)
+        instance = data_of(found.instance(), game.agents)
         if path is not None:
             instance.save(path)
             notes.append(f"Wrote the instance to {path}.")

@@ -21,6 +21,7 @@ from lowerbounds.learners.handle import LearnerFactory, LearnerHandle
 from lowerbounds.search.invariant_watch import BrokenInvariant
 from lowerbounds.search.question import Question
 from lowerbounds.search.worst_case import exceeds
+lazy from lowerbounds.search.randomized import exceeds_on_average
 
 _STATES_EACH = 600
 _PROMISING = 20
@@ -49,9 +50,9 @@ class Coverage:
 
 class Hunt:
     def __init__(
-        self, learner: LearnerFactory, ask: Callable[[SmallInstance], Question], most_nodes: int, seed: int
+        self, learner: LearnerFactory, ask: Callable[[SmallInstance], list[Question]], most_nodes: int, seed: int
     ) -> None:
-        """`ask` poses the question, with its claim, on an instance."""
+        """`ask` poses the question on an instance, with its claim, once for each number of label errors."""
         self.coverage = Coverage()
         self.has_invariant = False
         self._learner, self._ask, self._most_nodes = learner, ask, most_nodes
@@ -92,14 +93,24 @@ class Hunt:
                 seen.add(small)
                 yield small
 
+    def _screened(self, question: Question, budget: Budget) -> tuple[bool | None, float]:
+        """Whether the learner passes the claim, or None if that is unsettled, and how close it came."""
+        bound, each = (
+            math.inf if question.claim is None else question.claim.value,
+            budget.at_most(math.inf, _STATES_EACH),
+        )
+        with each.shared(), LearnerHandle(self._learner, question.rules, with_invariant=True) as handle:
+            question = question.against(handle)
+            passed, mistakes = (exceeds_on_average if question.randomized else exceeds)(question, handle, bound, each)
+        self.has_invariant |= handle.has_invariant
+        if question.claim is None:  # a loop breaks no invariant
+            return passed and False, mistakes
+        return passed, 0.0 if passed else float((mistakes + 1) / (bound + 1))
+
     def _violates(self, small: SmallInstance, coverage: Coverage, budget: Budget) -> bool:
         try:
-            question = self._ask(small)
-            bound = math.inf if question.claim is None else question.claim.value
-            each = budget.at_most(math.inf, _STATES_EACH)
-            with each.shared(), LearnerHandle(self._learner, question.rules, with_invariant=True) as handle:
-                passed, mistakes = exceeds(question, handle, bound, each)
-            self.has_invariant |= handle.has_invariant
+            questions = self._ask(small)
+            outcomes = [self._screened(question, budget) for question in questions]
         except BrokenInvariant:
             return True
         except InputError as refusal:
@@ -112,13 +123,14 @@ class Hunt:
             data = data_of(small.instance())
             error.args = (f"{error} This was on the nodes {data.nodes}, edges {data.edges}, class {data.hypotheses}.",)
             raise
-        if question.claim is None and not self.has_invariant:
+        if questions[0].claim is None and not self.has_invariant:
             raise InputError(f"hunt needs a --claim, since {self._learner.name} states no invariant for these agents.")
-        passed = passed if question.claim is not None or passed is None else False  # a loop breaks no invariant
+        answers = {passed for passed, _ in outcomes}
+        passed = True if True in answers else None if None in answers else False
         coverage.settled += passed is False
         coverage.unsettled += passed is None
         coverage.largest = max(coverage.largest, small.size)
-        closeness = float((mistakes + 1) / (1 if question.claim is None else bound + 1)) if not passed else 0.0
+        closeness = 0.0 if passed else max(closeness for _, closeness in outcomes)
         keep = heapq.heappush if len(self._promising) < _PROMISING else heapq.heappushpop
         keep(self._promising, (closeness, coverage.tried, small))
         return bool(passed)

@@ -18,6 +18,7 @@ from lowerbounds.core.errors import InputError
     *terminal.WEB_OPTIONS,
     shared.HYPOTHESES,
     *shared.AGENTS,
+    *shared.VARIANT,
     replace(shared.ROUNDS, help="Play at most T rounds. Default for random agents: 20."),
     shared.SEED,
     replace(shared.TRACE, help="Keep the game in this file, after every move."),
@@ -35,5 +36,7 @@ def play(instance: InstanceLike, **game: Unpack[GameOptions]) -> Game:
     if game.get("target") is not None:
         raise InputError("play takes no target: the adversary chooses it, and tells you at the end.")
     name, question = question_about(with_example_parameters(instance), **game)
+    if question.rules.variant.origin_first:
+        raise InputError("play does not support --feedback origin-first. Use --feedback origin.")
     note_if_nothing_is_random(question, seed=game.get("seed"))
     return Game(name, question)

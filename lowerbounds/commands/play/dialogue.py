@@ -31,7 +31,7 @@ def converse(game: Game, say: Callable[[str], None], save: Callable[[], None]) -
     """Play until the game is over or the input ends. `save` is called after every change."""
     question, instance = game.question, game.instance
     say(wrapped(f"{game.name}, with {question.agents} agents") + "\n")
-    say("\n".join(map(wrapped, narration.rules(question.agents))) + "\n")
+    say("\n".join(map(wrapped, narration.rules(question.agents, question.rules.variant))) + "\n")
     say(described(instance, game.told.layout) + "\n")
     say(wrapped(narration.challenge(game.opponent, question.guarantee, question.rounds)))
     helping = HELP.format(first=wrapped(" ".join(map(shlex.quote, instance.names[-2:]))))

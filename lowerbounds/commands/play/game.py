@@ -17,6 +17,7 @@ from lowerbounds.core.errors import InputError, Undecided, unknown
 from lowerbounds.core.exclusive import exclusive
 from lowerbounds.game.instance import Node, NodeSet
 from lowerbounds.game.referee import Referee, Step
+from lowerbounds.game.variant import PLAIN
 from lowerbounds.search.guesses import GreedyAdversary, GreedyStyle
 from lowerbounds.search.question import Question
 from lowerbounds.search.solving import solved
@@ -63,7 +64,7 @@ class Game:
     """Call `move` with the nodes to label positive until the game is `over`, then take the `result`."""
 
     def __init__(self, name: str, question: Question, learner: str = "you") -> None:
-        if question.agents.random:
+        if question.has_chance:
             question = replace(question, rounds=question.rounds or RANDOM_ROUNDS)
         self.name, self.learner = name, learner
         self.question, self.opponent, self._adversary_for = _opponent(question)
@@ -112,7 +113,8 @@ class Game:
             greedy = "greedy" if classifier >> step.node & 1 != step.label else "no mistake on offer"
             step = step._replace(case="best play" if self.opponent == "optimal" else greedy)
         self._referee.play(classifier, step)
-        self.scenes.append(self.spectator.watch(classifier, Step(step.node, step.label, case=step.case)))
+        seen = Step.of(self._referee.observation(self._referee.rounds[-1].step))
+        self.scenes.append(self.spectator.watch(classifier, seen._replace(case=step.case)))
         self.over = len(self.scenes) == self.question.rounds or self._adversary.finished()
         return self.scenes[-1]
 
@@ -167,14 +169,18 @@ class Game:
 def _opponent(question: Question) -> tuple[Question, str, Callable[[Referee], Adversary]]:
     """The proof's adversary where it is meant for these agents, else the best one, else a greedy one."""
     construction, agents, rounds = question.construction, question.agents, question.rounds
-    if construction is not None and (agents == construction.agents or question.guarantee is not None):
+    is_plain = question.rules.variant == PLAIN
+    if construction is not None and is_plain and (agents == construction.agents or question.guarantee is not None):
         return (
             question,
             "proof",
             lambda referee: ProofAdversary(construction, referee, rounds=rounds, random=Random(question.seed)),
         )
     if agents.random:
-        raise InputError("Against random agents, play needs a construction that is meant for them, such as mean-based.")
+        raise InputError(
+            "Against random agents, play needs a construction that is meant for them, such as mean-based, and does "
+            "not support --errors or --feedback."
+        )
     if solvable(question.rules, rounds) and (known := solved(question, Budget(_SECONDS_TO_SOLVE))).solver.solved:
         return known, "optimal", lambda referee: OptimalAdversary(known.solver)
     return question, "greedy", lambda referee: GreedyAdversary(referee, GreedyStyle(), quiet=_GREEDY_PATIENCE)

@@ -53,7 +53,7 @@ class GameServer(ThreadingHTTPServer):
         """The media type and the content of a page."""
         game = self.game
         if not name:
-            return "text/html", playground(game.name, self._drawing, game.question.agents, game.told)
+            return "text/html", playground(game.name, self._drawing, game.question.rules, game.told)
         if name not in ("review", "trace.json"):
             return None
         result = game.result()

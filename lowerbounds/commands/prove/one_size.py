@@ -23,6 +23,8 @@ def prove_one_size(
     name: str, question: Question, at_least: Number | None, method: str, asked: dict[str, Query], budget: Budget
 ) -> ProveResult:
     construction, agents = question.construction, question.agents
+    if construction is not None and construction.hides_target:
+        raise InputError(f"prove does not support {name}, whose adversary draws its target. attack samples it.")
     if agents.random:
         question = replace(question, rounds=question.rounds or DEFAULT_RANDOM_ROUNDS)
     elif question.rounds is not None:

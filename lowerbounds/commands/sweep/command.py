@@ -94,6 +94,9 @@ def _with_progress(sweep: Callable[..., SweepResult], typed: dict[str, Any]) -> 
     shared.CLAIM,
     shared.AT_LEAST,
     *shared.AGENTS,
+    replace(shared.ERRORS, type=str),
+    shared.FEEDBACK,
+    Parameter("randomized", help="For solve: the best randomized learner.", type=bool),
     replace(shared.ROUNDS, type=str),  # text, because it may be a range
     Parameter("runs", "N", "Games to play, where they are random."),
     replace(shared.SEED, type=str),
@@ -109,8 +112,9 @@ def _with_progress(sweep: Callable[..., SweepResult], typed: dict[str, Any]) -> 
     *(replace(each, only=None) for each in shared.LIMITS),
     shared.FULL,
     shared.JSON,
-    details="A learner may be a folder of submissions. Parameters, the agents' options, --rounds, --runs and --seed "
-    "take ranges (2..5, 2..10..2) and lists (2|4|8; in options also 2,4,8). Run the same command again to resume.\n\n"
+    details="A learner may be a folder of submissions. Parameters, the agents' options, --errors, --feedback, "
+    "--rounds, --runs and --seed take ranges (2..5, 2..10..2) and lists (2|4|8; in options also 2,4,8). "
+    "Run the same command again to resume.\n\n"
     "Example: lowerbounds sweep homework/ halving -i star:k=2..5 --claim 'H - 1' -o rows.csv",
     supervised=False,  # each row is
     in_terminal=_with_progress,

@@ -16,8 +16,8 @@ from lowerbounds.core.numbers import is_number
 from lowerbounds.submissions.needed_files import code_files
 
 MOST_ROWS = 100_000
-_WHOLE_OPTIONS = ("rounds", "seed", "runs")
-RANGED_OPTIONS = ("agents", "gamma", "ties", "rate", *_WHOLE_OPTIONS)
+_WHOLE_OPTIONS = ("rounds", "seed", "runs", "errors")
+RANGED_OPTIONS = ("agents", "gamma", "ties", "rate", "feedback", *_WHOLE_OPTIONS)
 
 _RANGED_PARAMETER = re.compile(r"(?<=[:,])\s*(\w+)=([^,:/]*(?:/\d[^,:/]*)*)(?=,|$)")
 _NOT_SUBMISSIONS = ("__init__.py", "conftest.py", "setup.py", "test_*.py", "*_test.py")

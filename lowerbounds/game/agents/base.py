@@ -141,6 +141,8 @@ class Agents:
             return model.overridden(gamma=gamma, ties=ties, rate=rate)
         model = model or ("weighted" if gamma is not None and "gamma" not in self.parameters else self.model)
         kept = {name: getattr(self, name) for name in MODELS.get(model, Agents).parameters}
+        if model != self.model:  # a tie rule belongs to its model
+            kept.pop("ties", None)
         given: dict[str, Any] = {"gamma": gamma, "ties": ties, "rate": rate}
         return Agents(model, **kept | {name: value for name, value in given.items() if value is not None})
 

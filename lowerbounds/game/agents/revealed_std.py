@@ -7,6 +7,8 @@ from lowerbounds.game.numbered import NumberedInstance
 
 class _StaysUnlessAccepted(NoMemory):
     def destinations(self, agent: int, classifier: int) -> int:
+        if self.stays and classifier >> agent & 1:
+            return 1 << agent
         return self.numbered.reach[agent] & classifier or 1 << agent
 
 
@@ -16,4 +18,4 @@ class RevealedStd(RevealedArb):
     takes_any_best_response = False
 
     def blank_memory(self, numbered: NumberedInstance) -> Memory:
-        return _StaysUnlessAccepted(numbered)
+        return _StaysUnlessAccepted(numbered, stays=self.ties == "stay")
