@@ -8,6 +8,7 @@ import pytest
 PAGES = [
     "tutorials/learner.md",
     "tutorials/construction.md",
+    "tutorials/randomized.md",
     "guides/pictures.md",
     "guides/teaching.md",
     "reference/constructions.md",
