@@ -146,7 +146,7 @@ class Forgetful(Conservative):
         ("4.3", "patient", Impatient, "invariant is broken"),
         ("epochs", "epochs", "cautious", "exceeds the bound"),
         ("epochs", "epochs", partial(Epochs, settle=0), "invariant is broken"),
-        ("biased-majority", "biased-majority", LEARNERS["halving"], "exceeds the bound"),
+        ("biased-majority", "biased-majority", LEARNERS["halving"], "invariant is broken"),
         ("uniform-mix", "uniform-mix", lambda problem, p: UniformMix(problem, p / 50), "exceeds the bound"),
     ],
 )
