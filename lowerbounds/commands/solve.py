@@ -16,6 +16,7 @@ from lowerbounds.core.numbers import Number, fraction_text
 from lowerbounds.search.question import Question
 from lowerbounds.search.solving import game_value, randomized_value
 from lowerbounds.views.text import counted
+lazy from lowerbounds.proofs.brackets import best_bracket
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +27,9 @@ class SolveResult(GameResult):
     lower: int | float
     upper: int | float
     """The value lies between `lower` and `upper`, which are equal unless the scope is `at-least`."""
+    lower_source: str
+    upper_source: str
+    """What shows each of them."""
     ends: tuple[Fraction, Fraction] | None = None
     """For randomized learners, the same two exactly."""
     states: int
@@ -36,7 +40,9 @@ class SolveResult(GameResult):
         return 1 if self.guarantee is not None and self.upper < self.guarantee else super().exit_code
 
     def to_dict(self) -> dict[str, Any]:
-        own = {name: getattr(self, name) for name in ("scope", "lower", "upper", "states")}
+        own = {
+            name: getattr(self, name) for name in ("scope", "lower", "upper", "lower_source", "upper_source", "states")
+        }
         lower, upper = (None, None) if self.ends is None else map(fraction_text, self.ends)
         return super().to_dict() | own | {"lower_fraction": lower, "upper_fraction": upper}
 
@@ -50,14 +56,20 @@ class SolveResult(GameResult):
                     ("scope", f"{self.scope}: what the best randomized learner expects, {length}"),
                 ]
             bracket = f"at-least: the best randomized learner expects between {low} and {high}, {length}"
-            return [("mistakes", f"at least {low}"), ("scope", bracket)]
+            return [("mistakes", f"at least {low}"), ("scope", bracket), *self._sources()]
         meaning = {
             "exact": "the worst case of the best deterministic learner, over sequences of every length",
             "horizon": f"the worst case of the best deterministic learner within {counted(self.rounds or 0, 'round')}",
             "at-least": f"the search did not finish; the value is between {self.lower:,} and {self.upper:,}",
         }[self.scope]
         promised = None if self.guarantee is None else f"{self.guarantee:,}, as the construction promises"
-        return [("mistakes", f"{self.mistakes:,}"), ("scope", f"{self.scope}: {meaning}"), ("guarantee", promised)]
+        count = [("mistakes", f"{self.mistakes:,}"), ("scope", f"{self.scope}: {meaning}")]
+        return [*count, *self._sources(), ("guarantee", promised)]
+
+    def _sources(self) -> list[tuple[str, object]]:
+        if self.lower_source == self.upper_source:
+            return []
+        return [("lower end", f"from {self.lower_source}"), ("upper end", f"from {self.upper_source}")]
 
 
 @command(
@@ -88,7 +100,7 @@ def solve(
 ) -> SolveResult:
     """The value of the game over all deterministic learners, from the instance's structure alone.
 
-    Weighted agents with γ above 1/2 need `rounds`. Out of budget, the result is the bracket that was proved.
+    Out of budget, the result is the bracket that was proved, with the source of each end.
     `at_least` is a claimed lower bound to test. With `randomized`, the value is the least expected count of any
     randomized learner: exact where origins are told, and otherwise perhaps a bracket.
     """
@@ -98,7 +110,8 @@ def solve(
     budget = Budget(timeout, max_states, memory)
     if randomized:
         return _randomized(name, question, claim, budget)
-    value = game_value(question, budget, None if claim is None else claim.value)
+    search = game_value if question.agents.sees_classifier else best_bracket
+    value = search(question, budget, None if claim is None else claim.value)
     notes = [f"The search stopped at {value.stopped}."] if value.stopped else []
     if guarantee is not None and value.high < guarantee:
         notes.append("The construction's guarantee is false: the best learner makes fewer mistakes.")
@@ -109,6 +122,8 @@ def solve(
         mistakes=value.low,
         lower=value.low,
         upper=value.high,
+        lower_source=value.sources[0],
+        upper_source=value.sources[1],
         scope="at-least" if value.stopped else "horizon" if question.rounds else "exact",
         rounds=question.rounds,
         guarantee=guarantee,
@@ -135,10 +150,6 @@ def _verdict(claim: Claim | None, low: int | Fraction, high: int | Fraction) -> 
 def _randomized(name: str, question: Question, claim: Claim | None, budget: Budget) -> SolveResult:
     value = randomized_value(question, budget)
     is_exact = value.low == value.high
-    bracket = (
-        "The lower end is the value if origins are told. The upper end is the worst case of the learner "
-        f"{value.witness.trace.learner}."
-    )
     return SolveResult(
         learner=str(value.witness.trace.learner),
         instance=name,
@@ -147,6 +158,8 @@ def _randomized(name: str, question: Question, claim: Claim | None, budget: Budg
         fraction=fraction_text(value.low),
         lower=float(value.low),
         upper=float(value.high),
+        lower_source="the search" if is_exact else "the value if origins are told",
+        upper_source="the search" if is_exact else f"the worst case of {value.witness.trace.learner}",
         ends=(value.low, value.high),
         scope="at-least" if not is_exact else "horizon" if question.rounds else "exact",
         rounds=question.rounds,
@@ -155,5 +168,4 @@ def _randomized(name: str, question: Question, claim: Claim | None, budget: Budg
         verdict=_verdict(claim, value.low, value.high),
         witness=value.witness,
         states=budget.states,
-        notes=() if is_exact else (bracket,),
     )

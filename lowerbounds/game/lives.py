@@ -47,6 +47,12 @@ class ErrorBudget:
         """With the other hypotheses of the copy ruled out, whatever errors they have left."""
         return self._with(lives, copy, lives[copy] & kept * self.repeat)
 
+    def apart(self, lives: Sequence[int]) -> Lives:
+        """The same position if each copy counts only its own errors. Those that are spent go to the first copy."""
+        spent = (self.errors - self.left(lives[0])) * self.hypotheses
+        regained = self.repeat & (1 << spent) - 1
+        return lives[0], *(bits << spent | (bits & self.everything) * regained for bits in lives[1:])
+
     def _with(self, lives: Sequence[int], copy: int, bits: int) -> Lives | None:
         if not bits:
             return None

@@ -7,13 +7,11 @@ from typing import Any
 
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import IllegalMove, InputError, Undecided
-from lowerbounds.learners.built_in import LEARNERS
 from lowerbounds.learners.handle import LearnerFactory, LearnerHandle
-from lowerbounds.learners.protocol import is_randomized
 from lowerbounds.proofs.report import Failure, Script
 from lowerbounds.search.attacking import attack_often, attack_once
+from lowerbounds.search.built_in_bounds import deterministic_learners, ever_better
 from lowerbounds.search.question import Question, Witness
-from lowerbounds.search.worst_case import exceeds, worst_case
 
 _MOST_NODES = 40
 _STATES = 2_000
@@ -45,20 +43,9 @@ def escapes(question: Question, count: float, failure: Failure, budget: Budget) 
     return [escape for escape in found if escape is not None]
 
 
-def _built_in() -> list[LearnerFactory]:
-    """The deterministic ones but `optimal`, whose solving could take the whole budget."""
-    return [LearnerFactory(name, x) for name, x in LEARNERS.items() if name != "optimal" and not is_randomized(x)]
-
-
 def _outright(question: Question, count: float, budget: Budget) -> Iterator[Escape]:
-    for learner in _built_in() if question.instance.numbered.size <= _MOST_NODES else ():
-        if budget.spent():
-            return
-        with suppress(InputError), LearnerHandle(learner, question.rules) as handle:
-            if exceeds(question, handle, count - 1, budget.at_most(_SECONDS, _STATES))[0] is False:
-                worst = worst_case(question, handle, budget.at_most(_SECONDS))
-                if worst.scope == "exact" and worst.witness.mistakes < count:
-                    yield Escape(learner.name, True, worst.witness)
+    if question.instance.numbered.size <= _MOST_NODES and question.rounds is None:
+        yield from (Escape(x.name, True, witness) for x, witness in ever_better(question, count, budget, _STATES))
 
 
 def _slipping(question: Question, count: float, failure: Failure, budget: Budget) -> Iterator[Escape]:
@@ -69,7 +56,10 @@ def _slipping(question: Question, count: float, failure: Failure, budget: Budget
         if witness.mistakes < count and failure.obligation != "effect":
             yield Escape(handle.factory.name, False, witness, failure.script)
     stubborn = [] if failure.classifier is None else [Script((failure.classifier,), 0)]
-    for learner, script in [*((scripted(each), each) for each in stubborn), *((each, None) for each in _built_in())]:
+    for learner, script in [
+        *((scripted(each), each) for each in stubborn),
+        *((each, None) for each in deterministic_learners()),
+    ]:
         if budget.spent():
             return
         with suppress(InputError, Undecided), LearnerHandle(learner, question.rules) as handle:

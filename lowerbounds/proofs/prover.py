@@ -101,6 +101,12 @@ def prove_count(question: Question, count: Fraction, method: str, asked: dict[st
     return proof
 
 
+def forces(question: Question, count: int, budget: Budget) -> bool:
+    """True if z3 proves that the construction's adversary forces the count. A failure is not looked into."""
+    assert question.construction is not None
+    return _by_z3(question.construction, question, math.ceil(count / question.construction.d), {}, budget).proved
+
+
 def _one_size_queries(question: Question, asked: dict[str, Query], budget: Budget) -> OneSizeQueries:
     return OneSizeQueries(question.agents, len(question.instance.numbered.hypotheses), budget, asked)
 

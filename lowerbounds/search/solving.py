@@ -30,6 +30,8 @@ class Value:
     witness: Witness
     """The best adversary against the best learner, or against Algorithm 2 if the search did not finish."""
     stopped: str | None
+    sources: tuple[str, str]
+    """What shows `low`, and what shows `high`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,7 +85,10 @@ def randomized_value(question: Question, budget: Budget) -> RandomizedValue:
 
 
 def game_value(question: Question, budget: Budget, at_least: Fraction | None = None) -> Value:
-    solver = solved(question, budget, None if at_least is None else ceil(at_least)).solver
+    return witnessed_value(question, solved(question, budget, None if at_least is None else ceil(at_least)).solver)
+
+
+def witnessed_value(question: Question, solver: Solver) -> Value:
     low, high = solver.bracket
     learner = LearnerFactory("conservative", Conservative)
     if solver.solved:
@@ -99,4 +104,4 @@ def game_value(question: Question, budget: Budget, at_least: Fraction | None = N
     if solver.solved and witness.mistakes != low:
         raise Undecided(f"The best strategies make {witness.mistakes} mistakes, not {low}: a fault in lowerbounds.")
     low = min(low, witness.mistakes)
-    return Value(low, high, witness, solver.stopped if low < high else None)
+    return Value(low, high, witness, (solver.stopped or "its limits") if low < high else None, solver.sources)

@@ -49,7 +49,6 @@ class Solver(ABC):
         self.budget = budget
         self.stopped: str | None = None
         """The limit that ended the search, if it did not finish."""
-        self._effort = 0
 
     @property
     @abstractmethod
@@ -66,43 +65,14 @@ class Solver(ABC):
         """True if the search finished, so that both strategies are optimal."""
         return self.stopped is None
 
+    @property
+    def sources(self) -> tuple[str, str]:
+        """What shows each end of the bracket."""
+        return "the search", "the search"
+
     @abstractmethod
-    def _test(self, share: float) -> None:
-        """Decide whether the learner can keep to a count this share of the way up the bracket."""
-
     def narrow(self, enough: int | None = None) -> None:
-        """Search until the bounds meet or the budget ends, or for a little longer once `enough` is decided.
-
-        Attempts at the low end alternate with attempts further up, so that both bounds move.
-        """
-        effort, grace = _FIRST_EFFORT, 3
-        try:
-            with deep_recursion(), rare_collections():
-                while self.bounds[0] < self.bounds[1]:
-                    if not self._attempt(0, effort) and not self._attempt(0.5, effort // 4):
-                        self._attempt(0.9, effort // 8)
-                        effort *= 2
-                        grace -= enough is not None and not self.bracket[0] < enough <= self.bracket[1]
-                        if not grace:
-                            raise OutOfBudget("the answer to --at-least")
-        except OutOfBudget as limit:
-            self.stopped = str(limit)
-
-    def _attempt(self, share: float, effort: int) -> bool:
-        self._effort = effort
-        try:
-            if self.bounds[0] < self.bounds[1]:
-                self._test(share)
-        except _Paused:
-            return False
-        return True
-
-    def _spend(self) -> None:
-        self._effort -= 1
-        if self._effort < 0:
-            raise _Paused
-        self.budget.add_state()
-        self.budget.tick()
+        """Search until the bounds meet or the budget ends, or for a little longer once `enough` is decided."""
 
     @abstractmethod
     def opening(self) -> Hashable:
@@ -135,6 +105,47 @@ class Solver(ABC):
     @abstractmethod
     def resume(self, referee: Referee) -> None:
         """Make the position after this game the one that is solved."""
+
+
+class CountByCountSolver(Solver):
+    """Tests single counts, each with a limited effort, and remembers what a test that was paused has proved."""
+
+    _effort = 0
+
+    @abstractmethod
+    def _test(self, share: float) -> None:
+        """Decide whether the learner can keep to a count this share of the way up the bracket."""
+
+    def narrow(self, enough: int | None = None) -> None:
+        """Attempts at the low end alternate with attempts further up, so that both bounds move."""
+        effort, grace = _FIRST_EFFORT, 3
+        try:
+            with deep_recursion(), rare_collections():
+                while self.bounds[0] < self.bounds[1]:
+                    if not self._attempt(0, effort) and not self._attempt(0.5, effort // 4):
+                        self._attempt(0.9, effort // 8)
+                        effort *= 2
+                        grace -= enough is not None and not self.bracket[0] < enough <= self.bracket[1]
+                        if not grace:
+                            raise OutOfBudget("the answer to --at-least")
+        except OutOfBudget as limit:
+            self.stopped = str(limit)
+
+    def _attempt(self, share: float, effort: int) -> bool:
+        self._effort = effort
+        try:
+            if self.bounds[0] < self.bounds[1]:
+                self._test(share)
+        except _Paused:
+            return False
+        return True
+
+    def _spend(self) -> None:
+        self._effort -= 1
+        if self._effort < 0:
+            raise _Paused
+        self.budget.add_state()
+        self.budget.tick()
 
 
 def between(low: int, high: int, share: float) -> int:

@@ -19,7 +19,7 @@ from lowerbounds.core.bits import lowest, members
 from lowerbounds.core.budget import Budget
 from lowerbounds.game.referee import Referee, Step
 from lowerbounds.game.rules import Rules
-from lowerbounds.solver.base import Reductions, Reply, Solver, between
+from lowerbounds.solver.base import CountByCountSolver, Reductions, Reply, between
 from lowerbounds.solver.inclusion import Supersets
 from lowerbounds.solver.packing import Packing
 
@@ -55,7 +55,7 @@ _FEW = _Win(0, 0, 0, ())
 """Stands for a version space that is too small to need a search."""
 
 
-class RevealedSolver(Solver):
+class RevealedSolver(CountByCountSolver):
     def __init__(
         self,
         rules: Rules,

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from lowerbounds.core.budget import Budget, OutOfBudget
-from lowerbounds.core.errors import InputError
+from lowerbounds.core.budget import Budget
 from lowerbounds.game.engines import EVERY_VARIANT, Engine
 from lowerbounds.game.referee import Referee
 from lowerbounds.game.rules import Rules
@@ -14,13 +13,7 @@ from lowerbounds.solver.variants import VariantSolver
 lazy from lowerbounds.solver.weighted import WeightedSolver
 
 SOLVER = Engine("The solver", ("revealed-std", "revealed-arb", "weighted"), EVERY_VARIANT)
-WEIGHTED_SOLVER = Engine("The solver", ("weighted",), ("errors", "origin"))
 ALL_REDUCTIONS = Reductions()
-
-
-def solvable(rules: Rules, rounds: int | None) -> bool:
-    engine = SOLVER if rules.agents.sees_classifier else WEIGHTED_SOLVER
-    return engine.supports(rules) and (rules.agents.finite_state or rounds is not None)
 
 
 def solver_for(
@@ -33,10 +26,6 @@ def solver_for(
 ) -> Solver:
     """A solver that has not searched yet."""
     SOLVER.require(rules)
-    if not rules.agents.sees_classifier:
-        WEIGHTED_SOLVER.require(rules)
-    if not solvable(rules, rounds):
-        raise InputError("For gamma above 1/2 the game is solved only within a number of rounds. Set --rounds T.")
     targets = targets or rules.instance.targets()
     if rules.agents.sees_classifier:
         is_plain = rules.variant == PLAIN and rules.agents.ties is None
@@ -46,12 +35,9 @@ def solver_for(
 
 def best_classifier(referee: Referee, budget: Budget) -> tuple[int, int] | None:
     """After this game so far: a best classifier, and the mistakes that can still be forced. None if out of reach."""
-    if not solvable(referee.rules, None):
+    if not SOLVER.supports(referee.rules):
         return None
     solver = solver_for(referee.rules, budget)
-    try:
-        solver.resume(referee)
-    except OutOfBudget:
-        return None
+    solver.resume(referee)
     solver.narrow()
     return (solver.classifier(solver.opening()), solver.bounds[1]) if solver.solved else None

@@ -18,7 +18,7 @@ from lowerbounds.core.budget import Budget
 from lowerbounds.game.lives import Lives
 from lowerbounds.game.referee import Referee, Step
 from lowerbounds.game.rules import Rules
-from lowerbounds.solver.base import Reductions, Reply, Solver, between
+from lowerbounds.solver.base import CountByCountSolver, Reductions, Reply, between
 
 
 class _Loss(NamedTuple):
@@ -40,7 +40,7 @@ class _Defeat(NamedTuple):
     agent: int
 
 
-class VariantSolver(Solver):
+class VariantSolver(CountByCountSolver):
     """A state, or a plan, has a position for each part of the game: each copy, or all of them together."""
 
     def __init__(

@@ -1,67 +1,76 @@
-"""The value of the game against weighted agents.
+"""The value of the game against weighted agents, squeezed between the best strategies that several methods find.
 
-A classifier now also shapes the agents' later moves, so all 2^n of them are weighed, as one array. The
-search asks whether the learner can keep to m mistakes from a position. It tries only classifiers that the
-lower bounds proved so far do not refute. Coming back to a position without a mistake is a success, since
-the learner can then go round for ever.
+No one method is best everywhere, and none can tell beforehand how large its diagrams will grow. So all get a small
+space, then one four times as large, and so on until the two ends meet.
+
+| Method | Gives | Good at |
+|---|---|---|
+| The endless game on an exact encoding, for γ ≤ 1/2 | Both ends | Many nodes in small neighbourhoods |
+| The endless game on a coarser encoding | The upper end | Large neighbourhoods, and γ > 1/2 |
+| A game of a few rounds | The lower end | The same |
 
 The value does not add over copies: rounds in one copy give the learner time in the others.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import copy
+import math
+from collections import deque
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from lowerbounds.core.bits import members
 from lowerbounds.core.budget import Budget, OutOfBudget
 from lowerbounds.game.littlestone import Littlestone
-from lowerbounds.game.referee import Referee, Step
+from lowerbounds.game.referee import Referee
 from lowerbounds.game.rules import Rules
-from lowerbounds.solver.base import Reply, Solver, between
-from lowerbounds.solver.transitions import Transitions
+from lowerbounds.solver.base import Reply, Solver, deep_recursion
+from lowerbounds.solver.symbolic.diagrams import MOST_VARIABLES, OUT_OF_SPACE
+from lowerbounds.solver.symbolic.encodings import Differences, Encoding, History, LastClassifier
+from lowerbounds.solver.symbolic.games import EndlessGame, FiniteGame, Start, SymbolicGame
+from lowerbounds.solver.symbolic.layout import Layout, distinct
 
-MOST_NODES = 18
+_LADDER = ((LastClassifier, False), (LastClassifier, True), (Differences, 0))
+"""The encodings for γ ≤ 1/2, coarsest first. At γ = 0 the first is exact."""
+_FIRST_SPACE = 1 << 19
+_BYTES_OF_A_NODE = 128
+"""With its share of the caches, and of the spaces that the two best strategies hold."""
+_NODES_A_SECOND = 1_000_000
+"""One operation cannot be interrupted, so a space may have only so many nodes for each second that is left."""
 
 
-class _Position(NamedTuple):
-    alive: tuple[int, ...]
-    rounds: int | None
-    """The rounds that are left."""
-    memory: int
+class _End(NamedTuple):
+    mistakes: int
+    player: SymbolicGame | None
+    """The game whose strategy shows it, or None."""
+    source: str
 
 
 class WeightedSolver(Solver):
     def __init__(self, rules: Rules, targets: Sequence[int], rounds: int | None, budget: Budget) -> None:
         super().__init__(budget)
-        instance, agents = rules.instance, rules.agents
-        self._instance, self._agents = instance, agents
-        self._errors, self._tells_origin = rules.errors, rules.tells_origin
-        self._root = _Position(rules.errors.at_start(targets), rounds, 0)
-        self._table = Transitions(rules, budget) if len(instance.nodes) <= MOST_NODES else None
-        self._floors: dict[tuple[tuple[int, ...], int | None], NDArray[np.int16]] = {}
-        """Proved lower bounds, for each memory."""
-        self._wins: dict[_Position, tuple[int, int]] = {}
-        """A count that the learner can keep to, and its classifier."""
-        self._open: set[tuple[_Position, int]] = set()
+        self._rules, self._targets, self._rounds = rules, targets, rounds
+        self.shown_elsewhere: tuple[int, float] = 0, math.inf
+        """The search also ends when it meets one of these bounds, though it then has only one strategy."""
         self._least = sum(map(self._without_search, targets))
         # Algorithm 2, from blank weights. Each false positive costs a hypothesis an error, and each false negative
         # is in round 1, follows a false positive, or has a wrong label.
-        self._most = 2 * sum(bits.bit_count() - 1 for bits in self._root.alive) + 1 + rules.variant.errors
+        lives = rules.errors.at_start(targets)
+        self._begin(Start(lives), 2 * sum(bits.bit_count() - 1 for bits in lives) + 1 + rules.variant.errors)
+
+    def _begin(self, start: Start, most: int) -> None:
+        self._start, self._most, self._enlargements = start, most, 0
+        self._low = _End(0, None, "no search")
+        self._high = _End(min(most + 1, self._rounds or most + 1), None, "the number of rounds")
+        """It starts above Algorithm 2's bound, so that the search also finds the learner a strategy."""
+        self._refinements = self._length = 0
+        """The encodings that have been solved, and the length of the next finite game."""
 
     def resume(self, referee: Referee) -> None:
-        memory = 0
-        for played in referee.rounds:
-            memory = int(self._transitions.row(memory)[played.classifier])
-        self._root = _Position(tuple(referee.lives), self._root.rounds, memory)
-        self._least, self._most = 0, self._most + (self._root.rounds or len(referee.rounds))
-
-    @property
-    def _transitions(self) -> Transitions:
-        if self._table is None:
-            raise OutOfBudget(f"the limit of {MOST_NODES} nodes for weighted agents")
-        return self._table
+        self._least = 0
+        self._begin(
+            Start(tuple(referee.lives), [each.classifier for each in referee.rounds]), self._most + len(referee.rounds)
+        )
 
     def _without_search(self, alive: int) -> int:
         """Mistakes forced in one copy, in as many rounds, whatever the weights.
@@ -69,115 +78,144 @@ class WeightedSolver(Solver):
         The adversary can choose each agent's label after seeing its prediction. And with arbitrary ties every
         in-neighbour may move to a heaviest node, where it shows the label that the classifier gets wrong.
         """
-        numbered, size = self._instance.numbered, alive.bit_count()
-        by_agents = {tuple(q >> number & 1 for q in numbered.qualifying): number for number in members(alive)}
-        forced = Littlestone(numbered.qualifying).dimension(sum(1 << number for number in by_agents.values()))
-        if self._agents.takes_any_best_response and not self._tells_origin:
+        numbered, size = self._rules.instance.numbered, alive.bit_count()
+        forced = Littlestone(numbered.qualifying).dimension(distinct(numbered, alive))
+        if self._rules.agents.takes_any_best_response and not self._rules.tells_origin:
             drop = max(
                 (alive & ~numbered.fitting(xs, label)).bit_count() for xs in numbered.predecessors for label in (0, 1)
             )
             forced = max(forced, (size - 1) // max(drop, 1))
         return forced
 
-    def _floor(self, alive: tuple[int, ...], rounds: int | None) -> NDArray[np.int16]:
-        floor, needed = self._floors.get((alive, rounds)), len(self._transitions)
-        if floor is None or len(floor) < needed:
-            grown = self._floors[alive, rounds] = np.zeros(needed + needed // 2, np.int16)
-            if floor is not None:
-                grown[: len(floor)] = floor
-            return grown
-        return floor
-
-    def owed(self, plan: _Position) -> int:
-        floor = self._floors.get(plan[:2])
-        return int(floor[plan.memory]) if floor is not None and plan.memory < len(floor) else 0
-
     @property
     def bounds(self) -> tuple[int, int]:
-        """The upper one starts above Algorithm 2's, so that the search also finds the learner a strategy."""
-        most = self._wins.get(self._root, (self._most + 1,))[0]
-        return self.owed(self._root), min(most, self._root.rounds or most)
+        return self._low.mistakes, self._high.mistakes
 
     @property
     def bracket(self) -> tuple[int, int]:
         low, high = self.bounds
         return max(low, min(self._least, high)), min(high, self._most)
 
-    def _test(self, share: float) -> None:
-        self._open.clear()
-        self._within(self._root, between(*self.bounds, share))
+    @property
+    def sources(self) -> tuple[str, str]:
+        (low, high), (least, most) = self.bounds, self.bracket
+        return (
+            self._low.source if low == least else "counting the hypotheses that one mistake can drop",
+            self._high.source if high == most else "the bound of Algorithm 2",
+        )
 
-    def _moves(self, position: _Position) -> list[tuple[Step, tuple[int, ...]]]:
-        """Each step that the adversary can take, with the survivors."""
-        alive, after = position.alive, self._errors.after
-        observations = self._transitions.observations(position.memory)
-        return [(step, left) for step, copy, fitting in observations if (left := after(alive, copy, fitting))]
+    @property
+    def _is_open(self) -> bool:
+        low, high = self.shown_elsewhere
+        return max(self._low.mistakes, low) < min(self._high.mistakes, high)
 
-    def _within(self, position: _Position, mistakes: int) -> bool:
-        if self.owed(position) > mistakes:
-            return False
-        if position.rounds is not None and position.rounds <= mistakes:
-            return True
-        if self._wins.get(position, (mistakes + 1,))[0] <= mistakes or (position, mistakes) in self._open:
-            return True
-        self._spend()
-        self._open.add((position, mistakes))
-        table, moves = self._transitions, self._moves(position)
-        row, rounds = table.row(position.memory), position.rounds and position.rounds - 1
-        wrong: dict[tuple[int, ...], NDArray[np.int8]] = {}
-        for step, alive in moves:
-            wrong[alive] = wrong.get(alive, 0) | table.labels[step.node] ^ step.label
-        hardest = sorted(wrong, key=lambda alive: -sum(map(int.bit_count, alive)))
-        natural = self._natural(position)
-        while True:
-            self.budget.tick()
-            costs = np.maximum.reduce([self._floor(alive, rounds)[row] + wrong[alive] for alive in hardest])
-            classifier = natural if costs[natural] <= mistakes else int(costs.argmin())
-            if costs[classifier] > mistakes:
-                self._floor(*position[:2])[position.memory] = costs[classifier]
-                self._open.remove((position, mistakes))
-                return False
-            # The one reply that can lead back here comes last, so no success rests on a guess that later fails.
-            for alive in sorted(hardest, key=lambda each: (not wrong[each][classifier], each == position.alive)):
-                left = mistakes - int(wrong[alive][classifier])
-                if not self._within(_Position(alive, rounds, int(row[classifier])), left):
-                    break
-            else:
-                if self._wins.get(position, (mistakes + 1,))[0] > mistakes:
-                    self._wins[position] = mistakes, classifier
-                self._open.remove((position, mistakes))
-                return True
+    def narrow(self, enough: int | None = None) -> None:
+        """It may be called again, with a new `budget`."""
+        self.stopped, grace = None, 2
+        try:
+            with deep_recursion():
+                while self._is_open:
+                    if len(self._rules.instance.nodes) * 2 > MOST_VARIABLES:
+                        raise OutOfBudget(f"the limit of {MOST_VARIABLES // 2:,} nodes for weighted agents")
+                    self._refining()
+                    grace -= enough is not None and not self.bracket[0] < enough <= self.bracket[1]
+                    if self._is_open:
+                        self._enlarge(grace)
+        except OutOfBudget as limit:
+            self.stopped = str(limit)
 
-    def _natural(self, position: _Position) -> int:
-        """Algorithm 2's classifier, which is tried first because it often does."""
-        return self._instance.joined(map(self._instance.numbered.union, self._errors.alive(position.alive)))
+    @property
+    def solved(self) -> bool:
+        return self._low.mistakes == self._high.mistakes
 
-    def opening(self) -> _Position:
-        return self._root
+    def _enlarge(self, grace: int) -> None:
+        if not grace:
+            raise OutOfBudget("the answer to --at-least")
+        if self._space >= self._largest_space:
+            raise OutOfBudget("the largest diagrams that --timeout and --memory allow")
+        self._enlargements += 1
 
-    first_plan = opening
+    @property
+    def _space(self) -> int:
+        return _FIRST_SPACE << 2 * self._enlargements
 
-    def classifier(self, state: _Position, origin: int | None = None) -> int:
-        """Once the rounds that are left cannot exceed the count, any classifier will do."""
-        win = self._wins.get(state)
-        return self._natural(state) if win is None else win[1]
+    @property
+    def _largest_space(self) -> int:
+        budget = self.budget
+        most = min((budget.memory << 20) // _BYTES_OF_A_NODE, budget.left * _NODES_A_SECOND, 256 * budget.max_states)
+        return max(_FIRST_SPACE, int(most))
 
-    def after(self, state: _Position, node: int, label: int, origin: int | None = None) -> _Position:
-        alive = next((left for step, left in self._moves(state) if step == Step(node, label, origin)), None)
-        if alive is None or state not in self._wins:
-            return state
-        memory = int(self._transitions.row(state.memory)[self.classifier(state)])
-        return _Position(alive, state.rounds and state.rounds - 1, memory)
+    @cached_property
+    def _layout(self) -> Layout:
+        """`resume` comes before any search, so the hypotheses are settled by now."""
+        return Layout(self._rules, self._rules.errors.alive(self._start.lives), self.budget)
 
-    def reply(self, plan: _Position, classifier: int) -> Reply:
-        """Waiting comes last. The position that it leads to was then proved before this one, so it must end."""
-        memory, rounds = int(self._transitions.row(plan.memory)[classifier]), plan.rounds and plan.rounds - 1
-        replies = [(step, _Position(alive, rounds, memory)) for step, alive in self._moves(plan)]
+    def _encoded[E: Encoding](self, kind: Callable[..., E], *more: object) -> E:
+        return kind(self._layout, min(self._space, self._largest_space), self.budget, *more)
 
-        def merit(reply: tuple[Step, _Position]) -> tuple[bool, bool, bool, int]:
-            step, position = reply
-            mistake = classifier >> step.node & 1 != step.label
-            total = mistake + self.owed(position)
-            return total >= self.owed(plan), mistake, not mistake and position.alive != plan.alive, total
+    def _endless(self, kind: Callable[..., Encoding], *more: object) -> None:
+        game = EndlessGame(self._encoded(kind, *more), self._start)
+        source = "the search" if game.encoding.is_exact else "a strategy that reads only part of the weights"
+        while self._is_open and game.next_count < min(self._high.mistakes, self.shown_elsewhere[1]):
+            game.try_next_count()
+            if game.kept_to is not None:
+                self._high = _End(game.kept_to, game, source)
+            elif game.forced > self._low.mistakes and game.length <= (self._rounds or game.length):
+                self._low = _End(game.forced, copy.copy(game), source)
 
-        return max(replies, key=merit)
+    def _refining(self) -> None:
+        """Finer encodings and longer games take turns, until each has outgrown the space or had its share."""
+        steps = deque(
+            [self._finer_encoding, self._longer_game][: 2 if self._rules.agents.discount or self._rounds else 1]
+        )
+        while steps and self._is_open:
+            with suppress(*OUT_OF_SPACE):
+                if (step := steps.popleft())():
+                    steps.append(step)
+
+    def _finer_encoding(self) -> bool:
+        """True if another should follow in this space."""
+        agents = self._rules.agents
+        if not agents.finite_state:
+            self._endless(Differences, self._refinements)
+        elif self._refinements < len(ladder := _LADDER if agents.discount else _LADDER[:1]):
+            self._endless(*ladder[self._refinements])
+        self._refinements += 1
+        return self._refinements < len(_LADDER) + self._enlargements
+
+    def _longer_game(self) -> bool:
+        """True if another should follow in this space."""
+        length = min(max(self._length, self._low.mistakes + 1), self._rounds or MOST_VARIABLES)
+        game = FiniteGame(self._encoded(History, length, self._start.played), self._start, length)
+        while self._is_open and game.kept_to is None:
+            game.try_count(self._low.mistakes)
+            if game.kept_to is None:
+                self._low = _End(game.forced, game, f"the game of {length} rounds")
+            elif length == self._rounds:
+                self._high = _End(game.kept_to, game, "the search")
+        self._length = length + 1
+        return length <= self._low.mistakes + (1 << self._enlargements)
+
+    def opening(self) -> Hashable:
+        return None if self._high.player is None else self._high.player.opening()
+
+    def classifier(self, state: Any, origin: int | None = None) -> int:
+        """Without a player, the rounds cannot exceed the count, so any classifier will do."""
+        return 0 if self._high.player is None else self._high.player.classifier(state, origin)
+
+    def after(self, state: Any, node: int, label: int, origin: int | None = None) -> Hashable:
+        return None if self._high.player is None else self._high.player.after(state, node, label, origin)
+
+    def first_plan(self) -> Hashable:
+        return None if self._low.player is None else self._low.player.first_plan()
+
+    def owed(self, plan: Any) -> int:
+        return 0 if self._low.player is None else self._low.player.owed(plan)
+
+    def origin(self, plan: Any) -> int:
+        assert self._low.player is not None
+        return self._low.player.origin(plan)
+
+    def reply(self, plan: Any, classifier: int) -> Reply:
+        assert self._low.player is not None
+        return self._low.player.reply(plan, classifier)

@@ -24,6 +24,7 @@ def mark_rows(figure: Figure, panels: Sequence[Panel]) -> None:
     for axes, panel in zip(figure.axes, panels, strict=True):
         placed = [(_place(row, panel), row) for row in panel.rows]
         _extend_legend(axes, _brackets(axes, placed) | _verdicts(axes, placed, panel.y_name))
+        _bands(axes, placed, panel.x_name)
         _horizons(axes, placed)
 
 
@@ -46,10 +47,22 @@ def _brackets(axes: Axes, placed: list[tuple[Any, SweepRow]]) -> dict[str, Any]:
     if not spans:
         return {}
     xs, lowers, uppers = zip(*spans, strict=True)
-    heights = [[0] * len(spans), [upper - lower for _, lower, upper in spans]]
+    heights = [[0.0] * len(spans), [upper - lower for _, lower, upper in spans]]
     bars = axes.errorbar(xs, lowers, heights, fmt="none", ecolor=_GREY, elinewidth=1.2, capsize=5, zorder=1.5)
     axes.set_ylim(top=max(axes.get_ylim()[1], 1.12 * max(uppers)))
     return {"the value is in this bracket": bars}
+
+
+def _bands(axes: Axes, placed: list[tuple[Any, SweepRow]], x_name: str) -> None:
+    """Along each curve of `solve` that has a bracket, shade all between its lower and its upper ends."""
+    curves: dict[str, list[tuple[Any, float, float]]] = defaultdict(list)
+    for x, row in placed:
+        if row["job"] == "solve" and row["mistakes"] is not None and not isinstance(x, str):
+            setting = {name: value for name, value in {**row["parameters"], **row["options"]}.items() if name != x_name}
+            curves[str(setting)].append((x, *(bracket(row) or (row["mistakes"],) * 2)))
+    for points in curves.values():
+        if any(lower < upper for _, lower, upper in points):
+            axes.fill_between(*zip(*sorted(points), strict=True), color=_GREY, alpha=0.18, linewidth=0, zorder=1)
 
 
 def _verdicts(axes: Axes, placed: list[tuple[Any, SweepRow]], measure: str) -> dict[str, Any]:

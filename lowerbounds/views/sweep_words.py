@@ -11,11 +11,11 @@ SweepRow = Mapping[str, Any]
 _BY_EXIT_CODE = {1: "refuted", 4: "failed", 2: "bad input", 3: "inconclusive", 0: "done"}
 
 
-def bracket(row: SweepRow) -> tuple[int, int] | None:
+def bracket(row: SweepRow) -> tuple[float, float] | None:
     """The bounds on a game's value, if `solve` did not close the gap between them."""
     lower, upper = row["details"].get("lower"), row["details"].get("upper")
     if isinstance(lower, int | float) and isinstance(upper, int | float) and lower < upper:
-        return int(lower), int(upper)
+        return lower, upper
     return None
 
 

@@ -9,7 +9,7 @@ import brute
 import pytest
 from samples import DoubtingDraw, DoubtingUnion, copies_of, model_of, random_instance
 
-from lowerbounds import Agents, InputError, Instance, attack, check, solve, verify
+from lowerbounds import Agents, Instance, attack, check, solve, verify
 
 pytestmark = pytest.mark.usefixtures("short_audits")
 
@@ -64,10 +64,6 @@ def test_solve_within_a_horizon_and_its_two_strategies():
     for seed in range(300, 350):
         instance, options, naive, _ = drawn_game(seed, EVERY, most_nodes=3 + seed % 2)
         rounds = 3 if len(naive.neighbours) <= 3 else 2
-        if options["feedback"] == "origin-first" and not options["agents"].sees_classifier:
-            with pytest.raises(InputError, match="origin-first"):
-                solve(instance, rounds=rounds, **options)
-            continue
         value = naive.best_within(rounds)
         assert solve(instance, rounds=rounds, **options).mistakes == value, seed
         assert verify("optimal", instance, rounds=rounds, **options).mistakes == value, seed

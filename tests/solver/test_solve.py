@@ -172,10 +172,10 @@ def test_every_bracket_holds_the_value(agents):
 
 
 def test_large_weighted_instances_get_a_bracket():
-    result = solve("rook:m=6")
+    result = solve("rook:m=6", max_states=1000)
     assert (result.scope, result.lower, result.upper) == ("at-least", 35, 71)
     with pytest.raises(Undecided, match="no strategy"):
-        verify("optimal", "rook:m=6")
+        verify("optimal", "rook:m=6", timeout=1)
 
 
 @pytest.mark.parametrize(("claim", "code"), [("k1*k2 - 1", 0), ("k1*k2", 1)])
@@ -184,8 +184,6 @@ def test_at_least(cli, claim, code):
 
 
 def test_what_cannot_be_solved_is_bad_input():
-    with pytest.raises(InputError, match="--rounds"):
-        solve("rook:m=2", gamma="9/10")
     with pytest.raises(InputError, match="deterministic agents"):
         solve("mean-based", rounds=3)
 

@@ -21,7 +21,7 @@ from lowerbounds.game.variant import PLAIN
 from lowerbounds.search.guesses import GreedyAdversary, GreedyStyle
 from lowerbounds.search.question import Question
 from lowerbounds.search.solving import solved
-from lowerbounds.solver.strategy import best_classifier, solvable
+from lowerbounds.solver.strategy import SOLVER, best_classifier
 from lowerbounds.views import narration
 from lowerbounds.views.scenes import Scene, Spectator
 from lowerbounds.views.text import counted
@@ -181,6 +181,6 @@ def _opponent(question: Question) -> tuple[Question, str, Callable[[Referee], Ad
             "Against random agents, play needs a construction that is meant for them, such as mean-based, and does "
             "not support --errors or --feedback."
         )
-    if solvable(question.rules, rounds) and (known := solved(question, Budget(_SECONDS_TO_SOLVE))).solver.solved:
+    if SOLVER.supports(question.rules) and (known := solved(question, Budget(_SECONDS_TO_SOLVE))).solver.solved:
         return known, "optimal", lambda referee: OptimalAdversary(known.solver)
     return question, "greedy", lambda referee: GreedyAdversary(referee, GreedyStyle(), quiet=_GREEDY_PATIENCE)

@@ -64,7 +64,7 @@ def _mistakes(row: dict[str, Any]) -> str | None:
         return "unbounded"
     count = {"at-least": "at least ", "sample": "about "}.get(row["scope"], "") + shown(row["mistakes"])
     if ends := bracket(row):
-        count = "between {:,} and {:,}".format(*ends)
+        count = "between {} and {}".format(*map(shown, ends))
     return " ".join(filter(None, (count, horizon(row))))
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lowerbounds.core.bits import members
-from lowerbounds.core.budget import Budget
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.numbered import NumberedInstance
 from lowerbounds.game.referee import Step
@@ -26,11 +25,10 @@ class _Star:
         self._numbers = {self.memories[0].key: 0}
         self._rows: dict[int, NextStates] = {}
 
-    def row(self, number: int, budget: Budget) -> NextStates:
+    def row(self, number: int) -> NextStates:
         if number not in self._rows:
             memory, row = self.memories[number], []
             for classifier in range(memory.numbered.all_nodes + 1):
-                budget.tick()
                 following = memory.after(classifier)
                 row.append(self._numbers.setdefault(following.key, len(self.memories)))
                 if row[-1] == len(self.memories):
@@ -42,10 +40,10 @@ class _Star:
 class Transitions:
     """State 0 is the blank memory. A classifier is its own index in a row."""
 
-    def __init__(self, rules: Rules, budget: Budget) -> None:
+    def __init__(self, rules: Rules) -> None:
         instance, agents, numbered = rules.instance, rules.agents, rules.instance.numbered
         self._variant = rules.variant
-        self._instance, self._budget = instance, budget
+        self._instance = instance
         classifiers = np.arange(1 << len(instance.nodes), dtype=np.int32)
         self.labels = [(classifiers >> node & 1).astype(np.int8) for node in range(len(instance.nodes))]
         """For each node, its label under every classifier."""
@@ -74,7 +72,7 @@ class Transitions:
         state = 0 if self._forgetful else state
         if state not in self._rows:
             parts = zip(self._stars, self._parts(state), self._views, strict=True)
-            table = np.stack([star.row(part, self._budget)[view] for star, part, view in parts], axis=1)
+            table = np.stack([star.row(part)[view] for star, part, view in parts], axis=1)
             keys = table.view(f"V{table.shape[1] * 4}").ravel().tolist()
             for key in keys:
                 if key not in self._numbers:
