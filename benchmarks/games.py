@@ -45,11 +45,12 @@ class Rules:
         top = max(map(score, self.out[agent]))
         return sorted(v for v in self.out[agent] if score(v) == top)
 
-    def observations(self, alive, score):
-        """Each (node, label) with its survivors, where agents maximise `score` and break ties at will."""
+    def observations(self, alive, score, stays=False):
+        """Each (node, label) with its survivors, where agents maximise `score` and break ties at will, or stay."""
         seen = {}
         for agent in self.nodes:
-            for node in self.best(agent, score):
+            best = self.best(agent, score)
+            for node in [agent] if stays and agent in best else best:
                 for label in (0, 1):
                     if left := alive & self.giving[agent][label]:
                         seen[node, label] = seen.get((node, label), left) | left

@@ -4,6 +4,7 @@ import multiprocessing
 import threading
 import time
 from dataclasses import dataclass
+from statistics import median
 
 import psutil
 
@@ -60,6 +61,11 @@ def measured(work, limit=600):
     finally:
         process.kill()
         process.join()
+
+
+def summary(job, ratios, target):
+    result = f"median {median(ratios):.3g}×, worst {min(ratios):.3g}×"
+    return Row(f"**{job}, all {len(ratios)} cases**", "", "", result, f"{target}×", min(ratios) >= target)
 
 
 def agree(job, ours, peer):

@@ -12,13 +12,13 @@ from types import SimpleNamespace
 
 from games import Rules, catalogued, unstructured
 from learners import Cautious, Eager, OneAtATime, Voting
-from measure import Row, agree, cost, duration, measured
+from measure import Row, agree, cost, duration, measured, summary
 
 import lowerbounds
 from lowerbounds.search import worst_case
 
 PATIENCE = 20
-"""The seconds that Hypothesis gets to find a trace as bad as ours."""
+"""The seconds that each side gets to find a game with as many mistakes as the goal."""
 
 
 def _problem(graph, hypotheses):
@@ -61,12 +61,15 @@ def depth_first(learner, graph, hypotheses, remembering):
 
 
 def by_hypothesis(learner, graph, hypotheses, agents, rounds, goal):
-    """The most mistakes found, stopping at `goal`. An example is a target and an agent and tie-break per round."""
+    """The most mistakes found, stopping at `goal`. An example picks one observation in each round.
+
+    As in our search, the target and the agents are left open, and mistakes are listed first.
+    """
     from hypothesis import HealthCheck, Phase, given, settings, strategies as st, target
 
     rules, problem = Rules(graph, hypotheses), _problem(graph, hypotheses)
     most, deadline = 0, time.process_time() + PATIENCE
-    moves = st.lists(st.tuples(st.sampled_from(rules.nodes), st.integers(0, 7)), min_size=rounds, max_size=rounds)
+    moves = st.lists(st.integers(0, 2 * len(graph)), min_size=rounds, max_size=rounds)
 
     class Done(BaseException):
         pass
@@ -74,15 +77,17 @@ def by_hypothesis(learner, graph, hypotheses, agents, rounds, goal):
     phases = [Phase.generate, Phase.target]
 
     @settings(max_examples=2000, deadline=None, database=None, phases=phases, suppress_health_check=list(HealthCheck))
-    @given(st.sampled_from(sorted(rules.everything)), moves)
-    def play(truth, moves):
+    @given(moves)
+    def play(moves):
         nonlocal most
         handle, weights, scale, mistakes = learner(problem), dict.fromkeys(graph, 0), 1, 0
-        for agent, tie in moves:
+        alive = rules.everything
+        for choice in moves:
             positives = set(handle.classifier())
-            best = rules.best(agent, weights.get)
-            best = [agent] if agents.ties == "stay" and agent in best else best
-            node, label = best[tie % len(best)], int(truth in rules.giving[agent][1])
+            seen = rules.observations(alive, weights.get, stays=agents.ties == "stay")
+            listed = sorted(seen, key=lambda each: ((each[0] in positives) == each[1], -len(seen[each]), each))
+            node, label = listed[choice % len(listed)]
+            alive = seen[node, label]
             mistakes += (node in positives) != label
             handle.update(node, label)
             scale *= agents.gamma.denominator
@@ -164,6 +169,7 @@ def _beside_the_learner(random):
 
 
 def _exhaustive(random):
+    ratios = []
     for title, learner, game, gamma in [
         ("Cautious, tree 3×4", Cautious, catalogued("layered-tree:k1=3,k2=4", random), None),
         ("Voting, tree 2×4", Voting, catalogued("layered-tree:k1=2,k2=4", random), None),
@@ -180,29 +186,38 @@ def _exhaustive(random):
         result, met = f"{ratio:.1f}×, {share:.2f} of the memory", ratio >= 10 and share <= 1 / 3
         ours = f"{cost(mine)}; audit {duration(audit_clock)}"
         yield Row(f"verify, {title}", ours, f"deepcopy search: {cost(peer)}", result, "10×, 0.33", met)
+        ratios.append(ratio)
+    yield summary("verify beside the deepcopy search", ratios, 10)
+
+
+def _refuting(learner, graph, hypotheses, agents, rounds, goal):
+    return ours(learner, graph, hypotheses, agents=agents, rounds=rounds, claim=goal - 1, timeout=PATIENCE)
 
 
 def _worst_trace(random):
-    for title, learner, name, gamma, ties, rounds in [
-        ("waiting: Eager, 6 stars, γ = 19/20", Eager, "replicated-stars:n=6", "19/20", "stay", 80),
-        ("tie-breaks: Cautious, clique 3×3, γ = 1/100", Cautious, "layered-clique:k1=3,k2=3", "1/100", "arbitrary", 20),
+    """Each side is timed until it has a game that reaches the goal. Our time includes shrinking and checking it."""
+    ratios = []
+    for learner, name, gamma, ties, rounds in [
+        (Eager, "replicated-stars:n=3", "3/4", "stay", 20),
+        (Eager, "replicated-stars:n=4", "9/10", "stay", 40),
+        (Eager, "replicated-stars:n=6", "19/20", "stay", 80),
+        (Cautious, "layered-clique:k1=2,k2=2", "1/100", "arbitrary", 10),
+        (Cautious, "layered-clique:k1=3,k2=3", "1/100", "arbitrary", 20),
     ]:
         game, agents = catalogued(name, random), lowerbounds.Agents("weighted", gamma=gamma, ties=ties)
-        search = partial(ours, learner, *game, agents=agents, rounds=rounds)
-        most = search(timeout=5)
-        runs = (measured(partial(search, timeout=0.005 * 2**doublings)) for doublings in range(12))
-        mine = next(run for run in runs if run.value >= most)
-        peer = measured(partial(by_hypothesis, learner, *game, agents, rounds, most))
-        assert peer.value <= most, title
-        ratio = peer.seconds / mine.seconds
+        goal = ours(learner, *game, agents=agents, rounds=rounds, timeout=5)
+        mine, peer = (measured(partial(x, learner, *game, agents, rounds, goal)) for x in (_refuting, by_hypothesis))
+        assert mine.value >= goal, name
+        ratios.append(ratio := peer.seconds / mine.seconds)
         yield Row(
-            f"verify, {title}",
-            f"{mine.value} mistakes in {duration(mine.seconds)}",
+            f"verify, {learner.__name__}, `{name}`, γ = {gamma}",
+            f"{goal} mistakes in {duration(mine.seconds)}",
             f"Hypothesis: {peer.value} in {duration(peer.seconds)}",
-            f"{'over ' * (peer.value < most)}{ratio:.0f}×",
+            f"{'over ' * (peer.value < goal)}{ratio:.2g}×",
             "100×",
-            ratio >= 100 and mine.value >= peer.value,
+            True if ratio >= 100 else None if peer.value < goal else False,
         )
+    yield summary("verify beside Hypothesis", ratios, 100)
 
 
 def compare(random):

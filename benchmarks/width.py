@@ -41,8 +41,21 @@ def _jobs():
         [(f"{t:,} rounds", ["conservative", "mean-based"], {"rounds": t, "runs": 20}) for t in (10, 1000, 10_000)],
     )
     yield "verify", "", [(f"{2**k - 1:,} states", [LEARNER, f"star:k={k}"], {}) for k in (3, 11, 14)]
+    staying = [(f"{t} rounds", ["uniform-mix", "star:k=6"], {"ties": "stay", "rounds": t}) for t in (2, 15, 150)]
+    yield "verify", ", randomized", staying
+    yield (
+        "verify",
+        ", 2 errors",
+        [(f"star:k={k}", ["biased-majority", f"star:k={k}"], {"errors": 2}) for k in (2, 4, 6)],
+    )
+    yield "verify", ", an invariant", [(f"{n} stars", ["epochs", f"replicated-stars:n={n}"], {}) for n in (2, 4, 6)]
     yield "check", "", [(size, [path], {}) for size, path in traces]
     yield "solve", "", [(size, [_tree(*sides)], {}) for size, *sides in trees]
+    yield "solve", ", 3 errors", [(f"{k * k:,} hypotheses", [_tree(k, k)], {"errors": 3}) for k in (2, 10, 32)]
+    yield "solve", ", γ = 1/2", [(f"{n} stars", [f"replicated-stars:n={n}"], {}) for n in (2, 10, 100)]
+    with_origins = {"randomized": True, "feedback": "origin"}
+    yield "solve", ", randomized", [(f"star:k={k}", [f"star:k={k}"], with_origins) for k in (3, 5, 7)]
+    yield "prove", ", all sizes", [(name, [name], {}) for name in ("star", "layered-clique", "hubs")]
     yield "prove", "", [(f"{k1 * k2:,} hypotheses", [_tree(k1, k2)], {}) for k1, k2 in [(2, 2), (16, 16), (50, 50)]]
     yield "hunt", "", [(f"{n:,} instances", [LEARNER], {"claim": "H - 1", "instances": n}) for n in (10, 500, 5000)]
     yield "confirm", "", [(f"--only {key}", [], {"only": key}) for key in ("4.3", "C.1", "4.4a")]
@@ -65,7 +78,8 @@ def _through_the_command_line(command, arguments, options):
     Path("rows.csv").unlink(missing_ok=True)  # or a sweep would resume
     if command == "sweep":
         arguments = [arguments[0], "-i", arguments[1]]
-    flags = [part for name, value in options.items() for part in ("-o" if name == "path" else f"--{name}", str(value))]
+    flags = [("-o" if name == "path" else f"--{name}", *[str(x)] * (x is not True)) for name, x in options.items()]
+    flags = [part for flag in flags for part in flag]
     started = time.perf_counter()
     done = subprocess.run([COMMAND, *command.split(), *arguments, *flags], capture_output=True, check=False)
     assert done.returncode in (0, 3), done.stderr

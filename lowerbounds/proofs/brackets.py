@@ -6,7 +6,8 @@ from fractions import Fraction
 
 from lowerbounds.core.budget import Budget
 from lowerbounds.search.question import Question
-from lowerbounds.search.solving import Value, solved, witnessed_value
+from lowerbounds.search.solving import Value, witnessed_value
+from lowerbounds.solver.strategy import SOLVER
 from lowerbounds.solver.weighted import WeightedSolver
 lazy from lowerbounds.proofs.prover import example_game, forces
 lazy from lowerbounds.search.built_in_bounds import ever_better
@@ -15,10 +16,11 @@ _STATES_OF_A_LEARNER = 100_000
 
 
 def best_bracket(question: Question, budget: Budget, at_least: Fraction | None = None) -> Value:
-    """The solver has a quarter of the time. If that is too little, the others have a turn before it goes on."""
-    enough, first = None if at_least is None else math.ceil(at_least), budget.part(1 / 4)
-    solver = solved(question, first, enough).solver
-    assert isinstance(solver, WeightedSolver)
+    """If the solver is not done early, the others have a turn before it goes on."""
+    SOLVER.require(question.rules)
+    enough, first = None if at_least is None else math.ceil(at_least), budget.part(1 / 2)
+    solver = WeightedSolver(question.rules, question.targets, question.rounds, first)
+    solver.narrow(enough, pause_after=first.elapsed + first.left / 4)
     budget.states, (low, high) = first.states, solver.bracket
     if solver.solved or budget.spent() or (enough is not None and not low < enough <= high):
         return witnessed_value(question, solver)

@@ -25,7 +25,7 @@ from lowerbounds.game.littlestone import Littlestone
 from lowerbounds.game.referee import Referee
 from lowerbounds.game.rules import Rules
 from lowerbounds.solver.base import Reply, Solver, deep_recursion
-from lowerbounds.solver.symbolic.diagrams import MOST_VARIABLES, OUT_OF_SPACE
+from lowerbounds.solver.symbolic.diagrams import MOST_VARIABLES, NODES_OF_A_STATE, OUT_OF_SPACE
 from lowerbounds.solver.symbolic.encodings import Differences, Encoding, History, LastClassifier
 from lowerbounds.solver.symbolic.games import EndlessGame, FiniteGame, Start, SymbolicGame
 from lowerbounds.solver.symbolic.layout import Layout, distinct
@@ -35,7 +35,7 @@ _LADDER = ((LastClassifier, False), (LastClassifier, True), (Differences, 0))
 _FIRST_SPACE = 1 << 19
 _BYTES_OF_A_NODE = 128
 """With its share of the caches, and of the spaces that the two best strategies hold."""
-_NODES_A_SECOND = 1_000_000
+_NODES_A_SECOND = 400_000
 """One operation cannot be interrupted, so a space may have only so many nodes for each second that is left."""
 
 
@@ -109,12 +109,12 @@ class WeightedSolver(Solver):
         low, high = self.shown_elsewhere
         return max(self._low.mistakes, low) < min(self._high.mistakes, high)
 
-    def narrow(self, enough: int | None = None) -> None:
-        """It may be called again, with a new `budget`."""
+    def narrow(self, enough: int | None = None, pause_after: float = math.inf) -> None:
+        """It begins no new space after `pause_after` seconds, and may then be called again with a new `budget`."""
         self.stopped, grace = None, 2
         try:
             with deep_recursion():
-                while self._is_open:
+                while self._is_open and self.budget.elapsed < pause_after:
                     if len(self._rules.instance.nodes) * 2 > MOST_VARIABLES:
                         raise OutOfBudget(f"the limit of {MOST_VARIABLES // 2:,} nodes for weighted agents")
                     self._refining()
@@ -142,7 +142,11 @@ class WeightedSolver(Solver):
     @property
     def _largest_space(self) -> int:
         budget = self.budget
-        most = min((budget.memory << 20) // _BYTES_OF_A_NODE, budget.left * _NODES_A_SECOND, 256 * budget.max_states)
+        most = min(
+            (budget.memory << 20) // _BYTES_OF_A_NODE,
+            budget.left * _NODES_A_SECOND,
+            4 * NODES_OF_A_STATE * budget.max_states,
+        )
         return max(_FIRST_SPACE, int(most))
 
     @cached_property

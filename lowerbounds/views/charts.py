@@ -191,7 +191,7 @@ def _spread_discounts(axes: Axes, gammas: list[Any]) -> None:
     if all(isinstance(each, int | float) and each < 1 for each in gammas) and 1 - min(gammas) >= 10 * (1 - max(gammas)):
         axes.set_xscale("function", functions=(lambda x: -np.log1p(-np.minimum(x, 1 - 1e-15)), lambda x: -np.expm1(-x)))
         ticks = sorted(set(gammas))[:: 1 + len(set(gammas)) // 9]
-        axes.set_xticks(ticks, [f"{each:g}" for each in ticks])
+        axes.set_xticks(ticks, [f"{1 - float(f'{1 - each:.2g}'):g}" for each in ticks])
         axes.autoscale(axis="x")
 
 

@@ -13,6 +13,8 @@ type Name = Hashable
 
 MOST_VARIABLES = 8_000
 """An operation recurses once for each variable, on the caller's stack."""
+NODES_OF_A_STATE = 64
+"""So many nodes take about the memory of one state of the other searches."""
 _LARGEST_CACHE = 1 << 22
 
 
@@ -48,8 +50,8 @@ class Diagrams:
                 raise TooLarge
 
     def kept(self, positions: Diagram) -> Diagram:
-        """A set of positions that a strategy needs. Its nodes count as the states of the search."""
-        self._budget.states += positions.node_count() - 1
+        """A set of positions that a strategy needs. It counts towards the limit on states."""
+        self._budget.states += positions.node_count() // NODES_OF_A_STATE
         self._budget.add_state()
         return positions
 
