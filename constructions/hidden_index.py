@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, ClassVar
 
-import networkx as nx
+lazy import networkx as nx
 
 from lowerbounds import Agents, Case, Construction, InputError, View, send
 

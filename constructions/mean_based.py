@@ -12,7 +12,7 @@ sum of past classifiers; the paper has 2 and their average.
 import math
 from dataclasses import dataclass
 
-import networkx as nx
+lazy import networkx as nx
 
 from lowerbounds import Agents, Case, Construction, InputError, Move, View, send
 

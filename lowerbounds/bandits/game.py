@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-import numpy as np
+lazy import numpy as np
 
 from lowerbounds.bandits.instances import Instance, Linear
 from lowerbounds.submissions.resolving import Factory

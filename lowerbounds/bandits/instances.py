@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import msgspec
-import numpy as np
-from numpy.typing import NDArray
+lazy import numpy as np
+lazy from numpy.typing import NDArray
 
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.numbers import whole
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.intp]
+type Floats = NDArray[np.float64]
+type Ints = NDArray[np.intp]
 
 FORMAT = "lowerbounds-bandit/1"
 MOST_ARMS = 100

@@ -3,8 +3,8 @@
 import math
 from functools import lru_cache
 
-import numpy as np
-from numpy.typing import NDArray
+lazy import numpy as np
+lazy from numpy.typing import NDArray
 
 from lowerbounds.bandits.game import NO_ARM, Problem
 from lowerbounds.bandits.instances import LARGEST, Floats, Ints

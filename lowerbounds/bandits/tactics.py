@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
+lazy import numpy as np
+lazy from numpy.typing import NDArray
 
 from lowerbounds.bandits.game import BanditGame
 from lowerbounds.bandits.instances import Floats, Ints, Linear

@@ -1,7 +1,6 @@
 """What a randomized learner plays: a probability for each of some classifiers."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import accumulate, islice
@@ -26,25 +25,35 @@ def read_distribution(given: Any, reader: ClassifierReader) -> Distribution:
     """Floats are read exactly, and scaled to sum to 1 if only rounding keeps them from it."""
     if isinstance(given, Mapping | str) or not isinstance(given, Iterable):
         raise SubmissionError(f"The distribution is a {type(given).__name__}; {_EXPECTED}.")
-    chances, rounded, count = defaultdict[int, Fraction](Fraction), False, 0
+    chances, rounded, count = dict[int, Fraction](), False, 0
     for count, pair in enumerate(islice(given, _MOST_PAIRS + 1), 1):  # noqa: B007
         if not (isinstance(pair, tuple | list) and len(pair) == 2 and isinstance(pair[0], Real)):
             raise SubmissionError(f"The distribution holds {repr(pair)[:60]}; {_EXPECTED}.")
         chance: Any = pair[0]
-        is_exact = isinstance(chance, Rational)
-        if not ((is_exact or math.isfinite(chance)) and chance >= 0):
-            raise SubmissionError(f"The distribution has the probability {chance}.")
-        rounded |= not is_exact
-        exact = Fraction(int(chance.numerator), int(chance.denominator)) if is_exact else Fraction(float(chance))
-        chances[reader.read(pair[1])] += exact
+        if type(chance) is not Fraction:
+            rounded |= not isinstance(chance, Rational)
+            chance = _exactly(chance)
+        if chance is None or chance.numerator < 0:
+            raise SubmissionError(f"The distribution has the probability {pair[0]}.")
+        classifier = reader.read(pair[1])
+        chances[classifier] = chances[classifier] + chance if classifier in chances else chance
     if count > _MOST_PAIRS:
         raise SubmissionError(f"The distribution has more than {_MOST_PAIRS:,} classifiers.")
-    total = sum(chances.values(), Fraction(0))
-    if abs(total - 1) > _ROUNDING * rounded:
+    scale = math.lcm(*(chance.denominator for chance in chances.values()))
+    total = Fraction(sum(chance.numerator * (scale // chance.denominator) for chance in chances.values()), scale)
+    if total != 1 and abs(total - 1) > _ROUNDING * rounded:
         raise SubmissionError(
             f"The distribution's probabilities sum to {float(total) if rounded else total}, not to 1."
         )
-    return tuple((chance / total, classifier) for classifier, chance in sorted(chances.items()) if chance)
+    if total != 1:
+        chances = {classifier: chance / total for classifier, chance in chances.items()}
+    return tuple((chance, classifier) for classifier, chance in sorted(chances.items()) if chance)
+
+
+def _exactly(number: Any) -> Fraction | None:
+    if isinstance(number, Rational):
+        return Fraction(int(number.numerator), int(number.denominator))
+    return Fraction(float(number)) if math.isfinite(number) else None
 
 
 def described(instance: Instance, choice: int | Distribution) -> str:

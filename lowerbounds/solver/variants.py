@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, cached_property, partial
 from typing import NamedTuple
 
-from lowerbounds.core.bits import lowest, mask_of
+from lowerbounds.core.bits import lowest, mask_of, members
 from lowerbounds.core.budget import Budget
 from lowerbounds.game.lives import Lives
 from lowerbounds.game.referee import Referee, Step
@@ -186,9 +186,11 @@ class VariantSolver(CountByCountSolver):
     def reply(self, plan: tuple[_Loss, ...], classifier: int) -> Reply:
         (part, copy), rules = self._next(plan), self._rules
         loss, positives, first = plan[part], rules.instance.part(classifier, copy), copy * self._numbered.size
-        for node, label, fitting, agent in rules.moves(rules.blank_memory, positives):
+        moves, accepted = rules.moves(rules.blank_memory, positives), set(members(positives))
+        mistakes = (move for label in (0, 1) for move in moves if move[1] == label != (move[0] in accepted))
+        for node, label, fitting, agent in mistakes:  # false positives come first, as they are fewer
             left = self._errors.after(loss.lives, loss.copy, fitting)
-            if left is None or positives >> node & 1 == label or (rules.variant.origin_first and agent != loss.agent):
+            if left is None or (rules.variant.origin_first and agent != loss.agent):
                 continue
             following = next((each for each in (loss, *loss.dear) if _includes(left, each.lives)), None)
             if following is None and (loss.lives[loss.copy] ^ left[loss.copy]).bit_count() <= loss.drop:

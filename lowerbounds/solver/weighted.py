@@ -174,8 +174,9 @@ class WeightedSolver(Solver):
         )
         while steps and self._is_open:
             with suppress(*OUT_OF_SPACE):
-                if (step := steps.popleft())():
-                    steps.append(step)
+                step, forced = steps.popleft(), self._low.mistakes
+                if step():  # one that has raised the lower end keeps its turn
+                    steps.insert(0 if self._low.mistakes > forced else 1, step)
 
     def _finer_encoding(self) -> bool:
         """True if another should follow in this space."""
