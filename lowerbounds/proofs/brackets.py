@@ -22,7 +22,10 @@ def best_bracket(question: Question, budget: Budget, at_least: Fraction | None =
     solver = WeightedSolver(question.rules, question.targets, question.rounds, first)
     solver.narrow(enough, pause_after=first.elapsed + first.left / 4)
     budget.states, (low, high) = first.states, solver.bracket
-    if solver.solved or budget.spent() or (enough is not None and not low < enough <= high):
+    if enough is not None and not low < enough <= high:
+        solver.stopped = "the answer to --at-least"
+        return witnessed_value(question, solver)
+    if solver.solved or budget.spent():
         return witnessed_value(question, solver)
     promised = math.floor(question.guarantee or 0) if question.rounds is None else 0
     proved = promised if promised > low and forces(question, promised, budget.part(1 / 4)) else 0

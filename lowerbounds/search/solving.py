@@ -1,5 +1,6 @@
 """The value of a game, with a checked game between the two best strategies."""
 
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import cached_property
@@ -19,6 +20,9 @@ from lowerbounds.solver.base import Solver
 from lowerbounds.solver.strategy import solver_for
 lazy from lowerbounds.search.randomized import worst_against_draws
 lazy from lowerbounds.solver.randomized import RANDOMIZED_SOLVER, RandomizedSolver, Stage
+
+_QUIET_ROUNDS = 4
+_SECONDS_OF_A_GREEDY_GAME = 1.0
 
 
 @dataclass(frozen=True)
@@ -95,11 +99,14 @@ def witnessed_value(question: Question, solver: Solver) -> Value:
         name = "optimal" if question.rounds is None else f"optimal:rounds={question.rounds}"
         learner = LearnerFactory(name, Strategy, {"solver": solver})
     referee = question.referee()
-    adversary = (
-        OptimalAdversary(solver) if solver.bounds[0] == low else GreedyAdversary(referee, GreedyStyle(), quiet=4)
-    )
     with LearnerHandle(learner, question.rules) as handle:
-        play(handle, referee, adversary, rounds=question.rounds or LIMITS["rounds"])
+        if solver.bounds[0] == low:
+            play(handle, referee, OptimalAdversary(solver), rounds=question.rounds or LIMITS["rounds"])
+        else:  # the lower end is then only as much as this game reaches in its time
+            greedy, rounds = GreedyAdversary(referee, GreedyStyle(), quiet=_QUIET_ROUNDS), _QUIET_ROUNDS * low
+            with suppress(OutOfBudget):
+                seconds = max(_SECONDS_OF_A_GREEDY_GAME, solver.budget.timeout / 4)
+                play(handle, referee, greedy, rounds=min(rounds, question.rounds or rounds), budget=Budget(seconds))
         witness = question.witness(referee, handle)
     if solver.solved and witness.mistakes != low:
         raise Undecided(f"The best strategies make {witness.mistakes} mistakes, not {low}: a fault in lowerbounds.")

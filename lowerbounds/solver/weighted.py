@@ -17,7 +17,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from lowerbounds.core.budget import Budget, OutOfBudget
@@ -32,6 +32,7 @@ from lowerbounds.solver.symbolic.layout import Layout, distinct
 
 _LADDER = ((LastClassifier, False), (LastClassifier, True), (Differences, 0))
 """The encodings for γ ≤ 1/2, coarsest first. At γ = 0 the first is exact."""
+_BY_DROPS = "counting the hypotheses that one mistake can drop"
 _FIRST_SPACE = 1 << 19
 _BYTES_OF_A_NODE = 128
 """With its share of the caches, and of the spaces that the two best strategies hold."""
@@ -49,10 +50,12 @@ class _End(NamedTuple):
 class WeightedSolver(Solver):
     def __init__(self, rules: Rules, targets: Sequence[int], rounds: int | None, budget: Budget) -> None:
         super().__init__(budget)
-        self._rules, self._targets, self._rounds = rules, targets, rounds
+        self._rules, self._rounds = rules, rounds
         self.shown_elsewhere: tuple[int, float] = 0, math.inf
         """The search also ends when it meets one of these bounds, though it then has only one strategy."""
-        self._least = sum(map(self._without_search, targets))
+        dimension, drops = zip(*map(cache(self._without_search), targets), strict=True)
+        self._least = sum(map(max, dimension, drops))
+        self._least_source = "the Littlestone dimension" if self._least == sum(dimension) else _BY_DROPS
         # Algorithm 2, from blank weights. Each false positive costs a hypothesis an error, and each false negative
         # is in round 1, follows a false positive, or has a wrong label.
         lives = rules.errors.at_start(targets)
@@ -72,8 +75,8 @@ class WeightedSolver(Solver):
             Start(tuple(referee.lives), [each.classifier for each in referee.rounds]), self._most + len(referee.rounds)
         )
 
-    def _without_search(self, alive: int) -> int:
-        """Mistakes forced in one copy, in as many rounds, whatever the weights.
+    def _without_search(self, alive: int) -> tuple[int, int]:
+        """Two counts that can be forced in one copy, in as many rounds, whatever the weights.
 
         The adversary can choose each agent's label after seeing its prediction. And with arbitrary ties every
         in-neighbour may move to a heaviest node, where it shows the label that the classifier gets wrong.
@@ -84,8 +87,8 @@ class WeightedSolver(Solver):
             drop = max(
                 (alive & ~numbered.fitting(xs, label)).bit_count() for xs in numbered.predecessors for label in (0, 1)
             )
-            forced = max(forced, (size - 1) // max(drop, 1))
-        return forced
+            return forced, (size - 1) // max(drop, 1)
+        return forced, 0
 
     @property
     def bounds(self) -> tuple[int, int]:
@@ -99,9 +102,10 @@ class WeightedSolver(Solver):
     @property
     def sources(self) -> tuple[str, str]:
         (low, high), (least, most) = self.bounds, self.bracket
+        lenient = ", changed to drop a hypothesis only once it has erred too often" * bool(self._rules.variant.errors)
         return (
-            self._low.source if low == least else "counting the hypotheses that one mistake can drop",
-            self._high.source if high == most else "the bound of Algorithm 2",
+            self._low.source if low == least else self._least_source,
+            self._high.source if high == most else f"the bound of Algorithm 2{lenient}",
         )
 
     @property
@@ -126,7 +130,8 @@ class WeightedSolver(Solver):
 
     @property
     def solved(self) -> bool:
-        return self._low.mistakes == self._high.mistakes
+        has_learner = self._high.player is not None or self._high.mistakes == self._rounds
+        return self._low.mistakes == self._high.mistakes and has_learner
 
     def _enlarge(self, grace: int) -> None:
         if not grace:

@@ -7,11 +7,13 @@ import pytest
 from enumerating import Enumerating
 from samples import LONG_MEMORY_MODELS, Automaton, DoubtingUnion, random_instance
 
-from lowerbounds import Agents, Instance, attack, export, solve, verify
+from lowerbounds import Agents, Instance, attack, construction, export, solve, verify
 from lowerbounds.core.budget import Budget
 from lowerbounds.game.referee import Referee, Step
 from lowerbounds.game.rules import Rules
 from lowerbounds.game.variant import Variant
+from lowerbounds.search.question import Question
+from lowerbounds.search.solving import solved, witnessed_value
 from lowerbounds.solver import weighted
 from lowerbounds.solver.strategy import best_classifier
 from lowerbounds.solver.symbolic.encodings import Differences, History, LastClassifier
@@ -165,3 +167,17 @@ def test_a_bracket_names_the_proof_and_the_learner_that_give_its_ends(monkeypatc
     clique = solve("layered-clique:k1=3,k2=2", gamma="1/2", max_states=5000)
     assert (clique.upper, clique.upper_source) == (4, "the worst case of flash")
     assert "upper end: from the worst case of flash" in str(clique)
+
+
+def test_the_strategies_play_after_the_solvers_time_has_run_out():
+    question = Question(Rules(construction("replicated-stars:n=2").instance, Agents("weighted", gamma="9/10")))
+    solver = solved(question, budget := Budget(max_states=10**6)).solver
+    budget.timeout, budget._next_check = 0, 0
+    assert witnessed_value(question, solver).witness.mistakes == 3
+
+
+def test_a_bracket_without_a_search_ends_and_names_its_arguments():
+    errors = solve("star:k=3", gamma="1/2", errors=1, max_states=1)
+    assert (errors.lower, errors.upper) == (2, 12) and "erred too often" in errors.upper_source
+    staying = solve("rook:m=4", gamma="1/2", ties="stay", max_states=1)
+    assert (staying.lower, staying.lower_source) == (3, "the Littlestone dimension")

@@ -7,7 +7,6 @@ adversary one more round of waiting at a time. Within a horizon it is an inducti
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Sequence, Set
-from functools import cache
 from typing import NamedTuple
 
 from lowerbounds.core.bits import mask_of
@@ -50,16 +49,19 @@ class SymbolicGame(ABC):
         self.encoding, self._diagrams, self._rules = encoding, encoding.diagrams, encoding.layout.rules
         self._evidence = Evidence(encoding)
         self._root = _State(self._rules.errors.apart(start.lives), encoding.start(start.played), 0)
-        self._rounds = cache(self._rounds_anew)
+        self._rounds_by_turn: dict[int, dict[int | None, Round]] = {}
+        """Not a `functools.cache`: those are emptied before a learner plays, and play must make no new diagram."""
         self.forced = 0
         """The mistakes that the adversary's strategy forces, in at most `length` rounds."""
         self.length = 0
         self.kept_to: int | None = None
         """The count that the learner's strategy keeps to, once it has one."""
 
-    def _rounds_anew(self, turn: int) -> dict[int | None, Round]:
-        origins = self.encoding.layout.nodes if self._rules.variant.origin_first else [None]
-        return {origin: Round(self.encoding, self._evidence, turn, origin) for origin in origins}
+    def _rounds(self, turn: int) -> dict[int | None, Round]:
+        if turn not in self._rounds_by_turn:
+            origins = self.encoding.layout.nodes if self._rules.variant.origin_first else [None]
+            self._rounds_by_turn[turn] = {x: Round(self.encoding, self._evidence, turn, x) for x in origins}
+        return self._rounds_by_turn[turn]
 
     def _safe(self, turn: int, choices: dict[int | None, Diagram]) -> Safe:
         rounds = self._rounds(turn)
