@@ -33,16 +33,21 @@ def likely(event: Callable[[Set[str]], bool]) -> Callable[[Any], bool]:
 
 @dataclass(frozen=True)
 class HiddenIndex(Construction):
-    """n pairs u_i, p_i, and three more nodes; the target is one p_i, drawn at random."""
+    """`n` nodes u, each joined to all of the `n` nodes p but its own, and three more; a hypothesis labels one p."""
 
     n: int
 
     source = "Hutton, Melrod and Shao 2026, Theorem 6"
-    promise = "Ω(min(n, √T)) in expectation, also for randomized learners"
+    promise = "Ω(min(n, sqrt(T))) in expectation, also for randomized learners"
     invariant = (
-        "A round of the first three cases is a mistake with probability θ or more. In the last case the learner is "
-        "unlikely to find out t, and without t it errs on u_t more often than not."
+        "A round of the first three cases is a mistake with probability `theta` or more. In the last case the "
+        "learner is unlikely to find the target, and until it does, it errs there more often than not."
     )
+    significance = (
+        "It holds on average over the `n` targets, and also for learners that draw their classifier at random. So "
+        "drawing does not keep the mistakes near the Littlestone dimension, which is 1."
+    )
+    glossary: ClassVar = {"`theta`": "The chance from which a risk is punished: `1/ceil(sqrt(12*T))`."}
     agents = Agents("revealed-arb", ties="stay")
     hides_target = True
     least: ClassVar = {"n": 2}
@@ -97,28 +102,28 @@ class HiddenIndex(Construction):
                 "left is risked",
                 when=likely(lambda positives: not positives.isdisjoint(left)),
                 move=lambda view: send("L", 0),
-                says="L is negative under every hypothesis, and it reaches any positive u_i.",
+                says="L's true label is 0 under every hypothesis, and it reaches any positive u.",
                 mistake=False,
             ),
             Case(
                 "right is risked",
                 when=likely(lambda positives: not positives.isdisjoint(right)),
                 move=lambda view: send("z", 0),
-                says="z is negative under every hypothesis, and it reaches R.",
+                says="z's true label is 0 under every hypothesis, and it reaches R.",
                 mistake=False,
             ),
             Case(
                 "nothing is offered",
                 when=likely(lambda positives: positives.isdisjoint(positive_side)),
                 move=lambda view: send("R", 1),
-                says="R is positive under every hypothesis, and has nowhere to go.",
+                says="R's true label is 1 under every hypothesis, and it has nowhere to go.",
                 mistake=False,
             ),
             Case(
                 "the hidden agent",
                 when=lambda view: True,
                 move=lambda view: send(hidden(view), 0),
-                says="u_t is negative, and moves to any positive p_j but the target. The learner cannot tell who came.",
+                says="Only this u cannot reach the target. It moves to any other positive p, unrecognised.",
                 mistake=False,
                 drops=None,
             ),

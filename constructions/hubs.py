@@ -16,14 +16,27 @@ from lowerbounds import Agents, Case, HypothesisFamily, IndexedConstruction, Nod
 
 @dataclass(frozen=True)
 class Hubs(IndexedConstruction):
-    """An m by m grid of cells with a hub, an aide and s leaves each; the hypotheses are the leaves."""
+    """An `m` by `m` grid of cells with a hub, an aide and `s` leaves each; a hypothesis labels one leaf."""
 
     m: int
     s: int
 
     source = "this project, to extend the first part of Theorem 4.4 of Shao, Xie and Yang 2025 to unequal degrees"
-    promise = "d(m^2*s - 1)"
-    invariant = "Each round is a mistake and drops one hypothesis at most, so there are at least m^2*s - 1 rounds."
+    promise = "d*(m^2*s - 1)"
+    invariant = (
+        "Each round is a mistake and rules out one hypothesis at most. There are `m^2*s` hypotheses, and the game goes "
+        "on until one is left, so there are at least `m^2*s - 1` rounds."
+    )
+    significance = (
+        "It holds for every discount `gamma`. The degrees are `k_in = 2*m` and `k_out = (2*m - 1)*(s + 2)`, and the "
+        "Littlestone dimension is `d`. So this is `Ω(k_in*k_out*d)`, even where the two degrees are far apart."
+    )
+    glossary: ClassVar = {
+        "Hub": "The node h1_2 is the hub of the cell in row 1 and column 2. It reaches all of that row and column.",
+        "Aide": "The node a1_2 reaches only its own cell's hub.",
+        "Leaf": "The nodes x1_2_1, x1_2_2 and so on are that cell's leaves. They have nowhere to go.",
+    }
+    lesson_example: ClassVar = {"m": 2, "s": 2}
     agents = Agents("weighted", gamma="1/2")
     least: ClassVar = {"m": 1, "s": 1}
 
@@ -63,6 +76,6 @@ class Hubs(IndexedConstruction):
                 "negative favourite",
                 when=lambda view: True,
                 move=lambda view: observe(view.heaviest(), 1),
-                says="The hub in its row and the target's column is positive, and moves to the heaviest node.",
+                says="The hub in the heaviest node's row and the target's column has true label 1, and moves there.",
             ),
         ]

@@ -17,12 +17,17 @@ from .layered_tree import LayeredTree
 
 @dataclass(frozen=True)
 class LayeredClique(LayeredTree):
-    """The layered tree with its middle nodes joined in a clique."""
+    """A root x0, `k1` middle nodes that are all joined, and `k2` leaves under each; a hypothesis labels one leaf."""
 
     source = "Shao, Xie and Yang 2025, Theorem 4.4, first part"
     invariant = (
         "A hypothesis is ruled out only by a mistake, one at a time. The adversary waits only in the round after a "
-        "positive leaf, so never twice running."
+        "positive leaf, so never twice running. So going from `k1*k2` hypotheses to one costs `k1*k2 - 1` mistakes."
+    )
+    significance = (
+        "It needs `gamma = 0`, where agents respond to the previous classifier alone. With `k2 >= k1` the degrees are "
+        "`k_in = k1 + 1` and `k_out <= 2*k2 + 1`, and the Littlestone dimension is `d`. So this is `Ω(k_in*k_out*d)`: "
+        "hiding the current classifier does not help the learner."
     )
     agents = Agents("weighted", gamma=0)
 
@@ -46,7 +51,7 @@ class LayeredClique(LayeredTree):
                 "positive favourite",
                 when=lambda view: view.label(view.heaviest(inner)),
                 move=lambda view: send(self.root, 0, to=view.heaviest(inner)),
-                says="The root is negative under every hypothesis, and it moves to the heaviest inner node.",
+                says="The root's true label is 0 under every hypothesis, and it moves to the heaviest inner node.",
             ),
             Case(
                 "negative favourite",

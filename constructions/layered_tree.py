@@ -15,14 +15,22 @@ from lowerbounds import Agents, Case, HypothesisFamily, IndexedConstruction, Nod
 
 @dataclass(frozen=True)
 class LayeredTree(IndexedConstruction):
-    """A root, k1 middle nodes and k2 leaves under each; the hypotheses are the leaves."""
+    """A root x0, `k1` middle nodes and `k2` leaves under each; each hypothesis labels one leaf."""
 
     k1: int
     k2: int
 
     source = "Shao, Xie and Yang 2025, Theorem 3.3"
-    promise = "d(k1*k2 - 1)"
-    invariant = "Each round is a mistake and drops one hypothesis at most, so there are at least k1*k2 - 1 rounds."
+    promise = "d*(k1*k2 - 1)"
+    invariant = (
+        "Each round is a mistake and rules out one hypothesis at most. There are `k1*k2` hypotheses, and the game goes "
+        "on until one is left, so there are at least `k1*k2 - 1` rounds."
+    )
+    significance = (
+        "With `k2 >= k1` the degrees are `k_in = k1 + 1` and `k_out = k2 + 2`, and the Littlestone dimension is `d`. "
+        "So this is `Ω(k_in*k_out*d)`: ties that the adversary breaks multiply the mistakes by the in-degree as well."
+    )
+    glossary: ClassVar = {"Inner node": "The root or a middle node."}
     agents = Agents("revealed-arb")
     least: ClassVar = {"k1": 1, "k2": 1}
 
@@ -57,7 +65,7 @@ class LayeredTree(IndexedConstruction):
                 "positive inner node",
                 when=lambda view: view.some_positive(inner),
                 move=lambda view: send(self.root, 0, to=view.positive(inner)),
-                says="The root is negative under every hypothesis, and it reaches that node.",
+                says="The root's true label is 0 under every hypothesis, and it reaches that node.",
             ),
             self.positive_leaf(),
             Case(

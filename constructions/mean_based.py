@@ -11,6 +11,7 @@ sum of past classifiers; the paper has 2 and their average.
 
 import math
 from dataclasses import dataclass
+from typing import ClassVar
 
 lazy import networkx as nx
 
@@ -40,14 +41,22 @@ def send_decoy(view: View) -> Move:
 
 @dataclass(frozen=True)
 class MeanBased(Construction):
-    """L - B - R with the hypotheses L and R, against agents that learn."""
+    """Three nodes L - B - R; the hypothesis left labels L, and right labels R."""
 
     source = "Shao, Xie and Yang 2025, Observation C.1"
-    promise = "Ω(√T) in expectation"
+    promise = "Ω(sqrt(T)) in expectation"
     invariant = (
-        "In round t of the second half the target leads the decoy by at most t - 1 - T/2, so the agent makes the move "
-        "that the learner gets wrong with probability at least σ_t."
+        "In round `t` of the second half the target outweighs the decoy by at most `t - 1 - T/2`. So the agent "
+        "makes a move that the learner gets wrong with probability at least `σ_t`. Their sum is the count."
     )
+    significance = (
+        "At the rate `1/sqrt(T)`, the terms `σ_t` of the second half sum to a fixed multiple of `sqrt(T)`. So two "
+        "hypotheses and three nodes are enough for mistakes that grow with the length of the game."
+    )
+    glossary: ClassVar = {
+        "Decoy": "Of L and R, the one that is heavier at half time. The other is then made the target.",
+        "`σ_t`": "`exp(-rate*(t - 1 - T/2))/3` for `mult-weights` agents, and `rate/3` for `eps-greedy` ones.",
+    }
     agents = Agents("mult-weights")
 
     def __post_init__(self) -> None:

@@ -5,7 +5,7 @@ adversary waits until L far outweighs R on one star, makes that star the target,
 in every round until the agents have forgotten. Every deterministic learner makes min(n - 1, K(γ))
 mistakes, for 0 < γ < 1 and either tie rule, where K(γ) is about ln(3/2)/(1 - γ).
 
-The table below replaces the case analysis of the paper's Appendix B.3, whose last phase leaves out the
+The table of cases replaces the case analysis of the paper's Appendix B.3, whose last phase leaves out the
 case that L outweighs B.
 
     lowerbounds attack left-first replicated-stars:n=50 --gamma 99/100
@@ -49,7 +49,7 @@ def discount(view: View) -> Fraction:
 
 @dataclass(frozen=True)
 class ReplicatedStars(IndexedConstruction):
-    """n stars L - B - R; hypothesis i labels R in star i and L in all the others."""
+    """`n` stars L - B - R; hypothesis number `i` labels R in star `i` and L in all the others."""
 
     n: int
 
@@ -57,8 +57,20 @@ class ReplicatedStars(IndexedConstruction):
     promise = "d*min(n - 1, K(gamma))"
     invariant = (
         "While open, a star is ruled out only by a mistake, and waiting builds the lead of L over R until it is "
-        "too large to undo in K - 1 rounds. Once committed, every round is a mistake until that lead is gone."
+        "too large to undo in `K(gamma) - 1` rounds. Committing is a mistake, and so is every round after it "
+        "until that lead is gone. So the learner pays once for each of `n - 1` stars, or `K(gamma)` times for one."
     )
+    significance = (
+        "This holds for `0 < gamma < 1`. Both degrees are 3 and the Littlestone dimension is `d`, so only the agents' "
+        "memory is to blame. With `n > K(gamma)` the count is `Ω(d/(1 - gamma))`: it has no bound as `gamma` nears 1."
+    )
+    glossary: ClassVar = {
+        "`K(gamma)`": "1 plus the number of whole `j >= 0` with `gamma^j*(2 + gamma) > 1 + gamma`, which is about "
+        "`ln(3/2)/(1 - gamma)`. It is 2 at `gamma = 1/2`, 6 at `gamma = 9/10` and 42 at `gamma = 99/100`.",
+        "L, B, R": "The left node, the centre and the right node of the star that the adversary is working on.",
+        "Lead": "The weight of L less the weight of R. While it is positive, the agent at B does not go to R.",
+    }
+    lesson_example: ClassVar = {"n": 7, "gamma": "9/10"}
     agents = Agents("weighted", gamma="1/2")
     least: ClassVar = {"n": 1}
 
@@ -157,7 +169,7 @@ class ReplicatedStars(IndexedConstruction):
                 phase="open",
                 when=self.ripe,
                 move=lambda view: send(self.left(view), 0, then="committed"),
-                says="L leads R by enough. Its true label is 0 after all, so this star is the target.",
+                says="L's lead will now last long enough. Its true label is 0, so this star is the target.",
                 drops=None,
             ),
             Case(

@@ -16,13 +16,20 @@ from lowerbounds import Agents, Case, HypothesisFamily, IndexedConstruction, Nod
 
 @dataclass(frozen=True)
 class Rook(IndexedConstruction):
-    """An m by m grid joined along rows and columns; the hypotheses are the nodes."""
+    """An `m` by `m` grid, with all nodes of a row or a column joined; each hypothesis labels one node."""
 
     m: int
 
     source = "this project, to repair the first part of Theorem 4.4 of Shao, Xie and Yang 2025"
-    promise = "d(m^2 - 1)"
-    invariant = "Each round is a mistake and drops one hypothesis at most, so there are at least m^2 - 1 rounds."
+    promise = "d*(m^2 - 1)"
+    invariant = (
+        "Each round is a mistake and rules out one hypothesis at most. There are `m^2` hypotheses, and the game goes "
+        "on until one is left, so there are at least `m^2 - 1` rounds."
+    )
+    significance = (
+        "It holds for every discount `gamma`. Both degrees are `2*m - 1` and the Littlestone dimension is `d`, so this "
+        "is `Ω(k_in*k_out*d)`."
+    )
     agents = Agents("weighted", gamma="1/2")
     least: ClassVar = {"m": 2}
 
@@ -41,13 +48,13 @@ class Rook(IndexedConstruction):
                 "positive favourite",
                 when=lambda view: view.label(view.heaviest()),
                 move=lambda view: observe(view.heaviest(), 0),
-                says="A negative agent moves to the heaviest node, which rules out that node alone.",
+                says="An agent with true label 0 moves to the heaviest node, which rules out that node alone.",
                 drops=1,
             ),
             Case(
                 "negative favourite",
                 when=lambda view: True,
                 move=lambda view: observe(view.heaviest(), 1),
-                says="A positive agent moves to the heaviest node, and every target shares a line with such an agent.",
+                says="Whatever the target, the agent in its row and the heaviest node's column has true label 1.",
             ),
         ]

@@ -14,13 +14,20 @@ from lowerbounds import Agents, Case, HypothesisFamily, IndexedConstruction, Nod
 
 @dataclass(frozen=True)
 class Star(IndexedConstruction):
-    """A centre joined both ways to k leaves; the hypotheses are the leaves."""
+    """A centre x0 joined both ways to `k` leaves; each hypothesis labels one leaf."""
 
     k: int
 
     source = "Ahmadi, Blum and Yang 2023; Cohen, Mansour, Moran and Shao 2024, Theorem 10"
-    promise = "d(k - 1)"
-    invariant = "Each round is a mistake and drops one hypothesis at most, so there are at least k - 1 rounds."
+    promise = "d*(k - 1)"
+    invariant = (
+        "Each round is a mistake and rules out one hypothesis at most. There are `k` hypotheses, and the game goes on "
+        "until one is left, so there are at least `k - 1` rounds."
+    )
+    significance = (
+        "The out-degree is `k + 1` and the Littlestone dimension is `d`, so this is `Ω(k_out*d)`: that agents can move "
+        "multiplies the mistakes by about the out-degree."
+    )
     agents = Agents("revealed-std")
     least: ClassVar = {"k": 1}
 
@@ -53,6 +60,6 @@ class Star(IndexedConstruction):
                 "all negative",
                 when=lambda view: True,
                 move=lambda view: send(self.centre, 1),
-                says="The centre is positive under every hypothesis, and has nowhere to go.",
+                says="The centre's true label is 1 under every hypothesis, and it has nowhere to go.",
             ),
         ]

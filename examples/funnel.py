@@ -20,7 +20,7 @@ class Funnel(IndexedConstruction):
 
     n: int
 
-    promise = "d(n - 1)"
+    promise = "d*(n - 1)"
     agents = Agents("revealed-arb")
     least: ClassVar = {"n": 1}
 

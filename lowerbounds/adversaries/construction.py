@@ -81,6 +81,12 @@ class Construction(ABC):
     """The guarantee as a formula, for people."""
     invariant: ClassVar[str] = ""
     """What stays true from round to round, and why the count follows, for people."""
+    significance: ClassVar[str] = ""
+    """For a lesson: when the count holds, and which rate it gives."""
+    glossary: ClassVar[Mapping[str, str]] = {}
+    """For a lesson: the meaning of each term of the construction's own."""
+    lesson_example: ClassVar[Mapping[str, object]] = {}
+    """The parameters, and perhaps `gamma`, that show the point best. They are for a built-in name that comes alone."""
     agents: ClassVar[Agents] = Agents("revealed-arb")
     """The agents that commands use by default."""
     hides_target: ClassVar[bool] = False

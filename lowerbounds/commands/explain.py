@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack, overload
 
+from lowerbounds.adversaries.case_words import Rule, in_words
 from lowerbounds.adversaries.construction import Case, Construction
 from lowerbounds.api import shared
 from lowerbounds.api.declaration import command
 from lowerbounds.api.result import Result
-from lowerbounds.commands.examples import with_example_parameters
+from lowerbounds.commands.examples import as_an_example
 from lowerbounds.commands.play.game import Game
 from lowerbounds.commands.setting import question_about
 from lowerbounds.commands.worked_game import demonstrate
@@ -21,7 +22,8 @@ from lowerbounds.core.numbers import Number
 from lowerbounds.formats.trace_file import Trace
 from lowerbounds.game.agents import Agents
 from lowerbounds.views.drawing import check_drawable
-from lowerbounds.views.lesson import CaseRow, Lesson, lesson_page, lesson_text
+from lowerbounds.views.lesson import lesson_page, lesson_text
+from lowerbounds.views.lesson_words import CaseRow, Lesson
 from lowerbounds.views.page import framed
 from lowerbounds.views.text import printable
 lazy from lowerbounds.bandits.commands.explain import explain_trigger
@@ -45,7 +47,10 @@ class ExplainResult(Result):
     def to_dict(self) -> dict[str, Any]:
         lesson = self.lesson
         told = {name: getattr(lesson, name) for name in ("name", "source", "statement", "promise", "invariant")}
-        cases = [case._asdict() for case in lesson.cases]
+        cases = [
+            case._asdict() | {"rules": None if case.rules is None else [rule._asdict() for rule in case.rules]}
+            for case in lesson.cases
+        ]
         game = {"guarantee": lesson.trace.annotations.guarantee, "game": lesson.trace.to_dict(), "path": self.path}
         return told | {"cases": cases} | game
 
@@ -88,15 +93,15 @@ def explain(
 
     A built-in construction needs no parameters here.
     """
-    typed = [word for option, value in options.items() if value is not None for word in (f"--{option}", str(value))]
+    source, given = as_an_example(construction, options)
+    typed = [word for option, value in given.items() for word in (f"--{option}", str(value))]
     if construction == "grim-trigger":
         if typed:
             raise InputError(f"{typed[0]} does not apply to grim-trigger.")
         return explain_trigger(path)
     if path is not None and Path(path).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"explain writes a page, so end the name {path} in .html. For a figure, use show.")
-    source = with_example_parameters(construction)
-    name, question = question_about(source, **options)
+    name, question = question_about(source, **given)
     proof = question.construction
     if proof is None:
         raise InputError(f"explain needs a construction, and {name} is a bare instance. Use show or play.")
@@ -107,14 +112,20 @@ def explain(
     check_drawable(len(question.instance.names))
     game = Game(name, question, "a curious learner")
     demonstrate(game)
-    played = game.result()
+    played, words = game.result(), in_words(proof, question.agents, question.rounds)
     lesson = Lesson(
-        name=name,
+        name=question.annotations.title or name,
         source=proof.source,
         statement=_statement(type(proof)),
         promise=proof.promise,
         invariant=proof.invariant,
-        cases=[_row(case) for case in proof.table],
+        shape=" ".join(_own_docstring(type(proof)).partition("\n\n")[0].split()),
+        significance=proof.significance,
+        glossary=proof.glossary,
+        cases=[_row(case, words.rules[case.name]) for case in proof.table],
+        first_phase=str(proof.first_phase) if len(words.phases) > 1 else None,
+        stops=words.stops,
+        meanings=words.meanings,
         trace=played.trace,
         target=played.target,
         finished=played.finished,
@@ -127,18 +138,22 @@ def explain(
     return result
 
 
+def _own_docstring(kind: type[Construction]) -> str:
+    """Not the one that a dataclass makes up."""
+    return "" if (kind.__doc__ or "").startswith(f"{kind.__name__}(") else kind.__doc__ or ""
+
+
 def _statement(kind: type[Construction]) -> list[str]:
     """The docstring of the construction's file if that holds no other, else its own. Indented examples are left out."""
     module = sys.modules.get(kind.__module__)
     defined = [each for _, each in inspect.getmembers(module, inspect.isclass) if each.__module__ == kind.__module__]
     alone = kind.__module__ != "__main__" and [each for each in defined if issubclass(each, Construction)] == [kind]
-    own = "" if (kind.__doc__ or "").startswith(f"{kind.__name__}(") else kind.__doc__  # dataclasses make one up
-    paragraphs = inspect.cleandoc((alone and module and module.__doc__) or own or "").split("\n\n")
+    paragraphs = inspect.cleandoc((alone and module and module.__doc__) or _own_docstring(kind)).split("\n\n")
     return [" ".join(text.split()) for text in paragraphs if text and not text.startswith(" ")]
 
 
-def _row(case: Case) -> CaseRow:
+def _row(case: Case, rules: list[Rule] | None) -> CaseRow:
     drops = {None: "may rule out many hypotheses", 0: "rules out nothing", 1: "rules out one hypothesis at most"}
     lost = drops.get(case.drops, f"rules out {case.drops} hypotheses at most")
-    effect = f"{'a mistake' if case.mistake else 'not always a mistake'}; {lost}"
-    return CaseRow(case.name, None if case.phase is None else str(case.phase), case.says, effect)
+    effect = f"{'A mistake' if case.mistake else 'Not always a mistake'}; it {lost}."
+    return CaseRow(case.name, None if case.phase is None else str(case.phase), case.says, effect, rules)

@@ -1,11 +1,14 @@
 """Turning the options that commands share into a `Question` for the engines: the game, the learner and the claim."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from typing import Any, TypedDict
 
+from lowerbounds.adversaries.construction import Construction
+from lowerbounds.api.catalogue import constructions
 from lowerbounds.commands.names import ClassLike, InstanceLike, instance_named
 from lowerbounds.core.claims import Claim, evaluate
 from lowerbounds.core.errors import InputError
@@ -58,9 +61,16 @@ def question_about(
     name, instance, construction = instance_named(source, hypotheses)
     model = agents_for(instance.agents or Agents("revealed-arb"), agents, gamma, ties, rate)
     instance.targets(target)
-    return name, Question(
-        Rules(instance, model, Variant(errors, feedback)), construction, rounds, target, seed=whole(seed, "seed", 0)
-    )
+    rules, title = Rules(instance, model, Variant(errors, feedback)), _title(name, construction)
+    return name, Question(rules, construction, rounds, target, seed=whole(seed, "seed", 0), title=title)
+
+
+def _title(name: str, construction: Construction | None) -> str | None:
+    """A built-in name, or a file's name without its folder."""
+    if construction is None:
+        return None
+    file = re.search(r"[^/\\]*\.py(:\w+(?=:|$))?", name)
+    return next((key for key, kind in constructions().items() if kind is type(construction)), file and file[0])
 
 
 def agents_for(

@@ -58,6 +58,8 @@ class Question:
     target: str | None = None
     claim: Claim | None = None
     seed: int = 0
+    title: str | None = None
+    """What users type for the construction, without its parameters."""
     randomized: bool = False
     """True if the learner draws its classifiers, so that a bound for deterministic ones says nothing."""
 
@@ -113,7 +115,7 @@ class Question:
         with submitted(f"{kind}.cases()"):
             cases = {str(case.name): str(case.says) for case in construction.table}
         given = [f"{name}={value}" for name, value in construction.parameters.items() if (name, value) != ("d", 1)]
-        title = f"{kind}({', '.join(given)})" if given else kind
+        title = (self.title or kind) + f":{','.join(given)}" * bool(given)
         guarantee = self.guarantee if isinstance(self.guarantee, int | None) else float(self.guarantee)
         numbers = {name: str(value) for name, value in construction.parameters.items() if is_number(str(value))}
         return structs.replace(told, parameters=numbers, title=title, layout=layout, cases=cases, guarantee=guarantee)

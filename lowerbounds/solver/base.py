@@ -66,6 +66,11 @@ class Solver(ABC):
         return self.stopped is None
 
     @property
+    def has_learner(self) -> bool:
+        """True if the learner's strategy keeps to the upper end of the bracket."""
+        return self.solved
+
+    @property
     def sources(self) -> tuple[str, str]:
         """What shows each end of the bracket."""
         return "the search", "the search"

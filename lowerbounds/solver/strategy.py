@@ -1,6 +1,7 @@
 """Choosing the solver for a game, and asking it for a move."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from lowerbounds.core.budget import Budget
 from lowerbounds.game.engines import EVERY_VARIANT, Engine
@@ -33,11 +34,21 @@ def solver_for(
     return WeightedSolver(rules, targets, rounds, budget)
 
 
-def best_classifier(referee: Referee, budget: Budget) -> tuple[int, int] | None:
-    """After this game so far: a best classifier, and the mistakes that can still be forced. None if out of reach."""
+class Outlook(NamedTuple):
+    """The mistakes that can still be forced lie between `least` and `most`."""
+
+    least: int
+    most: int
+    classifier: int | None
+    """One that keeps to `most`, if the search found one."""
+
+
+def outlook(referee: Referee, budget: Budget) -> Outlook | None:
+    """After this game so far, in a game with no last round. None if the solver does not take these rules."""
     if not SOLVER.supports(referee.rules):
         return None
     solver = solver_for(referee.rules, budget)
-    solver.resume(referee)
+    if referee.rounds:
+        solver.resume(referee)
     solver.narrow()
-    return (solver.classifier(solver.opening()), solver.bounds[1]) if solver.solved else None
+    return Outlook(*solver.bracket, solver.classifier(solver.opening()) if solver.has_learner else None)

@@ -130,8 +130,11 @@ class WeightedSolver(Solver):
 
     @property
     def solved(self) -> bool:
-        has_learner = self._high.player is not None or self._high.mistakes == self._rounds
-        return self._low.mistakes == self._high.mistakes and has_learner
+        return self._low.mistakes == self._high.mistakes and self.has_learner
+
+    @property
+    def has_learner(self) -> bool:
+        return self._high.player is not None or self._high.mistakes == self._rounds
 
     def _enlarge(self, grace: int) -> None:
         if not grace:

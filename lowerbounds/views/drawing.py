@@ -5,20 +5,26 @@ A point is a complex number, with the imaginary part growing downwards.
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lowerbounds.core.errors import InputError
 from lowerbounds.game.instance import Instance
-from lowerbounds.views.layout import Layout, arrange, packed_in_rows
-from lowerbounds.views.text import printable
+from lowerbounds.views.layout import Arrangement, Layout, arrange, packed_in_rows
+from lowerbounds.views.node_labels import labels_for, width_of
 
 MOST_NODES = 30_000
-_LONGEST_NAME = 20
+MOST_NODES_ON_A_PHONE = 64
+"""A larger graph has no narrow drawing, and is shrunk to fit until the reader zooms."""
+_PHONE, _NARROW_MARGIN = 356, 8
 _MOST_CURVES = 24
 _MOST_EDGES = 3000
 _BENDS = (0, 35, 44, 53, 62, 71, 80)
+
+
+type _Placed = tuple[NDArray[Any], list[list[int]]]
 
 
 class Curve(NamedTuple):
@@ -61,35 +67,59 @@ def check_drawable(nodes: int) -> None:
 class Drawing:
     """Where an instance's nodes, edges and boxes go. The SVG, TikZ and DOT writers all draw from this."""
 
-    def __init__(self, instance: Instance, layout: Layout | None = None) -> None:
+    def __init__(self, instance: Instance, layout: Layout | None = None, *, narrow: bool = False) -> None:
+        """A `narrow` one is for a phone."""
         check_drawable(len(instance.names))
         self.instance = instance
         self.numbered = numbered = instance.numbered
-        self.labels = [_shortened(printable(name)) for name in numbered.names]
-        """What is written in each node of one copy."""
-        self.radii = complex(max(24, 4.3 * max(map(len, self.labels)) + 5), 24)
-        places, self._groups = arrange(numbered, layout)
-        across, down = np.ptp(places, axis=0)
-        layered = self._groups or (across > max(4, 1.3 * down) and len(set(places[:, 1])) <= 4)
-        step = 2 * self.radii.real + (14 if layered else 42)
-        rise = 90 if self._groups else float(np.clip(across * step / max(down, 1) / 3.2, 90, 170))
-        self._places = places[:, 0] * step + 1j * places[:, 1] * rise
+        self.labels = labels_for(numbered.names)
+        """The lines that are written in each node of one copy."""
+        longest, lines = max(width_of(line) for each in self.labels for line in each), max(map(len, self.labels))
+        self.radii = complex(max(24, (4.3 if lines == 1 else 4.7) * longest + 5), 24 + 11 * (lines - 1))
+        self._places, self._groups = self._upright(layout) if narrow else self._across(layout)
         self._middle = complex(self._places.mean())
         self._routes: dict[tuple[int, int], Curve] = {}
-        self._boxes = [self._around(self._places[group].tolist(), 8) for group in self._groups]
+        self._boxes = [self._around(self._places[group].tolist(), 8 + 8j) for group in self._groups]
         self._links, self.left_out = self._linked()
         """How many edges of each copy are not drawn, because they would hide the rest."""
         apexes = [(link.curve.start + link.curve.end) / 4 + link.curve.control / 2 for link in self._links]
-        frame = self._around(self._places.tolist(), 24, apexes)
+        frame = self._around(self._places.tolist(), complex(_NARROW_MARGIN if narrow else 24, 24), apexes)
         size = frame.high - frame.low + (14 + 14j) * (instance.copies > 1)
-        corners = packed_in_rows([np.array([size.real, size.imag])] * instance.copies, 700, 2.2)
+        corners = packed_in_rows(
+            [np.array([size.real, size.imag])] * instance.copies, *((0, 0) if narrow else (700, 2.2))
+        )
         extent = complex(*corners.max(axis=0)) + size
-        self.emphasis = max(1.0, extent.real / 1200, extent.imag / 600)
+        self.emphasis = 1.0 if narrow else max(1.0, extent.real / 1200, extent.imag / 600)
         """How much to enlarge marks, so that they stay visible when a large picture is shrunk to fit."""
         margin = 2 + 26 * (self.emphasis - 1)
         self._offsets = [complex(x + margin, y + margin) - frame.low for x, y in corners]
         self._frame = frame
         self.width, self.height = extent.real + 2 * margin, extent.imag + 2 * margin
+
+    def _across(self, layout: Layout | None) -> _Placed:
+        """A small graph that would come out wide, as with long names, takes the rows that fill a screen best."""
+        placed = [self._spread(arrange(self.numbered, layout))]
+        if np.ptp(placed[0][0].real) > 800 and self.numbered.size <= MOST_NODES_ON_A_PHONE:
+            placed += [self._spread(arrange(self.numbered, layout, room)) for room in (2, 3, 4, 6, 8)]
+
+        def size(each: _Placed) -> float:
+            return float(max(np.ptp(each[0].real) + 2 * self.radii.real, 1.7 * np.ptp(each[0].imag) + 170))
+
+        return min(placed, key=size)
+
+    def _spread(self, arrangement: Arrangement) -> _Placed:
+        places, groups = arrangement
+        across, down = np.ptp(places, axis=0)
+        layered = groups or (across > max(4, 1.3 * down) and len(set(places[:, 1])) <= 4)
+        step = 2 * self.radii.real + (14 if layered else 42)
+        rise = 90 if groups else float(np.clip(across * step / max(down, 1) / 3.2, 90, 170))
+        return places[:, 0] * step + 1j * places[:, 1] * rise * self.radii.imag / 24, groups
+
+    def _upright(self, layout: Layout | None) -> _Placed:
+        room, least = _PHONE - 2 * (self.radii.real + _NARROW_MARGIN), 2 * self.radii.real + 10
+        places, _ = arrange(self.numbered, layout, room / least)
+        step = np.clip(room / (np.ptp(places[:, 0]) or 1), least, least + 60)
+        return places[:, 0] * step + 1j * places[:, 1] * (2 * self.radii.imag + 20), []
 
     def place(self, node: int) -> complex:
         copy, local = divmod(node, self.numbered.size)
@@ -120,8 +150,8 @@ class Drawing:
         notes = ["An edge to a box goes to every node in it."] * bool(self._groups)
         return notes + [f"{self.left_out:,} longer edges are not drawn."] * bool(self.left_out)
 
-    def _around(self, nodes: list[complex], margin: float, others: list[complex] | None = None) -> Box:
-        extent = self.radii + complex(margin, margin)
+    def _around(self, nodes: list[complex], margin: complex, others: list[complex] | None = None) -> Box:
+        extent = self.radii + margin
         points = np.array([*(node + side * extent for node in nodes for side in (1, -1)), *(others or [])])
         return Box(complex(points.real.min(), points.imag.min()), complex(points.real.max(), points.imag.max()))
 
@@ -186,6 +216,10 @@ class Drawing:
         return centre + (towards - centre) / (abs(self._scaled(towards - centre)) or math.inf)
 
 
-def _shortened(name: str) -> str:
-    """Both ends of a long name, because names that share a start often differ at the end."""
-    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 6]}…{name[-5:]}"
+def for_screens(instance: Instance, layout: Layout | None) -> list[Drawing]:
+    """The usual drawing, and then a narrow one if a phone gains by it."""
+    usual = Drawing(instance, layout)
+    if usual.width <= _PHONE or len(instance.names) > MOST_NODES_ON_A_PHONE:
+        return [usual]
+    narrow = Drawing(instance, layout, narrow=True)
+    return [usual, narrow] if narrow.width < usual.width else [usual]

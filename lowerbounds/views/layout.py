@@ -31,21 +31,29 @@ class Arrangement(NamedTuple):
     """Blocks of nodes with the same neighbours, to be drawn in one box that takes their edges."""
 
 
-def arrange(numbered: NumberedInstance, layout: Layout | None) -> Arrangement:
+def arrange(numbered: NumberedInstance, layout: Layout | None, room: float | None = None) -> Arrangement:
+    """With `room`, no wider than that where turning and stacking the graph's parts can make it so."""
     graph: nx.Graph[int] = nx.Graph()
     graph.add_nodes_from(range(numbered.size))
     graph.add_edges_from((x, v) for x, nodes in enumerate(numbered.successors) for v in nodes if v != x)
     parts = [sorted(nodes) for nodes in nx.connected_components(graph)]
     if layout is not None and len(set(layout)) == len(layout) == numbered.size and np.all(np.abs(layout) < 1e9):
         places = _spaced(np.array(layout, dtype=float))
-        if np.ptp(places[:, 0]) <= _WIDE:
+        if np.ptp(places[:, 0]) <= (_WIDE if room is None else room):
             return Arrangement(places, [])
     else:
         places = np.zeros((numbered.size, 2))
         for nodes in parts:
-            places[nodes] = _from_graph(graph, nodes)
-    groups = [group for nodes in parts for group in _fold(numbered, places, nodes)]
-    corners = packed_in_rows([np.ptp(places[nodes], axis=0) + np.array([1.5, 1.2]) for nodes in parts], 8, _ASPECT)
+            places[nodes] = _from_graph(graph, nodes, room)
+    if room is None:
+        groups = [group for nodes in parts for group in _fold(numbered, places, nodes)]
+        corners = packed_in_rows([np.ptp(places[nodes], axis=0) + np.array([1.5, 1.2]) for nodes in parts], 8, _ASPECT)
+    else:
+        for nodes in parts:
+            across, down = np.ptp(places[nodes], axis=0)
+            places[nodes] = places[nodes][:, ::-1] if across > max(room, down) else places[nodes]
+        sizes = [np.ptp(places[nodes], axis=0) + 1.1 for nodes in parts]
+        groups, corners = [], packed_in_rows(sizes, room + 1.1 - max(width for width, _ in sizes) / 2, 0)
     for nodes, corner in zip(parts, corners, strict=True):
         places[nodes] += corner - places[nodes].min(axis=0)
     return Arrangement(places, groups)
@@ -76,7 +84,7 @@ def _spaced(places: Points) -> Points:
     return places / max(nearest, 1e-6) if len(places) > 1 else places
 
 
-def _from_graph(graph: nx.Graph[int], nodes: list[int]) -> Points:
+def _from_graph(graph: nx.Graph[int], nodes: list[int], room: float | None) -> Points:
     if len(nodes) == 1:
         return np.zeros((1, 2))
     part = graph.subgraph(nodes).copy()
@@ -84,7 +92,7 @@ def _from_graph(graph: nx.Graph[int], nodes: list[int]) -> Points:
         return _tree(part, nodes)
     if len(nodes) <= _MOST_FOR_STRESS and part.number_of_edges() >= len(nodes):
         return _stress_layout(part, nodes)
-    return _snake(part, nodes)
+    return _snake(part, nodes, room)
 
 
 def _tree(tree: nx.Graph[int], nodes: list[int]) -> Points:
@@ -101,9 +109,9 @@ def _tree(tree: nx.Graph[int], nodes: list[int]) -> Points:
     return np.array([(across[node], depth[node]) for node in nodes], dtype=float)
 
 
-def _snake(part: nx.Graph[int], nodes: list[int]) -> Points:
+def _snake(part: nx.Graph[int], nodes: list[int], room: float | None) -> Points:
     """Rows that run back and forth, in the order of a walk: a path, or a graph too large for anything better."""
-    columns = max(8, math.ceil(math.sqrt(_ASPECT * len(nodes))))
+    columns = max(8, math.ceil(math.sqrt(_ASPECT * len(nodes)))) if room is None else 1 + int(room / 1.3)
     places = {}
     for step, node in enumerate(nx.dfs_preorder_nodes(part, min(nodes, key=lambda node: len(part[node])))):
         row, column = divmod(step, columns)

@@ -1,5 +1,6 @@
 """A round in sentences, the same in the terminal and on a page."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from lowerbounds.core.bits import lowest, members
@@ -16,11 +17,7 @@ _SIGN = ("negative", "positive")
 
 
 def rules(agents: Agents, variant: Variant = PLAIN) -> list[str]:
-    motive = f"Agents {agents.meaning}."
-    if agents.weighs_past:
-        shrinks = "" if agents.discount == 1 else f"is multiplied by {agents.discount}, and "
-        motive += f" That sum is the node's weight: after each round it {shrinks}grows by 1 if the node was positive."
-    motive += " A node is its own neighbour."
+    motive = f"An agent's neighbours are its own node and those to which that has an edge. {_motive(agents)}"
     if not agents.random:
         motive += " An agent moves only if it gains." * (agents.ties == "stay") + " The adversary breaks ties."
     seen = {
@@ -30,17 +27,29 @@ def rules(agents: Agents, variant: Variant = PLAIN) -> list[str]:
     }[variant.feedback]
     wrong = f" The adversary may give up to {counted(variant.errors, 'agent')} the other label." * bool(variant.errors)
     return [
-        "In each round the learner labels some nodes positive: that is its classifier. Then the adversary picks an "
-        f"agent, which stays at its node or moves along one edge. The learner {seen}, and its true "
+        "In each round the learner labels some nodes positive (1) and the rest negative (0): that is its "
+        "classifier. Then the adversary picks an agent, "
+        f"which stays at its node or moves along one edge. The learner {seen}, and its true "
         "label. It errs if it gave that node the other label.",
         motive,
-        "One hypothesis is the target, and the adversary may wait until the end to name one that fits. An agent's true "
-        f"label is 1 if the target labels its starting node, or one a move away, positive.{wrong}",
+        "A hypothesis is a set of positive nodes. One of a known list of them is the target, and the "
+        "adversary may wait until the end to name one that fits. An agent's true label "
+        f"is 1 if the target labels its starting node, or one a move away, positive.{wrong}",
     ]
 
 
+def _motive(agents: Agents) -> str:
+    if not agents.weighs_past:
+        return f"These agents, called {agents.model}, see the classifier. They {agents.meaning}."
+    shrinks = "" if agents.discount == 1 else f"is multiplied by the discount γ = {agents.discount}, and "
+    weight = f"Each node has a weight, at first 0: after each round it {shrinks}grows by 1 if the node was positive."
+    written = re.sub(r"sqrt\((.)\)", r"√\1", str(agents.rate))
+    rate = f" The rate is {written}, where T is the number of rounds and t this round's." * agents.random
+    return f"These agents, called {agents.model}, do not see the classifier. {weight} They {agents.meaning}.{rate}"
+
+
 def outcome(scene: Scene) -> str:
-    return f"False {_SIGN[scene.predicted]}" if scene.mistake else "Correct"
+    return f"Mistake: a false {_SIGN[scene.predicted]}" if scene.mistake else "No mistake"
 
 
 def seen(scene: Scene, instance: Instance) -> str:
@@ -76,7 +85,7 @@ def learnt(scene: Scene, instance: Instance) -> str:
     where = f" in copy {scene.step.node // instance.numbered.size + 1}" * (instance.copies > 1)
     dropped = abridged([instance.numbered.hypothesis_names[number] for number in members(scene.dropped)], 4)
     left = f"{scene.alive.bit_count():,} of {len(instance.numbered.hypotheses):,} left{where}"
-    return f"This rules out {dropped or 'nothing'}: {left}."
+    return f"What was seen rules out {dropped or 'nothing'}: {left}."
 
 
 def answer(scene: Scene, instance: Instance, cases: Mapping[str, str]) -> list[str]:
@@ -84,6 +93,13 @@ def answer(scene: Scene, instance: Instance, cases: Mapping[str, str]) -> list[s
     name = scene.step.case
     why = [f"Why ({name}): {cases[name]}"] if name is not None and name in cases else []
     return [f"{outcome(scene)}. {seen(scene, instance)}", *why, learnt(scene, instance)]
+
+
+def repeated(scenes: Sequence[Scene]) -> str:
+    """What one move of a player came to, which is several rounds if it was repeated."""
+    first, mistakes = scenes[0].number, sum(scene.mistake for scene in scenes)
+    rounds = f"Round {first:,}" if len(scenes) == 1 else f"Rounds {first:,} to {scenes[-1].number:,}"
+    return f"{rounds}: {counted(mistakes, 'mistake') if mistakes else 'no mistake'}."
 
 
 def bounds(told: Annotations) -> list[tuple[str, float | None]]:

@@ -45,7 +45,7 @@ def proof_document(theorem: str, argument: Argument, obligations: Sequence[Oblig
         ]
         proof += [_TABLE, _table({"Case": 0.22, "Argument": 0.45, "The move": 0.22}, rows)]
     is_generic = any(each.name == "generic" for each in obligations)
-    proof += [prose(argument.invariant), prose_with_formulas(_GENERIC if is_generic else _INDUCTION)]
+    proof += [prose_with_formulas(argument.invariant), prose_with_formulas(_GENERIC if is_generic else _INDUCTION)]
     steps = [(each.name, each.statement, f"{each.status}: {each.method}") for each in obligations]
     proof += [_table({"Step": 0.24, "Statement": 0.45, "Check": 0.2}, steps), "These steps are taken on trust:"]
     proof += [_environment("itemize", "\n".join(f"\\item {prose(each)}" for each in trusted))] * bool(trusted)

@@ -1,7 +1,7 @@
 """What the viewer and the game in a browser share: the picture with its legend, and the cards beside it."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from lowerbounds.formats.trace_file import Annotations
 from lowerbounds.game.agents import Agents
 from lowerbounds.game.variant import Variant
 from lowerbounds.views import narration
-from lowerbounds.views.drawing import Drawing
+from lowerbounds.views.drawing import MOST_NODES_ON_A_PHONE, Drawing
 from lowerbounds.views.page import escaped
 from lowerbounds.views.scenes import Scene
 from lowerbounds.views.svg import marks, svg
@@ -31,16 +31,17 @@ def heading(title: str, facts: list[str]) -> str:
     )
 
 
-def picture(drawing: Drawing, agents: Agents, target: int | None) -> str:
-    """`target` is None while it and the true agents are secret."""
+def picture(drawings: Sequence[Drawing], agents: Agents, target: int | None) -> str:
+    """`target` is None while it and the true agents are secret. The page's script keeps one of the drawings."""
     keys = [("positive", "labelled positive"), ("negative", "negative"), ("seen", "seen here")]
     keys += [("suspect", "may have started here")]
     keys += [("move truth", "the agent's move"), ("target truth", "positive for the target")] * (target is not None)
     legend = "".join(f'<span class="key {kind}">{words}</span>' for kind, words in keys)
     notes = [f"Numbers are weights{' for the next round' * (target is None)}, rounded."] * (agents.weighs_past)
-    notes += ["Plain edges go both ways.", *drawing.notes]
+    notes += ["Plain edges go both ways.", *drawings[0].notes]
+    pictures = "".join(svg(drawing, None, target or 0, weighted=agents.weighs_past) for drawing in drawings)
     return (
-        f'<section id="picture" class="card"><div id="canvas">{svg(drawing, None, target or 0)}</div>'
+        f'<section id="picture" class="card"><div id="canvas">{pictures}</div>'
         '<div id="zoom"><button id="zoom-out" aria-label="Zoom out">−</button>'
         '<button id="zoom-in" aria-label="Zoom in">+</button></div>'
         f'<div id="legend" class="quiet">{legend}<span>{" ".join(notes)}</span></div></section>'
@@ -60,13 +61,13 @@ def cards(agents: Agents, variant: Variant, who: str, extra: str = "") -> str:
 </aside>"""
 
 
-def constants(drawing: Drawing, agents: Agents, told: Annotations) -> dict[str, Any]:
+def constants(drawing: Drawing, told: Annotations) -> dict[str, Any]:
     numbered = drawing.numbered
     listed = sum(nodes.bit_count() for nodes in numbered.hypotheses) <= _MOST_NUMBERS
     return {
         "size": numbered.size,
         "emphasis": drawing.emphasis,
-        "weighted": agents.weighs_past,
+        "small": len(drawing.instance.names) <= MOST_NODES_ON_A_PHONE,
         "hypotheses": list(map(printable, numbered.hypothesis_names)),
         "positives": list(map(members, numbered.hypotheses)) if listed else None,
         "neighbours": numbered.successors if sum(map(len, numbered.successors)) <= _MOST_NUMBERS else None,
@@ -74,12 +75,12 @@ def constants(drawing: Drawing, agents: Agents, told: Annotations) -> dict[str, 
     }
 
 
-def frame(drawing: Drawing, scene: Scene, agents: Agents, told: Annotations, target: int) -> dict[str, Any]:
-    """One round, ready to be put on the page. `marks` is SVG, and all other strings are text."""
-    instance, step = drawing.instance, scene.step
+def frame(drawings: Sequence[Drawing], scene: Scene, agents: Agents, told: Annotations, target: int) -> dict[str, Any]:
+    """One round, ready to be put on the page. `marks` has SVG for each drawing, and all other strings are text."""
+    instance, step = drawings[0].instance, scene.step
     shown = {
         "node": step.node,
-        "marks": marks(drawing, scene, suspects=True),
+        "marks": [marks(drawing, scene, suspects=True) for drawing in drawings],
         "mistakes": scene.mistakes,
         "mistake": scene.mistake,
         "outcome": narration.outcome(scene),
@@ -90,7 +91,7 @@ def frame(drawing: Drawing, scene: Scene, agents: Agents, told: Annotations, tar
     }
     if step.agent is not None:
         shown["happened"] = printable(narration.happened(scene, instance, agents, target))
-        shown["options"] = [] if scene.weights is None else _options(drawing, scene, step.agent, agents)
+        shown["options"] = [] if scene.weights is None else _options(drawings[0], scene, step.agent, agents)
     return shown
 
 

@@ -12,8 +12,18 @@ _FONT = 'font-family="Helvetica, Arial, sans-serif" font-size="14" text-anchor="
 _MOST_SUSPECTS = 64
 
 
-def svg(drawing: Drawing, scene: Scene | None = None, target: int = 0, captions: list[str] | None = None) -> str:
-    """`target` holds the nodes that get a star. `captions` are lines under the picture."""
+def svg(
+    drawing: Drawing,
+    scene: Scene | None = None,
+    target: int = 0,
+    captions: list[str] | None = None,
+    *,
+    weighted: bool = False,
+) -> str:
+    """`target` holds the nodes that get a star. `captions` are lines under the picture.
+
+    If it is `weighted`, a picture without a scene has a place for each weight, which a page's script fills in.
+    """
     lines = captions or []
     size = 14 * max(1, drawing.width / 900)
     width = max([drawing.width, *(0.56 * size * len(line) + 16 for line in lines)])
@@ -22,15 +32,15 @@ def svg(drawing: Drawing, scene: Scene | None = None, target: int = 0, captions:
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{left:.0f} 0 {width:.0f} {height:.0f}" '
         f'width="{width / drawing.emphasis:.0f}" height="{height / drawing.emphasis:.0f}" {_FONT}>',
-        f'<rect x="{left:.0f}" width="{width:.0f}" height="{height:.0f}" fill="#fff"/>',
+        f'<rect class="ground" x="{left:.0f}" width="{width:.0f}" height="{height:.0f}" fill="#fff"/>',
     ]
     for low, high, caption in drawing.boxes():
         shape = f'width="{(high - low).real:.0f}" height="{(high - low).imag:.0f}" rx="14"'
-        parts.append(f'<rect {_at(low)} {shape} fill="{"none" if caption else "#f0f2f5"}" stroke="#c3cad3"/>')
+        filling = 'fill="none"' if caption else 'class="group" fill="#f0f2f5"'
+        parts.append(f'<rect {_at(low)} {shape} {filling} stroke="#c3cad3"/>')
         if caption:
-            parts.append(
-                f'<text {_at(low + 10 + 17j)} text-anchor="start" font-size="12" fill="#56606d">{caption}</text>'
-            )
+            style = 'class="caption" text-anchor="start" font-size="13" fill="#56606d"'
+            parts.append(f"<text {_at(low + 10 + 17j)} {style}>{caption}</text>")
     links = list(drawing.links())
     heads = [
         _head(link.curve if link.forward else Curve(*reversed(link.curve)), 10)
@@ -45,7 +55,7 @@ def svg(drawing: Drawing, scene: Scene | None = None, target: int = 0, captions:
     parts += [
         f'<path d="{"".join(heads)}" fill="{GREY}"/>',
         '<g class="nodes" stroke-width="1.5">',
-        *(_node(drawing, node, scene, target) for node in range(len(drawing.instance.names))),
+        *(_node(drawing, node, scene, target, weighted) for node in range(len(drawing.instance.names))),
         f'</g>\n<g class="marks">{"" if scene is None else marks(drawing, scene)}</g>',
     ]
     for number, line in enumerate(lines):
@@ -80,24 +90,27 @@ def marks(drawing: Drawing, scene: Scene, *, suspects: bool = False) -> str:
 
 def star(drawing: Drawing, place: complex = 0) -> str:
     """The target's mark on the node at `place`."""
-    centre = place + 0.85 * drawing.radii.conjugate()
+    centre = place + 0.9 * drawing.radii.conjugate()
     size = min(drawing.emphasis, 1.5)
     points = (centre - 1j * cmath.rect(size * (4.5 if n % 2 else 10), n * cmath.pi / 5) for n in range(10))
     return f'<path class="truth" d="M{" ".join(map(_xy, points))}Z" fill="#f2c12e" stroke="{INK}" stroke-width="1"/>'
 
 
-def _node(drawing: Drawing, node: int, scene: Scene | None, target: int) -> str:
+def _node(drawing: Drawing, node: int, scene: Scene | None, target: int, weighted: bool) -> str:
     positive = scene is not None and scene.classifier >> node & 1
     fill, ink = (BLUE, "#fff") if positive else ("#fff", INK)
-    radii, label = drawing.radii, escaped(drawing.labels[node % drawing.numbered.size])
-    text = f'<text y="5" fill="{ink}">{label}</text>'
-    if scene is not None and scene.weights is not None:
-        weight = f'<text y="13" font-size="11" fill="{ink}">{weight_text(scene.weights[node])}</text>'
-        text = f'<text y="-1" fill="{ink}">{label}</text>{weight}'
+    radii, (first, *more) = drawing.radii, map(escaped, drawing.labels[node % drawing.numbered.size])
+    weight = "0" * weighted if scene is None or scene.weights is None else weight_text(scene.weights[node])
+    top = 5 - 8 * len(more) - 7 * bool(weight)
+    name = first + "".join(f'<tspan x="0" dy="16"> {line}</tspan>' for line in more)
+    text = f'<text y="{top}" fill="{ink}">{name}</text>'
+    if weight:
+        text += f'<text class="weight" y="{top + 16 * len(more) + 16}" font-size="13" fill="{ink}">{weight}</text>'
     if target >> node & 1:
         text += star(drawing)
     return (
-        f'<g transform="translate({_xy(drawing.place(node))})"><title>{escaped(drawing.instance.names[node])}</title>'
+        f'<g{' class="on"' * bool(positive)} transform="translate({_xy(drawing.place(node))})">'
+        f"<title>{escaped(drawing.instance.names[node])}</title>"
         f'<ellipse rx="{radii.real:.0f}" ry="{radii.imag:.0f}" fill="{fill}" stroke="{INK}"/>{text}</g>'
     )
 
@@ -112,8 +125,8 @@ def _tag(drawing: Drawing, node: int, words: str, side: int) -> str:
     place = drawing.place(node) + 1j * side * (drawing.radii.imag + 2)
     return (
         f'<g class="tag" transform="translate({_xy(place)}) scale({scale:.2f})">'
-        f'<rect x="-26" y="{9 * side - 9}" width="52" height="18" rx="9" fill="{ORANGE}"/>'
-        f'<text y="{9 * side + 4}" font-size="11" font-weight="bold" fill="#fff">{words}</text></g>'
+        f'<rect x="-28" y="{9 * side - 9}" width="56" height="18" rx="9" fill="{ORANGE}"/>'
+        f'<text y="{9 * side + 4}" font-size="12" font-weight="bold" fill="#fff">{words}</text></g>'
     )
 
 

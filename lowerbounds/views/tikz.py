@@ -60,7 +60,7 @@ def tikz(drawing: Drawing, scene: Scene | None, target: int) -> str:
         arrow = "" if link.forward == link.backward else ", ->" if link.forward else ", <-"
         lines.append(rf"\draw[link{arrow}] {at(link.curve.start)} {way(link.curve)} {at(link.curve.end)};")
     for node in range(len(drawing.instance.names)):
-        style, text = "vertex", typewriter(drawing.labels[node % drawing.numbered.size])
+        style, text = "vertex", r"\\".join(map(typewriter, drawing.labels[node % drawing.numbered.size]))
         if scene is not None:
             style += ", positive" * (scene.classifier >> node & 1) + ", move" * (node == scene.step.node)
             text += "" if scene.weights is None else rf"\\[-1pt]\tiny {weight_text(scene.weights[node])}"

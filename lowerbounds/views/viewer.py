@@ -16,7 +16,7 @@ from lowerbounds.core.errors import InputError
 from lowerbounds.formats.convert import instance_from
 from lowerbounds.formats.trace_file import Trace
 from lowerbounds.views import narration, stage
-from lowerbounds.views.drawing import Drawing
+from lowerbounds.views.drawing import for_screens
 from lowerbounds.views.page import escaped, page
 from lowerbounds.views.scenes import Scene, flags, scenes_of
 from lowerbounds.views.text import counted, printable
@@ -63,23 +63,23 @@ def viewer_page(trace: Trace, target: Sequence[str]) -> str:
 def viewer(trace: Trace, target: Sequence[str], title: str) -> str:
     """The viewer as part of a page that has `stage.STYLES` and `SCRIPTS`."""
     instance, annotations = instance_from(trace.instance), trace.annotations
-    drawing, positives = Drawing(instance, annotations.layout), narration.target_nodes(instance, target)
+    drawings, positives = for_screens(instance, annotations.layout), narration.target_nodes(instance, target)
     span = max(1, min(500, 250_000 // len(instance.names)))
     chunks, ruled_out, errors = [], [], []
     scenes = scenes_of(trace, instance)
     while batch := list(islice(scenes, span)):
-        frames = [stage.frame(drawing, scene, trace.agents, annotations, positives) for scene in batch]
+        frames = [stage.frame(drawings, scene, trace.agents, annotations, positives) for scene in batch]
         chunks.append([_packed(json.dumps(frames).encode()), _packed(_cells(batch, len(instance.names)))])
         errors += [scene.mistake for scene in batch]
         ruled_out += stage.ruled_out(batch, instance.numbered.size)
-    data: dict[str, Any] = stage.constants(drawing, trace.agents, annotations)
+    data: dict[str, Any] = stage.constants(drawings[0], annotations)
     data |= {"rounds": len(errors), "span": span, "chunks": chunks, "ruledOut": ruled_out, "loop": trace.loop}
     data |= {"errors": "".join("01"[error] for error in errors)}
     data |= {"target": [instance.numbered.hypothesis_numbers[name] for name in target]}
     data |= {"opening": printable(narration.target_line(instance, target))}
     facts = [f"{trace.agents} agents", f"{counted(sum(errors), 'mistake')} in {counted(len(errors), 'round')}"]
     return (
-        f'<main id="stage">{stage.heading(title, facts)}{stage.picture(drawing, trace.agents, positives)}'
+        f'<main id="stage">{stage.heading(title, facts)}{stage.picture(drawings, trace.agents, positives)}'
         f'<footer class="card">{_CONTROLS}{_timeline(trace, errors)}</footer>'
         f"{stage.cards(trace.agents, trace.variant, 'the learner', _LOOPING)}</main>{stage.embedded(data)}"
     )

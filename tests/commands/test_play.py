@@ -2,6 +2,8 @@
 
 import json
 import random
+import re
+from fractions import Fraction
 
 import networkx as nx
 import pytest
@@ -9,6 +11,8 @@ from tools import AWKWARD, awkward_instance
 
 import lowerbounds
 from lowerbounds.api.catalogue import constructions
+from lowerbounds.solver import weighted
+from lowerbounds.views.formulas import Notation, with_formulas
 
 
 def random_classifier(game, generator):
@@ -54,7 +58,8 @@ def test_hints_meet_the_published_value_on_a_bare_instance(agents, value):
         game.move([])
 
 
-def test_an_unsolved_game_promises_nothing_and_says_that_its_hint_is_a_guess():
+def test_an_unsolved_game_promises_nothing_and_says_that_its_hint_is_a_guess(monkeypatch):
+    monkeypatch.setattr(weighted, "MOST_VARIABLES", 0)
     game = lowerbounds.play(nx.path_graph(3), hypotheses=[{0}, {2}], gamma="9/10")
     assert not game.hint().optimal and "rule of thumb" in game.hint().why
     while not game.over:
@@ -90,9 +95,11 @@ def test_explain_tells_every_case_and_plays_a_legal_game(name):
     result = lowerbounds.explain(name)
     proof = lowerbounds.construction(result.lesson.name)
     text = " ".join(result.text().split())
-    assert all(words in text for words in [proof.invariant, proof.source, *(case.says for case in proof.table)])
+    invariant = with_formulas(proof.invariant, Notation(), str, str)
+    assert all(words in text for words in [invariant, proof.source, *(case.says for case in proof.table)])
+    assert not re.search(r"[*`]|gamma\b|sqrt", text.split("Your turn")[0])
     assert lowerbounds.check(result.trace).verdict == "holds"
-    assert len({each.case for each in result.trace.rounds}) >= min(3, len(proof.table))
+    assert {each.case for each in result.trace.rounds} == {case.name for case in proof.table}
 
 
 def test_a_size_that_is_left_out_is_three():
@@ -104,7 +111,7 @@ def test_the_rules_say_what_a_weight_is_and_who_breaks_ties():
         return " ".join(lowerbounds.explain(name, **agents).text().split())
 
     told = rules("replicated-stars", gamma="2/3", ties="stay")
-    assert "multiplied by 2/3, and grows by 1" in told and "moves only if it gains" in told
+    assert "multiplied by the discount γ = 2/3, and grows by 1" in told and "moves only if it gains" in told
     told = rules("mean-based")
     assert "after each round it grows by 1" in told and "breaks ties" not in told
 
@@ -120,3 +127,60 @@ def test_explain_knows_the_bandit_mechanism(cli, tmp_path):
     assert cli("explain", "grim-trigger", "-o", "page.html").returncode == 0
     assert "trigger" in (tmp_path / "page.html").read_text("utf-8")
     assert "--gamma does not apply" in cli("explain", "grim-trigger", "--gamma", "1/2").stderr
+
+
+def test_a_name_that_comes_alone_gets_the_setting_that_shows_its_point():
+    game = lowerbounds.play("replicated-stars")
+    assert (game.name, game.question.agents.gamma, game.question.guarantee) == (
+        "replicated-stars:n=7",
+        Fraction(9, 10),
+        6,
+    )
+    assert lowerbounds.play("replicated-stars", gamma="1/2").name == "replicated-stars:n=3"
+
+
+def test_titles_are_what_users_type(repository):
+    def title(instance):
+        return lowerbounds.attack("conservative", instance).trace.annotations.title
+
+    assert title("rook:m=3") == title(lowerbounds.construction("rook:m=3")) == "rook:m=3"
+    assert title(f"{repository}/examples/funnel.py:n=3,d=2") == "funnel.py:n=3,d=2"
+
+
+def test_repeating_stops_when_the_adversary_answers_otherwise_and_is_undone_as_one():
+    game, lefts = lowerbounds.play("replicated-stars"), [f"L{i}" for i in range(1, 8)]
+    assert game.move(lefts).text.startswith("Mistake: a false negative")
+    assert game.repeat(lefts).text.startswith("No mistake") and len(game.scenes) == 2
+    assert game.repeat(lefts).mistake
+    assert [scene.step.case for scene in game.scenes[2:]] == [*["wait"] * 5, "commit"]  # the lead passes θ in round 8
+    game.undo()
+    assert len(game.scenes) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "gamma"), [("layered-tree:k1=2,k2=2", None), ("rook:m=2", "1/2"), ("rook:m=2", "9/10")]
+)
+def test_the_review_names_a_round_whose_better_move_keeps_to_the_best_count(name, gamma):
+    generator, found = random.Random(2), 0
+    for _ in range(3):
+        game = lowerbounds.play(name, gamma=gamma)
+        while not game.over and len(game.scenes) < 12:
+            game.move(random_classifier(game, generator))
+        review = game.review()
+        assert review.best == (lowerbounds.solve(name, gamma=gamma).mistakes,) * 2 and review.mistakes == game.mistakes
+        assert (review.round is None) == (game.mistakes <= review.best[0])
+        if review.round is not None:
+            found += 1
+            game.go_back(review.round - 1)
+            game.move(review.better)
+            while not game.over:
+                game.move(game.hint().nodes)
+            assert game.mistakes <= review.best[0]
+    assert found
+
+
+def test_the_terminal_repeats_and_ends_with_the_review(cli):
+    done = cli("play", "replicated-stars:n=2", "--gamma", "9/10", input="none\nnone\nnone\nnone\nL*\nrepeat\nrepeat")
+    text = " ".join(done.stdout.split())
+    assert "no mistake. The last of them" in text and "the best learner keeps to 3" in text
+    assert "was the first to cost too much" in text

@@ -12,7 +12,7 @@ from lowerbounds.core.budget import Budget
 from lowerbounds.game.referee import Referee, Step
 from lowerbounds.game.rules import Rules
 from lowerbounds.solver.base import Reductions
-from lowerbounds.solver.strategy import best_classifier, solver_for
+from lowerbounds.solver.strategy import outlook, solver_for
 
 REVEALED, WEIGHTED = FINITE_MODELS[:2], FINITE_MODELS[2:]
 SWITCHES = [field.name for field in fields(Reductions)]
@@ -197,4 +197,4 @@ def test_verify_says_how_far_a_learner_is_from_the_best():
 def test_a_position_within_a_game_is_solved(agents, left):
     referee = Referee(Rules(Instance(nx.empty_graph(4), [range(i) for i in range(4)]), agents))
     referee.play(0, Step(1, 1))
-    assert best_classifier(referee, Budget())[1] == left
+    assert outlook(referee, Budget())[:2] == (left, left)

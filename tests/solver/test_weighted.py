@@ -15,7 +15,7 @@ from lowerbounds.game.variant import Variant
 from lowerbounds.search.question import Question
 from lowerbounds.search.solving import solved, witnessed_value
 from lowerbounds.solver import weighted
-from lowerbounds.solver.strategy import best_classifier
+from lowerbounds.solver.strategy import outlook
 from lowerbounds.solver.symbolic.encodings import Differences, History, LastClassifier
 from lowerbounds.solver.symbolic.games import EndlessGame, FiniteGame, Start
 from lowerbounds.solver.symbolic.layout import Layout
@@ -155,7 +155,7 @@ def test_a_hint_solves_the_position_that_was_reached(gamma):
             referee.play(classifier, Step(node, label, agent))
             position = rules.after(position, classifier, node, label, agent)
         reference = Enumerating(rules, 3 if gamma == "9/10" else None, referee).value()
-        _, left = best_classifier(referee, Budget(max_states=10**6))
+        left = outlook(referee, Budget(max_states=10**4)).most
         assert left >= reference if gamma == "9/10" else left == reference, seed
 
 

@@ -5,7 +5,7 @@ from typing import Unpack
 
 from lowerbounds.api import shared
 from lowerbounds.api.declaration import command
-from lowerbounds.commands.examples import with_example_parameters
+from lowerbounds.commands.examples import as_an_example
 from lowerbounds.commands.names import InstanceLike
 from lowerbounds.commands.play import terminal
 from lowerbounds.commands.play.game import Game
@@ -35,7 +35,8 @@ def play(instance: InstanceLike, **game: Unpack[GameOptions]) -> Game:
     """
     if game.get("target") is not None:
         raise InputError("play takes no target: the adversary chooses it, and tells you at the end.")
-    name, question = question_about(with_example_parameters(instance), **game)
+    source, options = as_an_example(instance, game)
+    name, question = question_about(source, **options)
     if question.rules.variant.origin_first:
         raise InputError("play does not support --feedback origin-first. Use --feedback origin.")
     note_if_nothing_is_random(question, seed=game.get("seed"))

@@ -18,6 +18,7 @@ HELP = """Type the nodes to label positive, such as `{first}`, and press Enter.
   (empty line)   the last classifier again
   none, all      no node, or every node
   +node -node    change the last classifier; * matches any characters, as in +L*
+  repeat NODES   play them, or else the last classifier, until something changes
   hint, undo     ask for a move, or take one back
   save FILE      write the game so far as a trace
   help, quit     this text, or stop and see the target
@@ -61,10 +62,14 @@ def converse(game: Game, say: Callable[[str], None], save: Callable[[], None]) -
             elif command == "undo":
                 game.undo()
                 save()
-                say(f"  Round {len(game.scenes) + 1} is taken back.")
+                say(f"  You are back before round {len(game.scenes) + 1}.")
             else:
-                scene = game.play(_classifier(words, instance, game.scenes[-1].classifier if game.scenes else 0))
+                last, repeats = game.scenes[-1].classifier if game.scenes else 0, command == "repeat"
+                classifier = _classifier(words[repeats:], instance, last)
+                *_, scene = scenes = game.play_until_a_change(classifier) if repeats else [game.play(classifier)]
                 save()
+                if repeats:
+                    say(f"  {narration.repeated(scenes)} The last of them:")
                 say(f"\n{sketch(instance, game.told.layout, scene.classifier, game.spectator.weights)}\n")
                 say(
                     "\n".join(wrapped(each, "  ") for each in narration.answer(scene, instance, game.told.cases)) + "\n"

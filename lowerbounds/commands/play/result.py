@@ -1,13 +1,14 @@
 """The result of `play`."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from lowerbounds.api.result import Traced, shown
+from lowerbounds.commands.play.review import Review
 from lowerbounds.formats.trace_file import Trace
 from lowerbounds.views.narration import OPPONENTS
 from lowerbounds.views.rounds import rounds_table
-from lowerbounds.views.text import counted, fields
+from lowerbounds.views.text import counted, fields, wrapped
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,11 +22,13 @@ class PlayResult(Traced):
     guarantee: int | float | None
     finished: bool
     """False if the learner stopped before the game was over."""
+    review: Review | None = None
+    """At the end of the command. In Python it is `Game.review()`."""
 
     def to_dict(self) -> dict[str, Any]:
         own = {name: getattr(self, name) for name in ("instance", "opponent", "mistakes", "guarantee", "finished")}
         game = {"agents": self.trace.agents.to_dict(), "rounds": len(self.trace.rounds), "target": list(self.target)}
-        return own | game
+        return own | game | {"review": self.review and asdict(self.review)}
 
     @property
     def score(self) -> str:
@@ -38,4 +41,5 @@ class PlayResult(Traced):
             ("guarantee", None if self.guarantee is None else shown(self.guarantee)),
             ("checked", "every move is legal, and z3 finds the target fits"),
         ]
-        return f"{rounds_table(self.trace, self.target, full=full)}\n\n{fields(summary)}"
+        review = ["\n".join(map(wrapped, self.review.lines))] if self.review else []
+        return "\n\n".join([rounds_table(self.trace, self.target, full=full), fields(summary), *review])

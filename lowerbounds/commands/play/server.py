@@ -17,7 +17,7 @@ from lowerbounds.core.bits import mask_of, members
 from lowerbounds.core.errors import InputError, LowerboundsError, abridged
 from lowerbounds.core.files import json_text
 from lowerbounds.views import narration, stage
-from lowerbounds.views.drawing import Drawing
+from lowerbounds.views.drawing import for_screens
 from lowerbounds.views.playground import playground
 from lowerbounds.views.svg import star
 from lowerbounds.views.text import printable
@@ -27,8 +27,10 @@ _LARGEST_REQUEST = 1 << 20
 
 
 class _Request(msgspec.Struct):
-    action: Literal["look", "submit", "hint", "undo", "restart", "reveal"]
+    action: Literal["look", "submit", "repeat", "hint", "undo", "restart", "reveal", "retry"]
     positives: list[int] = []
+    position: int | None = None
+    """The position that the page showed when it asked."""
 
 
 class GameServer(ThreadingHTTPServer):
@@ -38,8 +40,10 @@ class GameServer(ThreadingHTTPServer):
         self.game, self._changed = game, changed
         self.lock = threading.Lock()
         self.root = f"/{secrets.token_urlsafe(12)}/"
-        self._drawing = Drawing(game.instance, game.told.layout)
+        self._drawings = for_screens(game.instance, game.told.layout)
         self._given_up = False
+        self._position = 0
+        """It counts the changes, so it never comes back to an earlier value."""
         try:
             super().__init__(("127.0.0.1", port), _Handler)
         except OSError as error:
@@ -53,7 +57,7 @@ class GameServer(ThreadingHTTPServer):
         """The media type and the content of a page."""
         game = self.game
         if not name:
-            return "text/html", playground(game.name, self._drawing, game.question.rules, game.told)
+            return "text/html", playground(game.name, self._drawings, game.question.rules, game.told)
         if name not in ("review", "trace.json"):
             return None
         result = game.result()
@@ -62,36 +66,56 @@ class GameServer(ThreadingHTTPServer):
         return "application/json", json_text(result.trace.to_dict(), depth=3)
 
     def act(self, request: _Request) -> dict[str, Any]:
-        game = self.game
-        try:
-            if request.action == "hint":
-                hint = game.hint()
-                positives = [game.instance.numbers[node] for node in hint.nodes]
-                message = f"The suggested classifier is on the board. {hint.why}"
-                return self._state() | {"positives": positives, "headline": "Hint", "message": message}
-            if request.action == "reveal":
-                self._given_up = True
-            elif request.action == "undo" and self._given_up:
-                self._given_up = False
-            elif request.action != "look":
-                self._given_up = False
-                moves = {"submit": lambda: game.play(mask_of(request.positives)), "undo": game.undo}
-                moves.get(request.action, game.restart)()
-                self._changed()
+        if request.action == "look":
             return self._state()
+        if request.position != self._position:
+            message = "The game had gone on in another tab, so nothing was played. This is its position now."
+            return self._state() | {"stale": True, "headline": "This page was out of date", "message": message}
+        try:
+            told = self._hint() if request.action == "hint" else self._change(request)
         except LowerboundsError as error:
-            return self._state() | {"headline": "That did not work", "message": printable(error)}
+            told = {"headline": "That did not work", "message": printable(error)}
+        return self._state() | told
+
+    def _hint(self) -> dict[str, Any]:
+        hint = self.game.hint()
+        positives = [self.game.instance.numbers[node] for node in hint.nodes]
+        message = f"The suggested classifier is on the board. {hint.why}"
+        return {"positives": positives, "headline": "Hint", "message": message}
+
+    def _change(self, request: _Request) -> dict[str, Any]:
+        """What the page is told of it, beside the new state."""
+        game, action, classifier, told = self.game, request.action, mask_of(request.positives), dict[str, Any]()
+        if action in ("submit", "repeat"):
+            scenes = game.play_until_a_change(classifier) if action == "repeat" else [game.play(classifier)]
+            if not game.over:
+                told = {"headline": narration.repeated(scenes), "right": not any(each.mistake for each in scenes)}
+        elif action == "retry" and (review := game.review()).round is not None:
+            game.go_back(review.round - 1)
+            told = {"positives": [game.instance.numbers_by_name[name] for name in review.better or ()]}
+            told["message"] = "The better classifier is on the board."
+        elif action == "restart":
+            game.restart()
+        elif action == "undo" and not self._given_up:
+            game.undo()
+        self._given_up, self._position = action == "reveal", self._position + 1
+        self._changed()
+        return told
 
     def _state(self) -> dict[str, Any]:
         game, weights = self.game, self.game.spectator.weights
         question, size = game.question, game.instance.numbered.size
         last = game.scenes[-1] if game.scenes else None
         state: dict[str, Any] = {
+            "position": self._position,
+            "stale": False,
+            "right": False,
+            "repeats": question.agents.discount > 0,
             "rounds": len(game.scenes),
             "over": game.over or self._given_up,
             "positives": members(last.classifier) if last else [],
             "weights": None if weights is None else list(map(narration.weight_text, weights)),
-            "frame": last and stage.frame(self._drawing, last, question.agents, game.told, 0),
+            "frame": last and stage.frame(self._drawings, last, question.agents, game.told, 0),
             "ruledOut": stage.ruled_out(game.scenes, size),
             "headline": "Your move",
             "message": "Click the nodes to label positive, then play.",
@@ -104,7 +128,8 @@ class GameServer(ThreadingHTTPServer):
             state["message"] = printable(f"{message} The true agents were {agents}." if agents else message)
             state["target"] = [game.instance.numbered.hypothesis_numbers[name] for name in result.target]
             starred = members(narration.target_nodes(game.instance, result.target))
-            state["stars"] = "".join(star(self._drawing, self._drawing.place(node)) for node in starred)
+            state["stars"] = ["".join(star(each, each.place(node)) for node in starred) for each in self._drawings]
+            state["review"], state["retry"] = list(map(printable, game.review().lines)), game.review().round
         elif last is None:
             state["message"] = (
                 f"{narration.challenge(game.opponent, question.guarantee, question.rounds)} {state['message']}"

@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, TextIO
 lazy import webbrowser
 
@@ -63,6 +64,9 @@ def _host(game: Game, screen: TextIO, typed: dict[str, Any]) -> PlayResult:
             converse(game, say, save)
     except KeyboardInterrupt:
         say("")
+    with suppress(KeyboardInterrupt):
+        if game.scenes:
+            return replace(game.result(), review=game.review())
     return game.result()
 
 

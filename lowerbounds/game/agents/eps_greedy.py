@@ -9,7 +9,7 @@ from lowerbounds.game.weights import Weights
 
 class EpsGreedy(MeanBased):
     model = "eps-greedy"
-    meaning = "draw any neighbour with probability rate, else one that maximises the sum of past classifiers"
+    meaning = "draw any neighbour with probability rate, else one of the greatest weight, the sum of past labels"
     greatest_rate = 1
 
     @property

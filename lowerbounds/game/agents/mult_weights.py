@@ -10,7 +10,9 @@ from lowerbounds.game.weights import Weights
 
 class MultWeights(MeanBased):
     model = "mult-weights"
-    meaning = "draw a neighbour with probability proportional to exp(rate * sum of past classifiers)"
+    meaning = (
+        "draw a neighbour with probability proportional to exp(rate × weight), a weight being the sum of past labels"
+    )
     greatest_rate = 1000
     may_go_anywhere = True
 

@@ -10,7 +10,7 @@ from lowerbounds.game.numbered import NumberedInstance
 
 class RevealedArb(Agents):
     model = "revealed-arb"
-    meaning = "move to any neighbour that maximises the current classifier"
+    meaning = "move to a neighbour that the current classifier labels positive, else to any neighbour"
     parameters = ("ties",)
     sees_classifier = finite_state = True
 

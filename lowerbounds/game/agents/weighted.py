@@ -15,7 +15,7 @@ from lowerbounds.game.weights import Order, Weights
 
 class Weighted(Agents):
     model = "weighted"
-    meaning = "move to a neighbour that maximises the gamma-discounted sum of past classifiers"
+    meaning = "move to a neighbour of the greatest weight, the discounted sum of past labels"
     parameters = ("gamma", "ties")
     weighs_past = True
 

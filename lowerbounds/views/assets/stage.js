@@ -1,7 +1,13 @@
 // Puts a round on the page. Everything that it shows was worked out by the engine.
 const $ = (id) => document.getElementById(id);
 const data = JSON.parse($("data").textContent);
-const picture = $("canvas").querySelector("svg");
+// At this scale a node is large enough to tap, and its name to read.
+const LEAST_SCALE = 0.92;
+// The second drawing, if there is one, is for a screen on which the first would be too small.
+const drawings = [...$("canvas").children];
+const drawing = drawings.length > 1 && drawings[0].viewBox.baseVal.width * LEAST_SCALE > $("picture").clientWidth ? 1 : 0;
+const picture = drawings[drawing];
+$("canvas").replaceChildren(picture);
 const nodes = [...picture.querySelector(".nodes").children];
 const MOST_CHIPS = 40;
 
@@ -9,22 +15,13 @@ function element(tag, text, className) {
   return Object.assign(document.createElement(tag), { textContent: text ?? "", className: className ?? "" });
 }
 
-const weightLabels = nodes.map((node) => {
-  if (!data.weighted) return null;
-  const name = node.querySelector("text");
-  const weight = name.cloneNode();
-  name.setAttribute("y", -1);
-  weight.setAttribute("y", 13);
-  weight.setAttribute("font-size", 11);
-  name.after(weight);
-  return weight;
-});
+const weightLabels = nodes.map((node) => node.querySelector(".weight"));
 const painted = nodes.map(() => ({}));
 
 function paint(index, positive, weight) {
   const old = painted[index];
   if (old.positive !== positive) nodes[index].classList.toggle("on", positive);
-  if (data.weighted && old.weight !== weight) weightLabels[index].textContent = weight;
+  if (weightLabels[index] && old.weight !== weight) weightLabels[index].textContent = weight;
   painted[index] = { positive, weight };
 }
 
@@ -42,7 +39,7 @@ function lightOnHover(target, indices) {
 function showRound(frame) {
   for (const card of document.querySelectorAll(".round")) card.hidden = !frame;
   $("rules").open = !frame;
-  picture.querySelector(".marks").innerHTML = frame?.marks ?? "";
+  picture.querySelector(".marks").innerHTML = frame?.marks[drawing] ?? "";
   $("mistakes").textContent = (frame?.mistakes ?? 0).toLocaleString("en");
   $("noun").textContent = frame?.mistakes === 1 ? "mistake" : "mistakes";
   for (const id of ["outcome", "seen", "happened", "case", "says", "learnt"]) $(id).textContent = frame?.[id] ?? "";
@@ -94,8 +91,10 @@ let followed = null;
 function fit() {
   const { width, height } = picture.viewBox.baseVal;
   $("canvas").style.setProperty("--shape", height / width);
+  $("canvas").style.setProperty("--tallest", data.small ? `${Math.max(LEAST_SCALE * height + 4, Math.min(1.3 * height, 380))}px` : "48dvh");
   const { offsetWidth, offsetHeight } = $("canvas");
-  const whole = Math.max(0, Math.min((offsetWidth - 2) / width, (offsetHeight - 2) / height, 2.2));
+  const fitting = Math.min((offsetWidth - 2) / width, (offsetHeight - 2) / height, 3.5);
+  const whole = Math.max(data.small ? LEAST_SCALE : 0, fitting);
   picture.setAttribute("width", width * whole * zoom);
   picture.setAttribute("height", height * whole * zoom);
   picture.style.setProperty("--tags", 1 / Math.min(zoom, data.emphasis));
@@ -121,15 +120,17 @@ function magnify(factor) {
   if (followed !== null) follow(followed);
 }
 
-// Keys act while the stage is in view, and leave alone what the focused control does with them itself.
+// Keys leave alone what the focused control does with them itself. Below a lesson's text, a key brings the stage into
+// view, but one that scrolls a page goes on scrolling until the stage is there.
 function onKeys(actions) {
   document.addEventListener("keydown", (event) => {
     const pressing = [" ", "Enter"].includes(event.key) && event.target.matches("button, a, summary, [type=checkbox], [role]");
-    const below = $("stage").getBoundingClientRect().top > innerHeight / 2;
+    const away = $("stage").getBoundingClientRect().top > innerHeight / 2;
+    const scrolling = away && [" ", "PageUp", "PageDown", "Home", "End"].includes(event.key);
     const action = actions[event.key];
-    if (!action || pressing || below || event.target.matches("select")) return;
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!action || pressing || scrolling || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
+    if (away) $("stage").scrollIntoView();
     action();
   });
 }
