@@ -7,14 +7,17 @@ deferred agents, so a fault there cannot hide here.
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
+from functools import cmp_to_key
 from itertools import islice, repeat
+from typing import Any
 
 from lowerbounds.checker.graph import Graph
-from lowerbounds.checker.weights import Weights
+from lowerbounds.checker.weights import LastPass, Weights
 from lowerbounds.core.errors import InputError, abridged
 from lowerbounds.formats.trace_file import Round, Trace
 
-Score = Callable[[str], int | Fraction]
+Score = Callable[[str], Any]
+"""What an agent maximises. Scores are only compared with each other."""
 Objections = Iterable[str | None]
 """For each round in turn: why the agent would not make its move, or None if it may."""
 
@@ -95,8 +98,9 @@ class _Weighted(Rule):
 
     def written_rounds(self) -> Iterator[str | None]:
         weights = Weights(self._discount(), self._compared(self.trace.rounds))
+        weight = cmp_to_key(weights.compare)
         for each in self.trace.rounds:
-            yield self._objection(each, weights.weight, ties_count=True)
+            yield self._objection(each, weight, ties_count=True)
             weights.record(each.added, each.removed)
 
     def later_passes(self, start: int) -> Iterator[str | None]:
@@ -107,22 +111,11 @@ class _Weighted(Rule):
         cycle, discount = self.trace.rounds[start:], self._discount()
         compared = self._compared(cycle)
         classifiers = [positives & compared for positives in islice(self.trace.classifiers(), start, None)]
-        early, late = Weights(discount, compared), Weights(discount, compared)
-        previous: set[str] = set()
-        for positives in classifiers:
-            late.record(positives - previous, previous - positives)
-            previous = positives
-        fade: int = discount.numerator ** len(cycle)
-
-        def of_last_pass(node: str) -> int:
-            return late.weight(node) - fade * early.weight(node)
-
-        before: set[str] = set()
-        for each, positives in zip(cycle, classifiers, strict=True):
-            yield self._objection(each, of_last_pass, ties_count=discount == 0)
-            early.record(positives - before, before - positives)
-            late.record(positives - previous, previous - positives)
-            before = previous = positives
+        last_pass = LastPass(discount, compared, classifiers)
+        weight = cmp_to_key(last_pass.compare)
+        for each in cycle:
+            yield self._objection(each, weight, ties_count=discount == 0)
+            last_pass.advance()
 
 
 class _MultWeights(Rule):
