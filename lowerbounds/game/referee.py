@@ -1,10 +1,12 @@
 """The referee: it records a game, rejects illegal rounds and keeps the target open as long as it can."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from lowerbounds.core.bits import lowest
 from lowerbounds.core.errors import IllegalMove
+from lowerbounds.game.estimates import Estimates
 from lowerbounds.game.instance import Instance
 from lowerbounds.game.memory import Memory
 from lowerbounds.game.rules import Observation, Rules
@@ -53,6 +55,12 @@ class _MemoryOfEachCopy[M: Memory]:
         return memory
 
 
+def _blank_weights(memory: Memory, discount: Fraction) -> Weights | Estimates:
+    """At the discounts 0 and 1 weights are small whole numbers, and need no estimates."""
+    exact = Weights(memory.numbered, discount.as_integer_ratio())
+    return Estimates.of(exact) if 0 < discount < 1 else exact
+
+
 class Referee:
     """Give `targets`, a set of hypotheses for each copy, to allow only games that one of them realizes."""
 
@@ -71,9 +79,7 @@ class Referee:
         self.loop: int | None = None
         """The index of the round from which the game repeats for ever, if it does."""
         blank = agents.memory_for_long_games(instance.numbered)
-        weights = (
-            blank if isinstance(blank, Weights) else Weights(instance.numbered, agents.discount.as_integer_ratio())
-        )
+        weights = blank if isinstance(blank, Weights | Estimates) else _blank_weights(blank, agents.discount)
         self.weights = _MemoryOfEachCopy(instance, self.rounds, weights)
         """For an adversary that asks for them. The memory that decides moves may be cheaper to keep."""
         self.memory = self.weights if blank is weights else _MemoryOfEachCopy(instance, self.rounds, blank)
