@@ -7,7 +7,6 @@ from typing import Any
 from lowerbounds.adversaries.groups import Group
 from lowerbounds.adversaries.view import NO_CLASSIFIER
 from lowerbounds.core.bits import lowest, mask_of
-from lowerbounds.game.agents import Agents
 from lowerbounds.game.distributions import Distribution
 from lowerbounds.game.instance import Instance, NodeSet
 from lowerbounds.game.memory import best_of
@@ -17,6 +16,7 @@ from lowerbounds.game.referee import Referee
 class GameView:
     def __init__(self, referee: Referee, one_copy: Instance, copy: int, phase: Hashable, rounds: int | None) -> None:
         self.phase = phase
+        self.agents = referee.agents
         self.rounds = rounds
         self.copy = copy
         self.classifier: int | None = None
@@ -29,10 +29,6 @@ class GameView:
         self._referee = referee
         self._one = one_copy
         self._groups: dict[frozenset[Any], int] = {}
-
-    @property
-    def agents(self) -> Agents:
-        return self._referee.agents
 
     @property
     def round(self) -> int:

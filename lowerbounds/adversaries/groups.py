@@ -87,9 +87,18 @@ class Family(Group):
         self.unknown = unknown
         """True in a proof for all sizes."""
         self.parts = [Block(self, tuple(slice(0, size) for size in self.sizes))]
+        self._named: dict[int, str] = {}
+        """In a game, the members that have been asked for by a single index."""
 
     def __getitem__(self, key: Any) -> Any:
         """A member, or with a slice a group."""
+        if type(key) is not int or self.unknown:
+            return self._pick(key)
+        if key not in self._named:
+            self._named[key] = self._pick(key)
+        return self._named[key]
+
+    def _pick(self, key: Any) -> Any:
         key = key if isinstance(key, tuple) else (key,)
         if len(key) != len(self.sizes):
             raise IndexError(f"{self.name} has {len(self.sizes)} indices, not {len(key)}")

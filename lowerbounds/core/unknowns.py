@@ -72,6 +72,9 @@ def cache_numbers[*Arguments, T](function: Callable[[*Arguments], T]) -> Callabl
 
     @wraps(function)
     def call(*arguments: *Arguments) -> T:
-        return (function if any(isinstance(each, Unknown) for each in arguments) else cached)(*arguments)
+        for each in arguments:
+            if isinstance(each, Unknown):
+                return function(*arguments)
+        return cached(*arguments)
 
     return call
