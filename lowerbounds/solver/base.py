@@ -27,6 +27,8 @@ class Reductions:
     """n hypotheses cost at most n - 1 mistakes against revealed agents."""
     drop_bound: bool = True
     """If every classifier allows a mistake that drops at most k of n hypotheses, they cost at least n/k - 1."""
+    single_drops: bool = True
+    """A mistake that drops only one hypothesis never helps the learner, so what follows it needs no search."""
     packing: bool = True
     """Hypotheses that can only be ruled out one at a time cost one mistake each: see `packing`."""
     inclusion: bool = True

@@ -5,6 +5,10 @@ of the classifier, and more positives only shrink what survives a false negative
 mistakes, a node may be labelled positive just when the survivors of a false positive there cost at most
 m - 1, and the learner succeeds just when those nodes leave every false negative as cheap.
 
+One hypothesis fewer lowers the value by at most 1. So if every classifier allows a mistake that either leaves
+survivors that cost m, or drops just one hypothesis, then the same holds with m - 1 once that one is gone. By
+induction m + 2 or more hypotheses then cost m + 1, and the search never has to follow such a mistake.
+
 The value grows with the version space and adds over copies. The adversary never needs a round without a
 mistake, so within T rounds the value is the smaller of T and the value at every length.
 """
@@ -21,7 +25,7 @@ from lowerbounds.game.referee import Referee, Step
 from lowerbounds.game.rules import Rules
 from lowerbounds.solver.base import CountByCountSolver, Reductions, Reply, between
 from lowerbounds.solver.inclusion import Supersets
-from lowerbounds.solver.packing import Packing
+from lowerbounds.solver.packing import Packings
 
 _Group = Sequence[tuple[int, int]]
 """The agents that can cause a false negative at one node: their neighbours, and the hypotheses that qualify them."""
@@ -39,7 +43,7 @@ class _Win(NamedTuple):
 class _Loss(NamedTuple):
     """How `mistakes` are forced.
 
-    With a `drop`, some mistake drops at most that many. Without, one drops none, or keeps all of one of `dear`.
+    With a `drop`, some mistake drops at most that many. Without, one drops at most one, or keeps all of one of `dear`.
     """
 
     alive: int
@@ -47,10 +51,17 @@ class _Loss(NamedTuple):
     drop: int
     dear: Sequence[_Loss] = ()
 
+    def forced(self, alive: int) -> int:
+        """The mistakes that this forces when only these hypotheses are left."""
+        if self.drop:
+            return ((self.alive & alive).bit_count() - 1) // self.drop
+        return self.mistakes - (self.alive & ~alive).bit_count()
 
-_Plan = tuple[_Loss, ...]
-_PACKINGS = 5
-"""At how many of the most dangerous nodes a packing is tried."""
+
+_Plan = tuple[tuple[_Loss, int], ...]
+"""For each copy, the loss that the adversary follows, and those of its hypotheses that are left."""
+_DENSER = 3
+"""The survivors of a false negative cost about as much as this many more survivors of a false positive."""
 _FEW = _Win(0, 0, 0, ())
 """Stands for a version space that is too small to need a search."""
 
@@ -76,7 +87,7 @@ class RevealedSolver(CountByCountSolver):
         self._groups = [[(numbered.reach[x], numbered.qualifying[x]) for x in agents] for agents in movers]
         self._groups.sort(key=lambda group: _missed(group, 0).bit_count(), reverse=True)
         self._order, self._defeats = list(range(len(self._groups))), [0] * len(self._groups)
-        self._packings = [Packing(group, self._kept) for group in self._groups]
+        self._packings = Packings((_stuck(group, 0, numbered.all_hypotheses) for group in self._groups), self._kept)
         self._everything = numbered.all_hypotheses
         self._won = defaultdict[int, Supersets[_Win]](lambda: Supersets(len(numbered.hypotheses)))
         self._lost = defaultdict[int, Supersets[_Loss]](lambda: Supersets(len(numbered.hypotheses)))
@@ -157,24 +168,28 @@ class RevealedSolver(CountByCountSolver):
             found := self._won[mistakes].find(alive) or self._lost[mistakes].find(self._everything ^ alive)
         ):
             return found
-        for index in self._order[: _PACKINGS * self._reductions.packing]:
-            packed = self._packings[index].pack(alive)
-            if packed.bit_count() > mistakes + 1:
-                return _Loss(packed, packed.bit_count() - 1, 1)
+        if self._reductions.packing and (packed := self._packings.find(alive, mistakes + 2)):
+            return _Loss(packed, packed.bit_count() - 1, 1)
         return None
 
     def _searched(self, alive: int, mistakes: int) -> _Win | _Loss:
         """Nodes are decided only as a false negative needs them, those whose false positive leaves least first."""
         self._spend()
         few = max(0, mistakes - 1 + self._free)
+        total = alive.bit_count()
+        # A mistake that leaves this many is of no use to the learner. One that drops nothing can be repeated.
+        futile = total - (self._reductions.single_drops and total > mistakes + 1)
         sizes = [(alive & kept).bit_count() for kept in self._kept]
-        positives = decided = sum([1 << node for node, left in enumerate(sizes) if left <= few])
+        positives = undecided = 0
+        for node, size in enumerate(sizes):
+            if size <= few:
+                positives |= 1 << node
+            elif size < futile:
+                undecided |= 1 << node
         cheap: list[int] = []
         dear: list[_Loss] = []
 
         def is_cheap(left: int) -> bool:
-            if left == alive:  # a mistake that teaches nothing can be repeated
-                return False
             found = self._within(left, mistakes - 1)
             if isinstance(found, _Loss):
                 dear.append(found)
@@ -184,26 +199,22 @@ class RevealedSolver(CountByCountSolver):
 
         for index in self._order.copy():
             group = self._groups[index]
+            refused = 0
             while (size := (missed := alive & _missed(group, positives)).bit_count()) > few:
-                undecided = 0
-                for reach, qualifying in group:
-                    if qualifying & alive and not reach & positives:
-                        undecided |= reach & ~decided
-                node, least = None, self._everything
-                while undecided:
-                    undecided ^= 1 << (other := undecided.bit_length() - 1)
-                    if sizes[other] <= least:
-                        node, least = other, sizes[other]
-                if node is None or size <= least:
+                reach, qualifying = _stuck(group, positives, alive)
+                best = min(members(reach & undecided), key=sizes.__getitem__, default=None)
+                if size < futile and missed != refused and (best is None or size + _DENSER <= sizes[best]):
                     if is_cheap(missed):
                         break
-                    if node is None:
-                        self._blame(index, mistakes)
-                        loss = _Loss(alive, mistakes + 1, 0, dear)
-                        self._lost[mistakes].add(self._everything ^ alive, loss)
-                        return loss
-                decided |= 1 << node
-                positives |= is_cheap(alive & self._kept[node]) << node
+                    refused = missed
+                if best is None:
+                    self._blame(index, mistakes)
+                    self._packings.remember(reach, qualifying)
+                    loss = _Loss(alive, mistakes + 1, 0, dear)
+                    self._lost[mistakes].add(self._everything ^ alive, loss)
+                    return loss
+                undecided ^= 1 << best
+                positives |= is_cheap(alive & self._kept[best]) << best
         win = _Win(alive, mistakes, positives, cheap)
         self._won[mistakes].add(alive, win)
         return win
@@ -237,20 +248,21 @@ class RevealedSolver(CountByCountSolver):
         return (*state[:copy], left, *state[copy + 1 :])
 
     def first_plan(self) -> _Plan:
-        return tuple(self._losses.get(alive, _Loss(alive, 0, 0)) for alive in self._roots)
+        losses = (self._losses.get(alive, _Loss(alive, 0, 0)) for alive in self._roots)
+        return tuple((loss, loss.alive) for loss in losses)
 
     def owed(self, plan: _Plan) -> int:
-        return sum(loss.mistakes for loss in plan)
+        return sum(loss.forced(alive) for loss, alive in plan)
 
     def reply(self, plan: _Plan, classifier: int) -> Reply:
-        copy = next(number for number, loss in enumerate(plan) if loss.mistakes)
-        loss, first = plan[copy], copy * self._instance.numbered.size
-        for node, label, left in self._mistakes(loss.alive, self._instance.part(classifier, copy)):
-            following = next((each for each in (loss, *loss.dear) if left & each.alive == each.alive), None)
-            if following is None and (loss.alive ^ left).bit_count() <= loss.drop:
-                following = _Loss(left, (left.bit_count() - 1) // loss.drop, loss.drop)
-            if following is not None:
-                return Step(first + node, label), (*plan[:copy], following, *plan[copy + 1 :])
+        copy = next(number for number, (loss, alive) in enumerate(plan) if loss.forced(alive))
+        (loss, alive), first = plan[copy], copy * self._instance.numbered.size
+        owed = loss.forced(alive)
+        for node, label, left in self._mistakes(alive, self._instance.part(classifier, copy)):
+            for following in (loss, *loss.dear):
+                if following.forced(left) >= owed - 1:
+                    after = following, left & following.alive
+                    return Step(first + node, label), (*plan[:copy], after, *plan[copy + 1 :])
         raise AssertionError("a proved lower bound has no move")
 
     def _mistakes(self, alive: int, positives: int) -> Iterator[tuple[int, int, int]]:
@@ -270,6 +282,16 @@ def _missed(group: _Group, positives: int) -> int:
         if not reach & positives:
             hypotheses |= qualifying
     return hypotheses
+
+
+def _stuck(group: _Group, positives: int, alive: int) -> tuple[int, int]:
+    """Of the agents that can cause a false negative: all their neighbours, and all hypotheses that qualify one."""
+    nodes = hypotheses = 0
+    for reach, qualifying in group:
+        if qualifying & alive and not reach & positives:
+            nodes |= reach
+            hypotheses |= qualifying
+    return nodes, hypotheses
 
 
 def _maximal(movers: list[list[int]], successors: Sequence[Sequence[int]]) -> list[list[int]]:
