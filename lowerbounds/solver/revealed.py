@@ -60,8 +60,11 @@ class _Loss(NamedTuple):
 
 _Plan = tuple[tuple[_Loss, int], ...]
 """For each copy, the loss that the adversary follows, and those of its hypotheses that are left."""
-_DENSER = 3
-"""The survivors of a false negative cost about as much as this many more survivors of a false positive."""
+_SMALLER = 0.87
+"""The survivors of a false negative cost more for their number than those of a false positive. They are tried first
+only if they, and one more, are at most this share of the others."""
+_SHALLOW = 3
+"""A version space with at most this many more hypotheses than mistakes is searched sooner than it is looked up."""
 _FEW = _Win(0, 0, 0, ())
 """Stands for a version space that is too small to need a search."""
 
@@ -156,7 +159,8 @@ class RevealedSolver(CountByCountSolver):
             return loss
         if (win := self._wins.get(alive)) and win.mistakes <= mistakes:
             return win
-        found = self._inferred(alive, mistakes) or self._searched(alive, mistakes)
+        is_deep = alive.bit_count() > mistakes + _SHALLOW
+        found = (is_deep and self._inferred(alive, mistakes)) or self._searched(alive, mistakes)
         if isinstance(found, _Win):
             self._wins[alive] = found
         else:
@@ -198,12 +202,11 @@ class RevealedSolver(CountByCountSolver):
             return True
 
         for index in self._order.copy():
-            group = self._groups[index]
-            refused = 0
+            group, refused = self._groups[index], 0
             while (size := (missed := alive & _missed(group, positives)).bit_count()) > few:
                 reach, qualifying = _stuck(group, positives, alive)
                 best = min(members(reach & undecided), key=sizes.__getitem__, default=None)
-                if size < futile and missed != refused and (best is None or size + _DENSER <= sizes[best]):
+                if size < futile and missed != refused and (best is None or size + 1 <= _SMALLER * sizes[best]):
                     if is_cheap(missed):
                         break
                     refused = missed
@@ -216,7 +219,8 @@ class RevealedSolver(CountByCountSolver):
                 undecided ^= 1 << best
                 positives |= is_cheap(alive & self._kept[best]) << best
         win = _Win(alive, mistakes, positives, cheap)
-        self._won[mistakes].add(alive, win)
+        if total > mistakes + _SHALLOW:
+            self._won[mistakes].add(alive, win)
         return win
 
     def _blame(self, index: int, mistakes: int) -> None:

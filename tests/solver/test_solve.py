@@ -95,6 +95,26 @@ def test_reductions_agree_on_larger_instances(agents):
         assert low == high == verify("optimal", instance, agents=agents).mistakes
 
 
+@pytest.mark.parametrize("reductions", REDUCTIONS[:1] + REDUCTIONS[2 : 2 + len(SWITCHES)])
+def test_the_revealed_adversary_forces_the_value_along_lines_that_were_never_searched(reductions):
+    for seed in range(6):
+        random = Random(seed)
+        graph = nx.gnm_random_graph(12, 24, seed=seed, directed=True)
+        instance = Instance(graph, [random.sample(range(12), random.randint(1, 3)) for _ in range(20)])
+        rules = Rules(instance, Agents("revealed-arb"))
+        solver = solver_for(rules, Budget(max_states=10**7), reductions=reductions)
+        solver.narrow()
+        for _ in range(20):
+            referee, plan, mistakes = Referee(rules), solver.first_plan(), 0
+            while solver.owed(plan) and mistakes < solver.bounds[1]:
+                classifier = random.getrandbits(12) & random.getrandbits(12)
+                step, plan = solver.reply(plan, classifier)
+                referee.play(classifier, step)
+                assert classifier >> step.node & 1 != step.label and all(referee.alive)
+                mistakes += 1
+            assert mistakes == solver.bounds[1], seed
+
+
 @pytest.mark.parametrize("agents", WEIGHTED[:4], ids=str)
 def test_weighted_values_equal_enumeration(agents):
     for seed in range(14):
