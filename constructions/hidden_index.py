@@ -1,10 +1,10 @@
 """The hidden index: even a randomized learner makes Ω(min(n, √T)) mistakes, with a Littlestone dimension of 1.
 
-Each u_i is joined to every p_j but p_i. L is joined to every u_i, R to every p_j, and z to R. Each hypothesis labels
-one p_j, and the target p_t is drawn uniformly and kept hidden. Only the agent u_t can show t, and only to a classifier
-that risks a mistake on L, z or R. So the adversary punishes any such risk that has probability θ or more, and otherwise
-sends u_t, about whom the learner then learns too slowly. The count is an average over the n targets: against any one of
-them, a learner can be lucky.
+Each u_i is joined to every p_j but p_i. L is joined to every u_i, R to every p_j, and z to R. Each hypothesis
+labels one p_j, and the target p_t is drawn uniformly and kept hidden. The agent u_t would give t away at once, but
+only to a classifier that risks a mistake on L, z or R. So the adversary punishes any such risk that has probability
+θ or more, and otherwise sends u_t, about whom the learner then learns too slowly. The count is an average over the
+n targets: against any one of them, a learner can be lucky.
 
 This is our reading of Theorem 6 of Hutton, Melrod and Shao. The count is theirs, and is sampled here, not proved.
 
@@ -33,7 +33,7 @@ def likely(event: Callable[[Set[str]], bool]) -> Callable[[Any], bool]:
 
 @dataclass(frozen=True)
 class HiddenIndex(Construction):
-    """`n` nodes u, each joined to all of the `n` nodes p but its own, and three more; a hypothesis labels one p."""
+    """`n` nodes u and `n` nodes p, all joined unless their numbers agree, and L, R, z; a hypothesis labels one p."""
 
     n: int
 
@@ -44,10 +44,12 @@ class HiddenIndex(Construction):
         "learner is unlikely to find the target, and until it does, it errs there more often than not."
     )
     significance = (
-        "It holds on average over the `n` targets, and also for learners that draw their classifier at random. So "
-        "drawing does not keep the mistakes near the Littlestone dimension, which is 1."
+        "It holds on average over the `n` targets, so drawing does not keep the mistakes near the "
+        "Littlestone dimension, which is 1. The count is our source's. We have tested it on samples, and not proved it."
     )
-    glossary: ClassVar = {"`theta`": "The chance from which a risk is punished: `1/ceil(sqrt(12*T))`."}
+    glossary: ClassVar = {
+        "`theta`": "`1/ceil(sqrt(12*T))`. The adversary acts on any event that is at least this likely."
+    }
     agents = Agents("revealed-arb", ties="stay")
     hides_target = True
     least: ClassVar = {"n": 2}
@@ -116,7 +118,7 @@ class HiddenIndex(Construction):
                 "nothing is offered",
                 when=likely(lambda positives: positives.isdisjoint(positive_side)),
                 move=lambda view: send("R", 1),
-                says="R's true label is 1 under every hypothesis, and it has nowhere to go.",
+                says="R's true label is 1 under every hypothesis, and with no positive neighbour it stays.",
                 mistake=False,
             ),
             Case(

@@ -33,8 +33,9 @@ class Hubs(IndexedConstruction):
     )
     glossary: ClassVar = {
         "Hub": "The node h1_2 is the hub of the cell in row 1 and column 2. It reaches all of that row and column.",
-        "Aide": "The node a1_2 reaches only its own cell's hub.",
+        "Aide": "The node a1_2 reaches only its own cell's hub, so its true label is always 0.",
         "Leaf": "The nodes x1_2_1, x1_2_2 and so on are that cell's leaves. They have nowhere to go.",
+        "Favourite": "The first heaviest node.",
     }
     lesson_example: ClassVar = {"m": 2, "s": 2}
     agents = Agents("weighted", gamma="1/2")
@@ -69,13 +70,13 @@ class Hubs(IndexedConstruction):
                 "positive favourite",
                 when=lambda view: view.label(view.heaviest()),
                 move=lambda view: observe(view.heaviest(), 0),
-                says="An aide moves to the heaviest node, or a leaf stays there, which rules out that leaf alone.",
+                says="A hub is reached by its aide. An aide or a leaf stays, which rules out at most itself.",
                 drops=1,
             ),
             Case(
                 "negative favourite",
                 when=lambda view: True,
                 move=lambda view: observe(view.heaviest(), 1),
-                says="The hub in the heaviest node's row and the target's column has true label 1, and moves there.",
+                says="Whatever the target, some hub reaches both its leaf and the heaviest node, and moves there.",
             ),
         ]

@@ -9,6 +9,7 @@ The edges are inferred from the paper's proof.
 """
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from lowerbounds import Agents, Case, NodeFamily, View, observe, send
 
@@ -27,8 +28,9 @@ class LayeredClique(LayeredTree):
     significance = (
         "It needs `gamma = 0`, where agents respond to the previous classifier alone. With `k2 >= k1` the degrees are "
         "`k_in = k1 + 1` and `k_out <= 2*k2 + 1`, and the Littlestone dimension is `d`. So this is `Ω(k_in*k_out*d)`: "
-        "hiding the current classifier does not help the learner."
+        "agents that cannot see the current classifier still multiply the mistakes by both degrees."
     )
+    glossary: ClassVar = {**LayeredTree.glossary, "Favourite": "The first heaviest inner node."}
     agents = Agents("weighted", gamma=0)
 
     middle = NodeFamily("x{}", "k1", to=lambda self, i: [self.root, self.middle, self.leaves[i, :]])
@@ -57,6 +59,6 @@ class LayeredClique(LayeredTree):
                 "negative favourite",
                 when=lambda view: True,
                 move=lambda view: observe(view.heaviest(inner), 1),
-                says="Every middle node may move to the heaviest inner node, so the target's parent hides there.",
+                says="Every middle node may move to the heaviest inner node, the one above the target's leaf too.",
             ),
         ]

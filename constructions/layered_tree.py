@@ -28,7 +28,7 @@ class LayeredTree(IndexedConstruction):
     )
     significance = (
         "With `k2 >= k1` the degrees are `k_in = k1 + 1` and `k_out = k2 + 2`, and the Littlestone dimension is `d`. "
-        "So this is `Ω(k_in*k_out*d)`: ties that the adversary breaks multiply the mistakes by the in-degree as well."
+        "So this is `Ω(k_in*k_out*d)`: ties that the adversary breaks multiply the mistakes by both degrees."
     )
     glossary: ClassVar = {"Inner node": "The root or a middle node."}
     agents = Agents("revealed-arb")
@@ -54,7 +54,7 @@ class LayeredTree(IndexedConstruction):
             "positive leaf",
             when=lambda view: view.some_positive(self.leaves),
             move=lambda view: send(view.positive(self.leaves), 0),
-            says="That leaf is not the target: a false positive that rules out one hypothesis at most.",
+            says="The adversary declares that this leaf is not the target's: a false positive.",
             drops=1,
         )
 
@@ -72,6 +72,6 @@ class LayeredTree(IndexedConstruction):
                 "all negative",
                 when=lambda view: True,
                 move=lambda view: observe(self.root, 1),
-                says="The target's parent breaks its tie towards the root, and the learner cannot tell who came.",
+                says="Nodes all tie, so the middle node above the target's leaf may go to the root, unrecognised.",
             ),
         ]

@@ -54,8 +54,10 @@ class MeanBased(Construction):
         "hypotheses and three nodes are enough for mistakes that grow with the length of the game."
     )
     glossary: ClassVar = {
-        "Decoy": "Of L and R, the one that is heavier at half time. The other is then made the target.",
-        "`σ_t`": "`exp(-rate*(t - 1 - T/2))/3` for `mult-weights` agents, and `rate/3` for `eps-greedy` ones.",
+        "Decoy": "Of L and R, the one with more weight at half time, or L on a tie. The target labels the other. "
+        "The adversary's phase is the decoy's name.",
+        "`σ_t`": "The least chance of a mistake in round `t`: `exp(-rate*(t - 1 - T/2))/3` for `mult-weights` agents. "
+        "For `eps-greedy` agents, who take a uniform neighbour with probability `rate`, it is `rate/3`.",
     }
     agents = Agents("mult-weights")
 
@@ -104,7 +106,7 @@ class MeanBased(Construction):
                 "centre leads, negative",
                 when=centre_leads,
                 move=lambda view: send(OTHER[decoy(view)], 1, then=decoy(view)),
-                says="The target's true label is 1, and it is not far enough ahead of B to be sure to stay.",
+                says="The agent at the target's node has true label 1, and has a fair chance of moving to B.",
                 mistake=False,
                 drops=1,
             ),

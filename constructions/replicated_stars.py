@@ -65,10 +65,12 @@ class ReplicatedStars(IndexedConstruction):
         "memory is to blame. With `n > K(gamma)` the count is `Ω(d/(1 - gamma))`: it has no bound as `gamma` nears 1."
     )
     glossary: ClassVar = {
-        "`K(gamma)`": "1 plus the number of whole `j >= 0` with `gamma^j*(2 + gamma) > 1 + gamma`, which is about "
-        "`ln(3/2)/(1 - gamma)`. It is 2 at `gamma = 1/2`, 6 at `gamma = 9/10` and 42 at `gamma = 99/100`.",
+        "`K(gamma)`": "The mistakes that one star costs before agents forget: 1 plus the number of whole `j >= 0` "
+        "with `gamma^j*(2 + gamma) > 1 + gamma`. It is 2 at `gamma = 1/2`, 6 at `gamma = 9/10` and 42 at "
+        "`gamma = 99/100`, and near 1 it is about `ln(3/2)/(1 - gamma)`.",
         "L, B, R": "The left node, the centre and the right node of the star that the adversary is working on.",
         "Lead": "The weight of L less the weight of R. While it is positive, the agent at B does not go to R.",
+        "Threshold": "A lead above it stays positive for `K(gamma) - 1` rounds, even if the learner labels only R.",
     }
     lesson_example: ClassVar = {"n": 7, "gamma": "9/10"}
     agents = Agents("weighted", gamma="1/2")
@@ -161,7 +163,7 @@ class ReplicatedStars(IndexedConstruction):
                 phase="open",
                 when=lambda view: view.label(view.destination(self.right(view))),
                 move=lambda view: send(self.right(view), 0),
-                says="R goes to a node labelled positive, so this star is not the target. On to the next.",
+                says="R goes to a positive node, and label 0 rules out this star's hypothesis. On to the next.",
                 drops=1,
             ),
             Case(
@@ -169,7 +171,8 @@ class ReplicatedStars(IndexedConstruction):
                 phase="open",
                 when=self.ripe,
                 move=lambda view: send(self.left(view), 0, then="committed"),
-                says="L's lead will now last long enough. Its true label is 0, so this star is the target.",
+                says="The formula is the lead after this round, and the number is the threshold. Giving L the label 0 "
+                "makes this star's hypothesis the target.",
                 drops=None,
             ),
             Case(

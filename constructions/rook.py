@@ -30,6 +30,7 @@ class Rook(IndexedConstruction):
         "It holds for every discount `gamma`. Both degrees are `2*m - 1` and the Littlestone dimension is `d`, so this "
         "is `Ω(k_in*k_out*d)`."
     )
+    glossary: ClassVar = {"Favourite": "The first heaviest node. Every agent in its row or column may go there."}
     agents = Agents("weighted", gamma="1/2")
     least: ClassVar = {"m": 2}
 
@@ -48,13 +49,13 @@ class Rook(IndexedConstruction):
                 "positive favourite",
                 when=lambda view: view.label(view.heaviest()),
                 move=lambda view: observe(view.heaviest(), 0),
-                says="An agent with true label 0 moves to the heaviest node, which rules out that node alone.",
+                says="Unless the target labels the heaviest node, some agent in its row or column has true label 0.",
                 drops=1,
             ),
             Case(
                 "negative favourite",
                 when=lambda view: True,
                 move=lambda view: observe(view.heaviest(), 1),
-                says="Whatever the target, the agent in its row and the heaviest node's column has true label 1.",
+                says="Whatever the target, some agent shares a row or a column both with its node and the heaviest.",
             ),
         ]

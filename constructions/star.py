@@ -53,13 +53,13 @@ class Star(IndexedConstruction):
                 "positive leaf",
                 when=lambda view: view.some_positive(self.leaves),
                 move=lambda view: send(view.positive(self.leaves), 0),
-                says="That leaf is not the target: a false positive that rules out one hypothesis at most.",
+                says="The adversary declares that this leaf is not the target's: a false positive.",
                 drops=1,
             ),
             Case(
                 "all negative",
                 when=lambda view: True,
                 move=lambda view: send(self.centre, 1),
-                says="The centre's true label is 1 under every hypothesis, and it has nowhere to go.",
+                says="The centre's true label is 1 under every hypothesis, and with no positive neighbour it stays.",
             ),
         ]

@@ -18,12 +18,13 @@ _MEANINGS = {
     "w": "`w(v)` is the weight of the node `v` before this round.",
     "w revealed": "`w(v)`, the weight of the node `v`, is its label in this round's classifier, 1 or 0.",
     "i": "`i` is the number, from 1, of the first hypothesis that is not ruled out. It also stands in names of nodes.",
-    "j": "`j` is the number, from 1, of the target, which is drawn at random before the game and kept hidden.",
+    "j": "`j` is the number, from 1, of the target, which is drawn at random and kept hidden. It also stands in names.",
     "t": "`t` is the number of this round.",
     "a": "`a` is the number of hypotheses that are not ruled out.",
-    "heavy": "A node is heavier than another if its weight is greater.",
-    "goes": "An agent goes to the neighbour that it likes best. On a tie it stays if it can, and else takes the first.",
-    "chance": "The learner may draw its classifier at random. The adversary knows the chances, but not the draw.",
+    "heavy": "A node is heavier if its weight is greater. The first heaviest is the earliest of those that tie.",
+    "goes": "An agent goes to a best response. Unless the move says where, the adversary breaks a tie so: "
+    "the agent stays if that is a best response, and else takes the first.",
+    "chance": "The learner may draw its classifier. The adversary knows each probability `P`, but not the draw.",
 }
 
 

@@ -121,6 +121,7 @@ def explain(
         invariant=proof.invariant,
         shape=" ".join(_own_docstring(type(proof)).partition("\n\n")[0].split()),
         significance=proof.significance,
+        covers_draws=proof.hides_target,
         glossary=proof.glossary,
         cases=[_row(case, words.rules[case.name]) for case in proof.table],
         first_phase=str(proof.first_phase) if len(words.phases) > 1 else None,

@@ -16,6 +16,8 @@ from lowerbounds.views.text import wrapped
 from lowerbounds.views.text_instance import described
 from lowerbounds.views.viewer import SCRIPTS, viewer
 
+_NOTES = "Notes for readers of the sources"
+_TABLE = "A long classifier is given by its size and its changes from the last. Each mistake shows the count so far."
 _MOST_HYPOTHESES = 40
 _MOST_NODES_IN_A_CASE = 200
 """On a larger graph a case gets no picture of its own, only the link to its round."""
@@ -65,7 +67,11 @@ def lesson_text(lesson: Lesson) -> str:
         for case, scene in _first_rounds(lesson).items()
         for head, *rest in [_told(lesson, scene)]
     ]
-    game = [wrapped(lesson.ending), rounds_table(trace, lesson.target), "The first round of each case, in words:"]
+    game = [
+        wrapped(f"{lesson.ending} {_TABLE}"),
+        rounds_table(trace, lesson.target),
+        "The first round of each case, in words:",
+    ]
     sections = {
         "The game": map(wrapped, narration.rules(trace.agents)),
         "The graph": [_plain(lesson.sizes), described(lesson.instance, trace.annotations.layout)],
@@ -75,7 +81,7 @@ def lesson_text(lesson: Lesson) -> str:
         "Why no learner escapes": [_plain(lesson.invariant)],
         "A worked game": [*game, *rounds],
         "Your turn": [wrapped(lesson.command or "")],
-        "Background": map(_plain, lesson.statement),
+        _NOTES: map(_plain, lesson.statement),
     }
     bodies = {name: "\n\n".join(filter(None, parts)) for name, parts in sections.items()}
     heading = wrapped(lesson.name + f", from {lesson.source}" * bool(lesson.source))
@@ -146,7 +152,7 @@ def lesson_page(lesson: Lesson) -> str:
         "The theorem": _paragraphs(claim, kind="card lead") + _paragraphs(*remarks),
         "The adversary": _paragraphs(*lesson.procedure) + _cases(lesson, drawings) if lesson.cases else NO_TABLE,
         "Why no learner escapes": _paragraphs(lesson.invariant, kind="card"),
-        "Background": _paragraphs(*lesson.statement),
+        _NOTES: _paragraphs(*lesson.statement),
         "Your turn": f"<pre>{escaped(lesson.command)} --web</pre>" * bool(lesson.command),
         "A worked game": _paragraphs(lesson.ending),
     }

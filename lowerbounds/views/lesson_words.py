@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from lowerbounds.adversaries.case_words import Rule
 from lowerbounds.core.bits import members
+from lowerbounds.core.errors import abridged
 from lowerbounds.formats.convert import instance_from
 from lowerbounds.formats.trace_file import Trace
 from lowerbounds.game.instance import Instance
@@ -46,6 +47,8 @@ class Lesson:
     """The author's paragraphs. The first is a headline."""
     promise: str
     significance: str
+    covers_draws: bool
+    """True if the count is also forced from randomized learners."""
     invariant: str
     glossary: Mapping[str, str]
     cases: list[CaseRow]
@@ -80,10 +83,11 @@ class Lesson:
             for edges in (numbered.successors, numbered.predecessors)
         )
         positive = [agent for agent, hypotheses in enumerate(numbered.qualifying) if hypotheses & 1]
+        ones = abridged([names[agent] for agent in positive], 8) or "no node"
         standard = [
             Term(
                 "True label",
-                f"If the target is {first}, the agents with true label 1 are those that can reach one of its nodes.",
+                f"If the target is the hypothesis {first}, it is 1 for the agents at {ones}, and 0 for the others.",
                 positive,
             ),
             Term(
@@ -93,7 +97,7 @@ class Lesson:
             ),
             Term(
                 "In-degree `k_in`",
-                f"The most agents that can reach one node, its own included: {instance.k_in}, at {names[busiest]}.",
+                f"The most agents that can go to one node, its own included: {instance.k_in}, at {names[busiest]}.",
                 list(numbered.predecessors[busiest]),
             ),
             Term(
@@ -119,13 +123,14 @@ class Lesson:
         if count is None:
             return [f"It promises nothing against {self.trace.agents} agents."]
         here = f"{count:,}" if isinstance(count, int) else f"{count:.3g} on average, in {self.rounds} rounds"
+        learner = "learner, even one that draws at random," if self.covers_draws else "deterministic learner"
         formula, *remark = self.promise.split(" in expectation")
         general = f"`{formula}`" if Notation().set(formula) else formula
         forced = (
             f"{general} mistakes{' on average' * bool(remark)}. Here that is {here}" if formula else f"{here} mistakes"
         )
         return [
-            f"Against these agents on this graph, every deterministic learner can be forced into at least {forced}.",
+            f"Against these agents on this graph, every {learner} can be forced into at least {forced}.",
             self.significance,
         ]
 
@@ -134,15 +139,20 @@ class Lesson:
         """How to read the cases."""
         phases = f" It remembers only a phase, at first {self.first_phase}, and skips the cases of other phases."
         order = ", ".join(self.instance.numbered.names[:12]) + ", …" * (self.instance.numbered.size > 12)
-        stops = [f"It is done when {'; or when '.join(conditions(each) for each in self.stops)}."] if self.stops else []
+        stops = (
+            [f"The adversary is done when {'; or when '.join(conditions(each) for each in self.stops)}."]
+            if self.stops
+            else []
+        )
         return [
             "In each round the adversary looks at the learner's classifier, and plays the first case that applies."
             + phases * (self.first_phase is not None),
-            "It rules out a hypothesis that disagrees with the label of the agent that it sent, or, if it left the "
-            "agent open, of every agent that could have come. The learner, who sees less, may rule out fewer.",
-            *stops,
+            "A move either sends a named agent, or only shows the learner a node and a label, and settles at the end "
+            "who came. A hypothesis is ruled out when it gives the agent that was sent another label, or does so to "
+            "all who could have come. The learner, who sees less than the adversary, may rule out fewer.",
             *self.meanings,
             f"Nodes come in the order {order}." + " Numbers with a decimal point are rounded." * self._has_decimals,
+            *stops,
         ]
 
     @property

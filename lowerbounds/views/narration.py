@@ -19,7 +19,8 @@ _SIGN = ("negative", "positive")
 def rules(agents: Agents, variant: Variant = PLAIN) -> list[str]:
     motive = f"An agent's neighbours are its own node and those to which that has an edge. {_motive(agents)}"
     if not agents.random:
-        motive += " An agent moves only if it gains." * (agents.ties == "stay") + " The adversary breaks ties."
+        motive += " But an agent moves only if it gains." * (agents.ties == "stay")
+        motive += " Where an agent may go is called a best response. The adversary breaks ties between those."
     seen = {
         "observed": "sees only where it ends up",
         "origin": "sees where it came from and where it ends up",
@@ -30,9 +31,10 @@ def rules(agents: Agents, variant: Variant = PLAIN) -> list[str]:
         "In each round the learner labels some nodes positive (1) and the rest negative (0): that is its "
         "classifier. Then the adversary picks an agent, "
         f"which stays at its node or moves along one edge. The learner {seen}, and its true "
-        "label. It errs if it gave that node the other label.",
+        "label. It makes a mistake if it gave that node the other label: a false positive if it gave 1, and a "
+        "false negative if it gave 0.",
         motive,
-        "A hypothesis is a set of positive nodes. One of a known list of them is the target, and the "
+        "A hypothesis is a set of positive nodes. One hypothesis of a known list is the target, and the "
         "adversary may wait until the end to name one that fits. An agent's true label "
         f"is 1 if the target labels its starting node, or one a move away, positive.{wrong}",
     ]

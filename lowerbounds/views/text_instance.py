@@ -72,7 +72,10 @@ def hypothesis_list(instance: Instance) -> str:
 def described(instance: Instance, layout: Layout | None) -> str:
     """The instance before any round."""
     each = " of each copy" * (instance.copies > 1)
-    edges, hypotheses = f"Edges{each}:\n{_edge_lines(instance)}", f"Hypotheses{each}:\n{hypothesis_list(instance)}"
+    edges, hypotheses = (
+        f"Edges{each}, each listed once:\n{_edge_lines(instance)}",
+        f"Hypotheses{each}:\n{hypothesis_list(instance)}",
+    )
     return f"{sketch(instance, layout)}\n\n{edges}\n{hypotheses}"
 
 
