@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Set
 from functools import partial
-from random import Random
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from lowerbounds.adversaries.construction import Case, Construction, Move
 from lowerbounds.adversaries.groups import Block, Group
@@ -12,7 +11,9 @@ from lowerbounds.core.errors import abridged
 from lowerbounds.game.agents import Agents
 
 _MOST_PHASES = 6
-_TRIALS_OF_AN_EVENT = 200
+_MOST_PLACES = 200
+_MARKS = {"i": "ⅈ", "j": "ⅉ"}
+"""What stands for each letter in a node's name, until the rules are checked."""
 _MEANINGS = {
     "h": "`h(v)` is the label, 1 or 0, that this round's classifier gives the node `v`.",
     "w": "`w(v)` is the weight of the node `v` before this round.",
@@ -26,6 +27,8 @@ _MEANINGS = {
     "the agent stays if that is a best response, and else takes the first.",
     "chance": "The learner may draw its classifier. The adversary knows each probability `P`, but not the draw.",
 }
+
+type _Act = Callable[[Any], Move | bool | None]
 
 
 class Rule(NamedTuple):
@@ -46,23 +49,31 @@ class TableInWords(NamedTuple):
 class _SpeakingView:
     """Answers as `View` and `ChanceView` do, with values that stand for every game."""
 
-    def __init__(self, table: _Reader, phase: Hashable, answers: Answers) -> None:
-        self.phase, self.agents, self.rounds = phase, table.agents, table.rounds
-        self._answers, self._used, self._instance = answers, table.used, table.construction.one_copy
+    def __init__(self, table: _Reader, phase: Hashable, place: int | None, answers: Answers) -> None:
+        """With a `place`, that is the position of the first hypothesis alive, or of the target."""
+        self._reader, self._phase, self._given_place = table, phase, place
+        self.agents, self.rounds = table.agents, table.rounds
+        self._answers, self._used = answers, table.used
 
     def _number(self, symbol: str) -> Number:
         self._used.add(symbol)
         return Number(self._answers, symbol)
 
-    def _place(self, letter: str) -> Place:
+    def _place(self, letter: str) -> Place | int:
         self._used.add(letter)
-        return Place(self._answers, letter, len(self._instance.numbered.hypotheses))
+        return Place(_MARKS[letter]) if self._given_place is None else self._given_place
+
+    @property
+    def phase(self) -> Hashable:
+        if self._reader.may_miss_phases:
+            raise TypeError("the phases are not all known")
+        return self._phase
 
     round = property(lambda self: self._number("t"))
     alive = property(lambda self: self._number("a"))
     target = property(lambda self: self._place("j"))
 
-    def first_alive(self) -> Place:
+    def first_alive(self) -> Place | int:
         return self._place("i")
 
     def survives(self, hypothesis: str) -> bool:
@@ -73,9 +84,8 @@ class _SpeakingView:
         return Number(self._answers, f"h({named(node)!r})", truth)
 
     def some_positive(self, group: Iterable[Any]) -> bool:
-        return self._answers.ask(
-            *(f"{some} node among {_listed(group)} is labelled positive" for some in ("some", "no"))
-        )
+        rest = f"node among {_listed(group)} is labelled positive"
+        return self._answers.ask(f"some {rest}", f"no {rest}")
 
     def positive(self, group: Iterable[Any]) -> SomeNode:
         return SomeNode(self._answers, f"the first positive node among {_listed(group)}")
@@ -105,13 +115,25 @@ class _SpeakingView:
     def chance(self, event: Callable[[Set[Any]], object]) -> Number:
         """Only for an event which says that some, or none, of certain nodes are positive."""
         self._used.add("chance")
-        nodes, without, random = self._instance.nodes, bool(event(frozenset())), Random(0)
-        deciding = [node for node in nodes if bool(event(frozenset([node]))) != without]
-        for _ in range(_TRIALS_OF_AN_EVENT):
-            positives = frozenset(random.sample(nodes, random.randint(0, len(nodes))))
-            if (bool(event(positives)) == without) != positives.isdisjoint(deciding):
-                raise TypeError("not an event about one group")
-        return Number(self._answers, f"P({f'{"no" if without else "some"} positive among {_listed(deciding)}'!r})")
+        drawn = _Drawn(disjoint=True), _Drawn(disjoint=False)
+        without, with_some = (bool(event(cast(Set[Any], each))) for each in drawn)
+        if without == with_some or drawn[0].groups != drawn[1].groups or len(drawn[0].groups) != 1:
+            raise TypeError("not an event about one group")
+        words = f"{'no' if without else 'some'} positive among {drawn[0].groups[0]}"
+        return Number(self._answers, f"P({words!r})")
+
+
+class _Drawn:
+    """The positive nodes of a classifier, of which nothing can be asked but `isdisjoint`."""
+
+    __hash__ = __eq__ = __bool__ = None  # type: ignore[assignment]
+
+    def __init__(self, *, disjoint: bool) -> None:
+        self._disjoint, self.groups = disjoint, list[str]()
+
+    def isdisjoint(self, group: Iterable[Any]) -> bool:
+        self.groups.append(_listed(group))
+        return self._disjoint
 
 
 def _listed(group: Iterable[Any]) -> str:
@@ -131,10 +153,19 @@ def _listing_order(part: object) -> tuple[bool, str]:
 class _Reader:
     def __init__(self, construction: Construction, agents: Agents, rounds: int | None) -> None:
         self.construction, self.agents, self.rounds = construction, agents, rounds
-        self.used, self.phases = set[str](), [construction.first_phase]
+        self.used, self.phases, self.may_miss_phases = set[str](), [construction.first_phase], False
 
-    def in_phase(self, act: Callable[[Any], Move | bool | None], phase: Hashable) -> list[Rule]:
-        ways = every_way(lambda answers: act(_SpeakingView(self, phase, answers)))
+    def in_phase(self, act: _Act, phase: Hashable) -> list[Rule]:
+        """A name such as Li is a plain string to the code, so the rules are checked against each real position."""
+        rules = self._followed(act, phase, None)
+        places = len(self.construction.one_copy.numbered.hypotheses) if self.used & _MARKS.keys() else 0
+        for place in range(min(places, _MOST_PLACES)):
+            if _filled_in(rules, dict.fromkeys(_MARKS, str(place + 1))) != self._followed(act, phase, place):
+                raise TypeError("the code depends on the position in another way")
+        return _filled_in(rules, {letter: letter for letter in _MARKS})
+
+    def _followed(self, act: _Act, phase: Hashable, place: int | None) -> list[Rule]:
+        ways = every_way(lambda answers: act(_SpeakingView(self, phase, place, answers)))
         return [Rule(facts, self._move(move, phase) if isinstance(move, Move) else "") for facts, move in ways if move]
 
     def _move(self, move: Move, phase: Hashable) -> str:
@@ -149,14 +180,17 @@ class _Reader:
             self.used.update(["goes"] * (move.observed is None and not self.agents.random))
         if move.then in (None, phase):
             return words
-        self.phases += [move.then] * (move.then not in self.phases and len(self.phases) < _MOST_PHASES)
+        if move.then not in self.phases:
+            self.may_miss_phases |= len(self.phases) == _MOST_PHASES
+            self.phases += [move.then] * (not self.may_miss_phases)
         return f"{words} Enter the phase {move.then}."
 
-    def rules(self, act: Callable[[Any], Move | bool | None], only: Hashable = None) -> list[Rule] | None:
+    def rules(self, act: _Act, only: Hashable = None) -> list[Rule] | None:
         """A phase is named only where it makes a difference."""
         try:
             found = {phase: self.in_phase(act, phase) for phase in (self.phases.copy() if only is None else [only])}
         except Exception:  # the code does something with these values that only a real game can
+            self.may_miss_phases = True
             return None
         first, *others = found.values()
         if all(each == first for each in others):
@@ -164,14 +198,18 @@ class _Reader:
         return [Rule([f"the phase is {phase}", *when], move) for phase, rules in found.items() for when, move in rules]
 
 
+def _filled_in(rules: list[Rule], letters: dict[str, str]) -> list[Rule]:
+    marks = str.maketrans({_MARKS[letter]: text for letter, text in letters.items()})
+    return [Rule([fact.translate(marks) for fact in when], move.translate(marks)) for when, move in rules]
+
+
 def _played(case: Case, view: Any) -> Move | None:
     return case.move(view) if case.when(view) else None
 
 
 def in_words(construction: Construction, agents: Agents, rounds: int | None) -> TableInWords:
-    reader, rules, phases = _Reader(construction, agents, rounds), {}, 0
-    while phases < len(reader.phases):  # a move may lead to a phase that has not been looked at
-        phases = len(reader.phases)
+    reader, rules, known = _Reader(construction, agents, rounds), {}, None
+    while known != (known := (len(reader.phases), reader.may_miss_phases)):  # until no more is learnt about the phases
         rules = {case.name: reader.rules(partial(_played, case), case.phase) for case in construction.table}
     stops = reader.rules(lambda view: bool(construction.finished(view)))
     if any("h(" in fact for each in rules.values() for rule in each or () for fact in rule.when):

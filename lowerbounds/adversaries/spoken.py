@@ -6,7 +6,6 @@ through the code is seen. Formulas are in the notation of claims, between backti
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from typing import Any
 
 from lowerbounds.core.unknowns import Unknown
 
@@ -20,12 +19,25 @@ class Answers:
     def __init__(self, given: list[bool]) -> None:
         self.given = given
         self.facts: list[str] = []
+        self._numbers: dict[str, Fraction] = {}
 
     def ask(self, yes: str, no: str) -> bool:
         if yes not in self.facts and no not in self.facts:
             self.given += [True] * (len(self.facts) == len(self.given))
             self.facts.append(yes if self.given[len(self.facts)] else no)
         return yes in self.facts
+
+    def written(self, value: object) -> str:
+        """A long fraction is rounded, and then has a decimal point. Two numbers must never look alike."""
+        if isinstance(value, Number):
+            return f"({value.formula})"
+        if not isinstance(value, int | Fraction | float):
+            raise TypeError("not a number")
+        exact = Fraction(value)
+        text = str(exact) if exact.denominator <= 1000 else f"{float(exact):#.5g}"
+        if self._numbers.setdefault(text, exact) != exact:
+            raise ValueError("two numbers are too close")
+        return f"({text})"
 
 
 def every_way[T](run: Callable[[Answers], T]) -> Iterator[tuple[list[str], T]]:
@@ -40,25 +52,18 @@ def every_way[T](run: Callable[[Answers], T]) -> Iterator[tuple[list[str], T]]:
     raise OverflowError("too many ways to put into words")
 
 
-def _written(value: object) -> str:
-    """A long fraction is rounded."""
-    if isinstance(value, Number):
-        return f"({value.formula})"
-    if not isinstance(value, int | Fraction | float):
-        raise TypeError("not a number")
-    return f"({Fraction(value)})" if Fraction(value).denominator <= 1000 else f"({float(value):.4g})"
-
-
 def _arithmetic(sign: str, *, reflected: bool = False) -> Callable[[Number, object], Number]:
     def operation(self: Number, other: object) -> Number:
-        return Number(self.answers, f" {sign} ".join(map(_written, (other, self) if reflected else (self, other))))
+        operands = map(self.answers.written, (other, self) if reflected else (self, other))
+        return Number(self.answers, f" {sign} ".join(operands))
 
     return operation
 
 
 def _comparison(sign: str) -> Callable[[Number, object], bool]:
     def operation(self: Number, other: object) -> bool:
-        return self.answers.ask(*(f"`{self.formula} {each} {_written(other)}`" for each in (sign, _OPPOSITE[sign])))
+        written = self.answers.written(other)
+        return self.answers.ask(*(f"`{self.formula} {each} {written}`" for each in (sign, _OPPOSITE[sign])))
 
     return operation
 
@@ -72,6 +77,9 @@ class Number(Unknown):
     def __bool__(self) -> bool:
         return self != 0 if self._truth is None else self.answers.ask(*self._truth)
 
+    def __repr__(self) -> str:
+        raise TypeError("the number has no digits yet")
+
     __add__, __sub__, __mul__, __truediv__, __floordiv__, __mod__, __pow__ = map(
         _arithmetic, ("+", "-", "*", "/", "//", "%", "**")
     )
@@ -79,26 +87,25 @@ class Number(Unknown):
     __lt__, __le__, __gt__, __ge__, __eq__, __ne__ = map(_comparison, _OPPOSITE)
 
 
-class Place(Number):
-    """A position in the class, from 0. Names count from 1, so in a name it appears as its letter."""
+class Place(Unknown):
+    """A position in the class, from 0, that only picks a member of a family. In the member's name it is a `mark`."""
 
-    def __init__(self, answers: Answers, letter: str, size: int, offset: int = 0) -> None:
-        super().__init__(answers, f"{letter} + {offset - 1}".replace("+ -", "- ").removesuffix(" + 0"))
-        self._letter, self._size, self._offset = letter, size, offset
+    def __init__(self, mark: str, offset: int = 0) -> None:
+        self._mark, self._offset = mark, offset
 
-    def __add__(self, other: Any) -> Any:
-        if not isinstance(other, int):
-            return super().__add__(other)
-        return Place(self.answers, self._letter, self._size, self._offset + other)
+    def __add__(self, other: int) -> Place:
+        return Place(self._mark, self._offset + other)
 
-    def __lt__(self, other: Any) -> bool:
-        return (isinstance(other, int) and other >= self._size + self._offset) or super().__lt__(other)
+    def __lt__(self, _: object) -> bool:
+        """It is taken to be within range. Whoever uses a place must check the result against real positions."""
+        return True
 
-    def __ge__(self, other: Any) -> bool:
-        return (isinstance(other, int) and other <= self._offset) or super().__ge__(other)
+    __ge__ = __lt__
 
     def __format__(self, _: str) -> str:
-        return self._letter if self._offset == 1 else f"({self.formula})"
+        if self._offset != 1:
+            raise TypeError("names count from 1")
+        return self._mark
 
 
 class SomeNode:

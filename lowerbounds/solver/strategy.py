@@ -43,11 +43,13 @@ class Outlook(NamedTuple):
     """One that keeps to `most`, if the search found one."""
 
 
-def outlook(referee: Referee, budget: Budget) -> Outlook | None:
-    """After this game so far, in a game with no last round. None if the solver does not take these rules."""
+def outlook(referee: Referee, budget: Budget, rounds: int | None = None) -> Outlook | None:
+    """After this game so far, which has at most so many `rounds` in all. None if the solver does not take its rules."""
     if not SOLVER.supports(referee.rules):
         return None
-    solver = solver_for(referee.rules, budget)
+    if rounds == len(referee.rounds):
+        return Outlook(0, 0, None)
+    solver = solver_for(referee.rules, budget, rounds=rounds and rounds - len(referee.rounds))
     if referee.rounds:
         solver.resume(referee)
     solver.narrow()

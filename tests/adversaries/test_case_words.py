@@ -1,6 +1,7 @@
 """A table of cases in words. The words are read off the code that runs, so they change when it does."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 
 import pytest
 
@@ -58,11 +59,33 @@ def test_each_way_through_a_condition_is_a_rule():
         lambda self, view: view.heaviest() in self.leaves.members,
         lambda self, view: str(view.heaviest()).endswith("1"),
         lambda self, view: [0, 1, 1][view.first_alive()],
+        lambda self, view: self.leaves[view.first_alive()] == self.leaves[0],
+        lambda self, view: view.some_positive([x for x in self.leaves if x != self.leaves[view.first_alive()]]),
+        lambda self, view: view.label(f"x{view.alive}"),
+        lambda self, view: view.chance(lambda positives: "x0" in positives) > 0,
+        lambda self, view: 1 - Fraction(1, 10**9) < view.weight("x1") < 1 - Fraction(1, 10**10),
         lambda self, view: any(view.round == number for number in range(100)),
     ],
 )
 def test_code_that_cannot_be_followed_gets_no_words(when):
     assert star_with(when) is None
+
+
+def test_a_generator_is_read_once_and_a_rounded_number_shows_it():
+    rules = star_with(lambda self, view: not view.some_positive(x for x in self.leaves) and view.alive > 1e4 / 3)
+    assert rules[0][0] == ["no node among x1, x2, x3 is labelled positive", "a > 3333.3"]
+
+
+def test_a_phase_gets_no_words_if_a_case_that_may_enter_another_has_none():
+    @dataclass(frozen=True)
+    class Late(Star):
+        def cases(self):
+            return [
+                Case("first", lambda view: view.phase == "open", lambda view: send("x0", 1), ""),
+                Case("second", lambda view: str(view.heaviest()), lambda view: send("x0", 1, then="late"), ""),
+            ]
+
+    assert rules_of(Late(3)) == {"first": None, "second": None}
 
 
 def test_formulas_in_mathml_keep_names_as_text():

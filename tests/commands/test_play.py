@@ -11,7 +11,9 @@ from tools import AWKWARD, awkward_instance
 
 import lowerbounds
 from lowerbounds.api.catalogue import constructions
+from lowerbounds.commands.play import game as playing, review as reviewing
 from lowerbounds.solver import weighted
+from lowerbounds.solver.strategy import outlook
 from lowerbounds.views.formulas import Notation, with_formulas
 
 
@@ -158,9 +160,11 @@ def test_repeating_stops_when_the_adversary_answers_otherwise_and_is_undone_as_o
 
 
 @pytest.mark.parametrize(
-    ("name", "gamma"), [("layered-tree:k1=2,k2=2", None), ("rook:m=2", "1/2"), ("rook:m=2", "9/10")]
+    ("name", "gamma"), [("layered-tree:k1=2,k2=2", None), ("rook:m=2", "1/2"), ("replicated-stars:n=2", "9/10")]
 )
-def test_the_review_names_a_round_whose_better_move_keeps_to_the_best_count(name, gamma):
+def test_the_review_names_a_round_whose_better_move_keeps_to_the_best_count(name, gamma, monkeypatch):
+    monkeypatch.setattr(reviewing, "_SECONDS", 1000)
+    monkeypatch.setattr(playing, "_SECONDS_FOR_A_HINT", 1000)
     generator, found = random.Random(2), 0
     for _ in range(3):
         game = lowerbounds.play(name, gamma=gamma)
@@ -184,3 +188,24 @@ def test_the_terminal_repeats_and_ends_with_the_review(cli):
     text = " ".join(done.stdout.split())
     assert "no mistake. The last of them" in text and "the best learner keeps to 3" in text
     assert "was the first to cost too much" in text
+
+
+def test_the_review_and_hints_are_about_the_rounds_that_the_game_has():
+    game = lowerbounds.play("replicated-stars:n=2", gamma="1/2", ties="stay", rounds=2)
+    assert "at most 1 more" in game.hint().why
+    game.move([]), game.move([])
+    review = game.review()
+    assert (review.best, review.mistakes) == ((1, 1), 2) and "keeps to 1 in 2 rounds" in str(review)
+    assert review.round is not None
+
+
+def test_a_slip_is_not_called_the_first_after_rounds_that_were_not_solved(monkeypatch):
+    def unsure_at_first(referee, budget, rounds):
+        found = outlook(referee, budget, rounds)
+        return found._replace(least=0, most=9) if len(referee.rounds) == 1 else found
+
+    monkeypatch.setattr(reviewing, "outlook", unsure_at_first)
+    game = lowerbounds.play("star:k=3")
+    for _ in range(3):
+        game.move([])
+    assert "Round 3 cost too much, and an earlier one may have too" in str(game.review())

@@ -170,13 +170,12 @@ class Game:
     @exclusive()
     def hint(self) -> Hint:
         """A classifier for the next round, from what the learner has seen and nothing else."""
-        best = outlook(self.spectator.referee, Budget(_SECONDS_FOR_A_HINT))
+        best = outlook(self.spectator.referee, Budget(_SECONDS_FOR_A_HINT), self.question.rounds)
         if best is None or best.classifier is None:
             why = "This is only a rule of thumb, as the game was not solved: accept what any hypothesis left accepts."
             return Hint(frozenset(NodeSet(self.instance, self.cautious())), False, why)
         is_best = best.least == best.most
         move = "This is a best move" if is_best else "This is the best move that was found"
-        move += " for a game with no last round" * (self.question.rounds is not None)
         why = f"{move}: with best play from here you make at most {counted(best.most, 'more mistake')}."
         return Hint(frozenset(NodeSet(self.instance, best.classifier)), is_best, why)
 
@@ -184,7 +183,7 @@ class Game:
     def review(self) -> Review:
         """The count beside the forced and the best one, and the first round that cost too much. It may take seconds."""
         if self._review is None:
-            self._review = reviewed(self.question.rules, self.scenes, self.question.guarantee, is_over=self.over)
+            self._review = reviewed(self.question, self.scenes, is_over=self.over)
         return self._review
 
     @exclusive()
