@@ -26,7 +26,7 @@ class Command:
     details: str
     """What `--help` says after the summary, such as an example."""
     sweepable: bool
-    """A sweep may run it. Its positional parameters are then an instance, or a learner or mechanism and an instance."""
+    """A sweep may run it. Its positional parameters are then a learner or mechanism, an instance, or both."""
     supervised: bool
     """The command line runs it in a worker process, with limits on time and memory."""
     replayed: bool

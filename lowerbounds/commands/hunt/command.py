@@ -46,6 +46,7 @@ MOST_NODES = 30
     shared.TRACE,
     *shared.LIMITS_AND_PRINTING,
     details="Example: lowerbounds hunt conservative --claim 'k_in*k_out*ldim'",
+    sweepable=True,
 )
 def hunt(
     learner: LearnerLike,

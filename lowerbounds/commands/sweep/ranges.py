@@ -56,18 +56,18 @@ def values_of(text: str) -> list[str]:
             raise InputError(f"The range {part!r} is empty. It must rise, in positive steps.")
         if len(ends) == 2 and (first.denominator, last.denominator) != (1, 1):
             raise InputError(f"The range {part!r} needs a step, as in 0.5..0.9..0.1.")
-        values += [str(first + step * number) for number in range(_bounded((last - first) // step + 1))]
+        values += [str(first + step * number) for number in range(bounded((last - first) // step + 1))]
     return list(dict.fromkeys(values))
 
 
-def _bounded(count: int) -> int:
+def bounded(count: int) -> int:
     if count > MOST_ROWS:
         raise InputError(f"This sweep has at least {Decimal(count):,.7g} rows; the limit is {MOST_ROWS:,}.")
     return count
 
 
 def _combinations(ranges: Sequence[Sequence[Any]]) -> Iterator[tuple[Any, ...]]:
-    _bounded(math.prod(map(len, ranges)))
+    bounded(math.prod(map(len, ranges)))
     return product(*ranges)
 
 

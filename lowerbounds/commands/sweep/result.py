@@ -56,7 +56,7 @@ class SweepResult(Result):
         return "\n\n".join([*([_table(rows)] if rows else []), fields(summary)])
 
 
-def _mistakes(row: dict[str, Any]) -> str | None:
+def mistakes_of(row: dict[str, Any]) -> str | None:
     """Only an exact count is a bare number."""
     if row["mistakes"] is None:
         return None
@@ -71,11 +71,13 @@ def _mistakes(row: dict[str, Any]) -> str | None:
 def _table(rows: list[dict[str, Any]]) -> str:
     options = dict.fromkeys(name for row in rows for name in row["options"])
     columns = {name: [row[name] for row in rows] for name in ("learner", "instance")}
+    if len(set(jobs := [row["job"] for row in rows])) > 1:
+        columns["job"] = jobs
     for name in options:
-        if len(set(values := [row["options"].get(name) for row in rows])) > 1:
-            columns[name] = values
+        if len({str(row["options"][name]) for row in rows if name in row["options"]}) > 1:
+            columns[name] = [row["options"].get(name) for row in rows]
     columns |= {name: [None if row[name] is None else shown(row[name]) for row in rows] for name in _NUMBERS}
-    columns["mistakes"] = list(map(_mistakes, rows))
+    columns["mistakes"] = list(map(mistakes_of, rows))
     columns |= {"scope": [row["scope"] for row in rows], "outcome": list(map(outcome_of, rows))}
     kept = {name: cells for name, cells in columns.items() if any(cell is not None for cell in cells)}
     lines = [["" if cell is None else cell for cell in line] for line in zip(*kept.values(), strict=True)]
