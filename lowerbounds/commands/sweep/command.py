@@ -29,6 +29,7 @@ from lowerbounds.core.numbers import whole
 from lowerbounds.learners.built_in import LEARNERS
 from lowerbounds.submissions.supervisor import Limits
 from lowerbounds.views.text import counted, printable
+lazy from lowerbounds.commands.sweep.report.writing import ReportWriter
 
 
 class SweepInterrupted(KeyboardInterrupt):
@@ -65,6 +66,7 @@ def _with_progress(sweep: Callable[..., SweepResult], typed: dict[str, Any]) -> 
         code="construction",
     ),
     replace(shared.OUTPUT, help="CSV if it ends in .csv, else JSON lines.", required=True),
+    Parameter("report", "DIR", "Also write pages here: index.html for the grader, and one for each submission."),
     Parameter(
         "job",
         "JOB",
@@ -109,6 +111,7 @@ def sweep(
     path: PathLike,
     *,
     job: str | None = None,
+    report: PathLike | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Callable[[int, int, Fields], object] | None = None,
@@ -120,6 +123,7 @@ def sweep(
     `job` may name several, as in `verify,hunt`, and each gets the options that it takes. `hunt` needs no instances.
     `options` are those of the job, with `call_timeout` and `max_memory`; for the agents' options, `rounds`, `runs`
     and `seed`, a list or a range gives a row for each value. Rows that the file already holds are not run again.
+    `report` is a folder for an index of the results and a page of feedback on each learner.
     `progress` is called with the rows finished, the rows in all, and the latest row.
     """
     learners, instances = names_in(learners), names_in(instances)
@@ -133,10 +137,14 @@ def sweep(
     plans = plan_rows(declaration_of(sweep), jobs, learners, instances, options, limits, path)
     inputs = {file for plan in plans.values() for file in chain(plan.task.files, *plan.bundles)}
     check_sweep_output(path, sorted(inputs))
+    folders = [head for name in learners if os.path.isdir(head := name.partition(":")[0]) and head not in LEARNERS]
+    writer = None if report is None else ReportWriter(report, plans.values(), folders, path, inputs)
     run = partial(_run, workers=workers, scheduler=scheduler)
     lost: list[BaseException] = []
     with locked(path):
-        sweep_file = Progress(path, {key: plan.row for key, plan in plans.items()}, inputs)
+        sweep_file = Progress(
+            path, {key: plan.row for key, plan in plans.items()}, inputs, need_traces=writer is not None
+        )
         resumed, interrupted = sweep_file.rows, False
         due = []
 
@@ -160,13 +168,23 @@ def sweep(
         except KeyboardInterrupt:
             interrupted = True
         sweep_file.tidy()
+        outputs = [path, f"{os.fspath(path)}.traces", *(writer.outputs if writer else ())]
+        notes = list(_notes(folders, outputs, sweep_file.rows, resumed, lost))
+        if writer is not None and not interrupted:
+            try:
+                notes += writer.write(sweep_file.finished, notes, run)
+            except KeyboardInterrupt:
+                interrupted = True
+    if writer is not None and interrupted:
+        notes.append("The report was not brought up to date. Run the same command again.")
     result = SweepResult(
         rows=sweep_file.rows,
         path=os.fspath(path),
         planned=len(plans),
         resumed=len(resumed),
         interrupted=interrupted,
-        notes=tuple(_notes(learners, path, sweep_file.rows, resumed, lost)),
+        report=None if writer is None or interrupted else writer.index,
+        notes=tuple(notes),
     )
     if interrupted:
         raise SweepInterrupted(result)
@@ -181,12 +199,11 @@ def _run(plans: list[Plan], workers: int | None, scheduler: str | None) -> Finis
 
 
 def _notes(
-    learners: list[str], path: PathLike, rows: list[Fields], resumed: list[Fields], lost: list[BaseException]
+    folders: list[str], outputs: list[PathLike], rows: list[Fields], resumed: list[Fields], lost: list[BaseException]
 ) -> Iterator[str]:
     if lost:
         yield f"{counted(len(lost), 'row')} could not be run. The first cause: {lost[0]}"
-    ours = os.path.abspath(path), f"{os.path.abspath(path)}.traces"
-    folders = [head for name in learners if os.path.isdir(head := name.partition(":")[0]) and head not in LEARNERS]
+    ours = set(map(os.path.abspath, outputs))
     if unused := [name for folder in folders for name in passed_over(folder) if os.path.abspath(name) not in ours]:
         yield f"No row for {abridged(unused, 20)}: no Python file with a learner was found there."
     hash_now = cache(hash_of)

@@ -21,7 +21,10 @@ _QUESTION = ("format", "job", "learner", "instance", "options", *_NAMING)
 class Progress:
     """`planned` holds the sweep's rows, by identity, without their results. Rows of other sweeps are kept."""
 
-    def __init__(self, path: PathLike, planned: Mapping[str, Fields], inputs: Collection[str]) -> None:
+    def __init__(
+        self, path: PathLike, planned: Mapping[str, Fields], inputs: Collection[str], *, need_traces: bool
+    ) -> None:
+        """With `need_traces`, a row whose trace has been deleted is out of date."""
         self._path, self._planned = Path(path), planned
         self._traces = TraceFolder(self._path, inputs)
         self.finished: dict[str, Fields] = {}
@@ -30,7 +33,8 @@ class Progress:
         for row in (entry.row for entry in entries if entry.row is not None):
             if (plan := planned.get(identity(row))) is None:
                 continue
-            if plan["digest"] == row["digest"] and unchanged(row["opened_files"], hash_now):
+            lost_trace = need_traces and row["trace"] and not (self._path.parent / row["trace"]).is_file()
+            if plan["digest"] == row["digest"] and unchanged(row["opened_files"], hash_now) and not lost_trace:
                 self.finished[identity(row)] = row | {name: plan[name] for name in _NAMING}
             else:
                 outdated.append(row)

@@ -29,6 +29,8 @@ class SweepResult(Result):
     resumed: int
     """How many rows were in the file already."""
     interrupted: bool
+    report: str | None = None
+    """The index of the report, if one was written."""
     notes: tuple[str, ...] = ()
 
     @property
@@ -49,6 +51,7 @@ class SweepResult(Result):
             ("rows", f"{len(self.rows):,} in {self.path}{': ' * bool(tally)}{tally}"),
             ("resumed", f"{counted(self.resumed, 'row')} from before" if self.resumed else None),
             ("unfinished", f"{counted(missing, 'row')}; run the same command to go on" if missing else None),
+            ("report", self.report),
             ("table", f"the first {_SHOWN_ROWS} rows" if len(self.rows) > _SHOWN_ROWS and not full else None),
             *(("note", each) for each in self.notes),
         ]
