@@ -1,5 +1,6 @@
 """For tests that signal the command while it runs."""
 
+import os
 import signal
 import subprocess
 import time
@@ -28,6 +29,12 @@ class Mine:
 def learner(top="", start="pass", classifier="pass", update="pass"):
     """Algorithm 2, which makes k - 1 mistakes on a star, with a line added to each part."""
     return LEARNER.format(top=top, start=start, classifier=classifier, update=update)
+
+
+def pasted(command, folder):
+    """Runs text in a shell, as a user who has installed the command would."""
+    environment = os.environ | {"PATH": f"{COMMAND.parent}{os.pathsep}{os.environ['PATH']}"}
+    return subprocess.run(["bash", "-c", command], cwd=folder, env=environment, capture_output=True, timeout=250)
 
 
 @contextmanager

@@ -89,7 +89,7 @@ def index_page(name: str, columns: Mapping[str, Column], rows: Sequence[IndexRow
     )
     body = (
         f'<p class="lead">{counted(len(rows), "submission")}, {counted(len(columns), "task")}. '
-        "Each name links to a page that can be sent to its author alone. This index names everyone, so keep it.</p>"
+        "Each name links to a page that can be sent to its author. Do not send this one: it names everyone.</p>"
         + "".join(f'<p class="card notice">{escaped(note)}</p>' for note in notes)
         + f'<div class="grid" tabindex="0"><table><thead><tr><th scope="col">Submission</th>{headings}</tr></thead>\n'
         f"<tbody>{''.join(_index_row(row, columns) for row in rows)}</tbody>"
@@ -173,7 +173,7 @@ def _failure(failure: Failure) -> str:
 
 def _replay(replay: Replay, number: int, *, crashed: bool, is_open: bool) -> str:
     if replay.viewer is None:
-        return f"<p>{escaped(replay.caption)} It is too large to draw here; the command below prints it.</p>"
+        return f"<p>{escaped(replay.caption)} It cannot be drawn here, but the command below finds it.</p>"
     return (
         f'<details class="game" id="game-{number}"{" open" * is_open}>'
         f"<summary>Step through the {'game' if crashed else 'counterexample'}</summary>"
@@ -183,4 +183,6 @@ def _replay(replay: Replay, number: int, *, crashed: bool, is_open: bool) -> str
 
 def _lines(text: str, kind: str) -> str:
     lines = "\n".join(escaped(line.expandtabs(4)) for line in text.split("\n"))
+    if kind == "command":  # a line must not break after an option's hyphens
+        lines = re.sub(r"(?<= )--[a-z-]+", r"<span>\g<0></span>", lines)
     return f'<pre class="{kind}">{lines}</pre>'

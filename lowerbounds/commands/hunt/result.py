@@ -11,6 +11,13 @@ from lowerbounds.game.agents import Agents
 from lowerbounds.views.text import counted, fields
 
 
+def described(instance: InstanceData) -> list[tuple[str, str]]:
+    """The whole of a small instance, part by part."""
+    edges = ", ".join(f"{source} -> {node}" for source, node in instance.edges) or "none but self-loops"
+    listed = ", ".join(f"{name} = {{{', '.join(nodes)}}}" for name, nodes in instance.hypotheses.items())
+    return [("nodes", ", ".join(instance.nodes)), ("edges", edges), ("class", listed)]
+
+
 @dataclass(frozen=True, kw_only=True)
 class HuntResult(Judged, Traced):
     learner: str
@@ -48,9 +55,7 @@ class HuntResult(Judged, Traced):
     def text(self, *, full: bool = False) -> str:
         notes = [("note", each) for each in self.notes]
         if self.refutation is not None and self.instance is not None:
-            edges = ", ".join(f"{source} -> {node}" for source, node in self.instance.edges) or "none but self-loops"
-            listed = ", ".join(f"{name} = {{{', '.join(nodes)}}}" for name, nodes in self.instance.hypotheses.items())
-            found = fields([("nodes", ", ".join(self.instance.nodes)), ("edges", edges), ("class", listed), *notes])
+            found = fields([*described(self.instance), *notes])
             broken = self.refutation.invariant is not None and self.refutation.invariant.scope == "broken"
             heading = f"The {'invariant' if broken else 'claim'} fails on this instance."
             return f"{heading}\n{found}\n\n{self.refutation.text(full=full)}"

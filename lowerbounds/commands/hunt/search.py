@@ -121,7 +121,7 @@ class Hunt:
             return False
         except SubmissionError as error:
             data = data_of(small.instance())
-            error.args = (f"{error} This was on the nodes {data.nodes}, edges {data.edges}, class {data.hypotheses}.",)
+            error.args = (f"{error}\nThis was on the nodes {data.nodes}, edges {data.edges}, class {data.hypotheses}.",)
             raise
         if questions[0].claim is None and not self.has_invariant:
             raise InputError(f"hunt needs a --claim, since {self._learner.name} states no invariant for these agents.")

@@ -79,7 +79,7 @@ def plan_rows(
             flag = sweep.keywords.get(name, Parameter(name)).spellings[-1].partition("/")[0]
             raise InputError(f"{flag} does not apply to {these_jobs}.")
     Budget(**{name: options[name] for name in _BUDGETS if name in options})
-    plans = {}
+    plans: dict[str, Plan] = {}
     for job, declared in commands.items():
         taken = {_NAME_IN_THE_JOB.get(name, name): value for name, value in options.items() if _takes(declared, name)}
         plans |= {identity(plan.row): plan for plan in _plans(job, learners, instances, taken, limits, output)}

@@ -24,11 +24,13 @@ class Replays:
 
     def of(self, row: Fields, title: str) -> Replay | None:
         """None if the row has no game to show. `title` names the instance."""
+        if not row["trace"] or not (row["error"] or row["verdict"] == "refuted"):
+            return None
         try:
-            whole = read_trace(self._folder / row["trace"]) if row["trace"] else None
+            whole = read_trace(self._folder / row["trace"])
         except InputError:  # a bandit's witness is another kind of file
             return None
-        if whole is None or not whole.rounds or whole.learner != row["details"].get("learner", row["learner"]):
+        if not whole.rounds or whole.learner != row["details"].get("learner", row["learner"]):
             return None
         trace = _shortened(whole, row)
         trace = structs.replace(
@@ -69,4 +71,4 @@ def _caption(trace: Trace, whole: int, row: Fields) -> str:
         return f"{count}. From round {trace.loop + 1:,} on, the game repeats for ever, with more mistakes each time."
     if len(trace.rounds) < whole:
         return f"{count}, which is already more than the claim allows. The whole game has {whole:,} rounds."
-    return f"{count}{', which is more than the claim allows' * (row['verdict'] == 'refuted')}."
+    return f"{count}, which is more than the claim allows."

@@ -4,18 +4,16 @@ import os
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from lowerbounds.commands.sweep.report.submissions import Submission
+from lowerbounds.commands.sweep.report.submissions import Submission, without_absolute_paths
 from lowerbounds.submissions.needed_files import code_files
 
 ANOTHER = "[another submission]"
-_ELSEWHERE = "…/"
-_START = r"(?<![\w./…)\]-])"
-"""A path does not begin in the middle of another, or of a quotient such as `(a + b)/c`."""
-_ABSOLUTE = re.compile(rf"""(?<=")/[^"\n]+(?=")|(?<=')/[^'\n]+(?=')|(?<![<:]){_START}/[^\s'"/]+/[^\s'"]*""")
+_START = r"(?<![\w./…)\]<-])"
+"""A path does not begin in the middle of another, of a quotient such as `(a + b)/c`, or of a tag such as `</b>`."""
+_ABSOLUTE = re.compile(rf"""(?<=")/[^"\n]+(?=")|(?<=')/[^'\n]+(?=')|(?:/…|{_START}/[^\s'"/]+/)[^\s'"]*""")
 
 
 class Redactor:
@@ -23,75 +21,88 @@ class Redactor:
 
     def __init__(self, submission: Submission, private_folders: Iterable[str], other_names: Collection[str]) -> None:
         self._other_names = other_names
-        self._folder = None if submission.file is None else os.path.dirname(submission.file)
-        named = {file for plan in submission.plans.values() for file in plan.task.files} - {submission.file}
-        replacements = {each: "/…" for folder in private_folders for each in _spellings(folder) if os.path.isabs(each)}
-        replacements |= {each: os.path.basename(file) for file in named for each in _spellings(file)}
+        self._assignment = {each for file in submission.other_files for each in _spellings(file)}
+        replacements = dict.fromkeys(private_folders, "/…") | {each: Path(each).name for each in self._assignment}
         if submission.file is not None:
-            replacements |= dict.fromkeys(_spellings(submission.file), os.path.basename(submission.file))
-            replacements |= {f"{each}/": "" for each in _spellings(self._folder or ".")}
-        self._replacements = {old: new for old, new in replacements.items() if old.strip("/")}
+            for file in _spellings(submission.file):
+                replacements |= {file: Path(submission.file).name, f"{os.path.dirname(file)}/": ""}
+        self._replacements = {old: new for old, new in replacements.items() if old.strip("./")}
+        self._any_path = _any_of(self._replacements)
+        self._absolute_path = _any_of(filter(os.path.isabs, self._replacements))
 
     def text(self, text: str) -> str:
         """A message. Of an absolute path that is not the student's, only the last part is left."""
-        text = _ABSOLUTE.sub(lambda path: _ELSEWHERE + Path(path[0]).name, self._shortened(text))
+        text = _ABSOLUTE.sub(lambda path: f"…/{Path(path[0]).name}".removesuffix("/…"), self._shortened(text))
         return self._without_others(text)
 
     def source(self, line: str) -> str:
         """A line of the student's code, in which a slash may be anything."""
-        return self._without_others(self._shortened(line))
+        return self._without_others(self._absolute_path.sub(lambda path: self._replacements[path[0]], line))
 
     def argument(self, argument: str) -> str:
         """A learner or an instance, as the student would type it."""
-        return re.sub(r"^-(?=.*\.\w)", "./-", self._shortened(argument))
+        short = without_absolute_paths(self._shortened(argument))
+        if re.match(r"exec:[^\s/]+/", argument):  # a program in the student's folder is not on the PATH
+            return short.replace("exec:", "exec:./", 1)
+        return f"./{short}" if short.startswith("-") else short
 
     def is_own(self, path: str) -> bool:
-        return not os.path.isabs(self._shortened(path)) and not path.startswith("<") and not self.is_anothers(path)
+        """For a path that is not another submission's."""
+        return path not in self._assignment and not self._shortened(path).startswith(("/", "<"))
 
     def is_anothers(self, path: str) -> bool:
         return any(part in self._other_names for part in Path(self._shortened(path)).parts)
 
-    @cached_property
-    def _paths(self) -> re.Pattern[str]:
-        longest_first = sorted(self._replacements, key=len, reverse=True)
-        whole = (re.escape(each) + (r"(?![\w-])" * (not each.endswith("/"))) for each in longest_first)
-        return re.compile(f"{_START}(?:{'|'.join(whole)})")
-
     def _shortened(self, text: str) -> str:
-        return self._paths.sub(lambda path: self._replacements[path[0]], text)
+        return self._any_path.sub(lambda path: self._replacements[path[0]], text)
 
     def _without_others(self, text: str) -> str:
-        """A folder's name may be an ordinary word, so it counts only in a path or in quotes."""
-        for name in sorted((name for name in self._other_names if name in text), key=len, reverse=True):
-            word = re.escape(name)
-            anywhere = rf"(?<!\w){word}(?!\w)"
-            in_path = rf"""(?<=/){word}(?![\w.])|(?<![\w.]){word}(?=/)|(?<=['"]){word}(?=['"])"""
-            text = re.sub(anywhere if name.endswith((".py", ".ipynb")) else in_path, ANOTHER, text)
+        """Without its suffix a name may be an ordinary word, so it counts only in a path, an import or quotes."""
+        stems = {name: re.sub(r"\.(py|ipynb)$", "", name) for name in self._other_names}
+        for name in sorted((name for name, stem in stems.items() if stem in text), key=len, reverse=True):
+            if name != stems[name]:
+                text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", ANOTHER, text)
+            if not re.fullmatch(r"\d{0,3}", stems[name]):  # which would be found in every fraction, and names nobody
+                word = re.escape(stems[name])
+                after = rf"(?:(?<=/)|(?<=import )|(?<=from )){word}(?![\w.])"
+                text = re.sub(rf"""{after}|(?<![\w.]){word}(?=/)|(?<=['"]){word}(?=['"])""", ANOTHER, text)
         return text
+
+
+def _any_of(paths: Iterable[str]) -> re.Pattern[str]:
+    """Matches the longest of the paths. A short or a relative one must not be the end of something else."""
+
+    def pattern(path: str) -> str:
+        is_distinctive = os.path.isabs(path) and len(Path(path).parts) > 2
+        return _START * (not is_distinctive) + re.escape(path) + r"(?![\w-])" * (not path.endswith("/"))
+
+    return re.compile("|".join(map(pattern, sorted(paths, key=len, reverse=True))))
 
 
 def redactors(submissions: Sequence[Submission], folders: Iterable[str]) -> Iterator[Redactor]:
     """One for each submission. `folders` are those that the sweep was given as learners."""
     private_folders = [os.getcwd(), os.path.expanduser("~"), sys.prefix, sys.base_prefix, *folders]
+    private_folders = [each for folder in private_folders for each in _spellings(os.path.abspath(folder))]
     entries: dict[Path, set[str]] = defaultdict(set)
     for file in (Path(os.path.abspath(each.file)) for each in submissions if each.file is not None):
-        for path in (file, *file.parents):
+        for path in (file, *file.parents[:-1]):
             entries[path.parent].add(path.name)
     for submission in submissions:
         yield Redactor(submission, private_folders, _other_names(submission, entries))
 
 
-def _other_names(submission: Submission, entries: dict[Path, set[str]]) -> set[str]:
+def _other_names(submission: Submission, entries: Mapping[Path, set[str]]) -> set[str]:
     """The names at which the paths of the other submissions branch off from this one's.
 
     In a folder of its own, the files that a submission imports are the same student's, even if they define a learner.
     """
     if submission.file is None:
-        return set().union(*entries.values()) - {""}
+        return set().union(*entries.values())
     file = Path(os.path.abspath(submission.file))
-    imported = code_files(file)
-    own = {*file.parts, "", *(part for each in imported if submission.in_own_folder for part in each.parts)}
-    return set().union(*(entries[folder] for folder in file.parents)) - own
+    own = (
+        [each for each in code_files(file) if each.is_relative_to(file.parent)] if submission.in_own_folder else [file]
+    )
+    return set().union(*(entries[folder] for folder in file.parents)) - {part for each in own for part in each.parts}
 
 
 def _spellings(path: str) -> set[str]:

@@ -36,6 +36,16 @@ class Submission:
     plans: dict[str, Plan]
     """By `task_of`."""
 
+    @property
+    def other_files(self) -> set[str]:
+        """The files that its tasks name beside its own, such as instances."""
+        return {file for plan in self.plans.values() for file in plan.task.files if file != self.file}
+
+
+def without_absolute_paths(name: str) -> str:
+    """A name such as `exec:/usr/bin/perl mine.pl`, with only the last part of each absolute path."""
+    return re.sub(r"""(?<![^:=\s'"])/(?:[^\s:,/]+/)+""", "", name)
+
 
 def task_of(row: Fields) -> str:
     """Equal for the rows that ask different submissions the same question."""
@@ -56,7 +66,10 @@ def submissions_in(plans: Iterable[Plan], folders: Sequence[str]) -> list[Submis
     files = {learner: notebook_in(learner) or next(iter(files_named_in(learner)), None) for learner in grouped}
     depths = {file: _depth(file, folders) for file in files.values() if file is not None}
     short = _short_names(depths)
-    titles = {name: name if file is None else name.replace(file, short[file]) for name, file in files.items()}
+    titles = {
+        name: without_absolute_paths(name if file is None else name.replace(file, short[file]))
+        for name, file in files.items()
+    }
     pages = _page_names(titles)
     return [
         Submission(name, file, depths.get(file or "", 1) > 1, titles[name], pages[name], grouped[name])

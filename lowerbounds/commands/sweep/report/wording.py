@@ -1,16 +1,19 @@
 """A task and its result in a student's words. No sentence claims more than the row shows."""
 
 import re
+import textwrap
 from collections.abc import Iterator
 
 from lowerbounds.api.result import shown
+from lowerbounds.commands.hunt.result import described
 from lowerbounds.commands.sweep.report.counterexamples import broken_invariant
 from lowerbounds.commands.sweep.result import mistakes_of
 from lowerbounds.commands.sweep.row import Fields
-from lowerbounds.core.errors import InputError, SubmissionError
+from lowerbounds.core.errors import SubmissionError
+from lowerbounds.formats.instance_file import instance_data_from
 from lowerbounds.game.agents import MODELS
 from lowerbounds.search.invariant_watch import InvariantReport
-from lowerbounds.views.report import Kind, Verdict
+from lowerbounds.views.report import Failure, Verdict
 from lowerbounds.views.sweep_words import horizon, outcome
 from lowerbounds.views.text import counted
 
@@ -32,28 +35,38 @@ _METHODS = {
     "bandit-run": "Your mechanism played against given arms on {instance}.",
     "bandit-attack": "A search looked for the arms that do the most against your mechanism on {instance}.",
 }
-_KINDS: dict[int, Kind] = {0: "good", 1: "bad", 4: "bad"}
-"""By exit code. Any other result leaves the question open."""
+_RULES = {
+    "rounds": "A game ends after round {}.",
+    "errors": "Up to {} of the agents may have a wrong label.",
+    "target": "The target is {}.",
+}
+_FEEDBACK = {
+    "origin": "After each round the learner is told where the agent started.",
+    "origin-first": "Before each round the learner is told where the agent starts.",
+}
 
 
-def verdict_of(row: Fields | None) -> Verdict:
-    """None stands for a row that has not been run."""
+def verdict_of(row: Fields | None, failure: Failure | None) -> Verdict:
+    """None stands for a row that has not been run. A construction that misses its guarantee leaves the task open."""
     if row is None:
         return Verdict("not run yet", "open")
-    kind = _KINDS.get(row["exit_code"], "open")
-    if row["error"]:
-        words = {SubmissionError.exit_code: "failed to run", InputError.exit_code: "could not be tested"}
-        return Verdict(words.get(row["exit_code"], outcome(row)), kind)
+    if failure is not None:
+        cause = re.sub(r"^.*?\.py\S*: ", "", failure.message.partition("\n")[0]).partition(". ")[0]
+        cause = textwrap.shorten(cause, 70, placeholder=" …")
+        if row["exit_code"] == SubmissionError.exit_code:
+            return Verdict("failed to run", "bad", cause)
+        return Verdict("could not be tested", "open", cause)
     if broken_invariant(row):
-        return Verdict("invariant broken", kind)
-    if row["job"] == "hunt" and row["verdict"] != "refuted":
+        return Verdict("invariant broken", "bad")
+    if row["verdict"] == "refuted":
+        return Verdict("refuted", "bad", _measures(row))
+    if row["job"] == "hunt":
         tried = sum(row["details"].get("covered", {}).get(name, 0) for name in ("settled", "unsettled"))
-        return Verdict("no counterexample found", kind, f"{counted(tried, 'instance')} tried")
-    if row["verdict"] == "holds" and not row["exit_code"]:
-        return Verdict(" ".join(filter(None, ("holds", horizon(row)))), kind, _measures(row))
-    if outcome(row) == "done":
-        return Verdict("measured", "open", _measures(row))
-    return Verdict(outcome(row), kind if row["exit_code"] else "open", _measures(row))
+        return Verdict("no counterexample found", "open", f"{counted(tried, 'instance')} tried")
+    if outcome(row) == "holds":
+        limits = horizon(row), "under an assumption" * bool(row["details"].get("assumptions"))
+        return Verdict(" ".join(filter(None, ("holds", *limits))), "good", _measures(row))
+    return Verdict("measured" if outcome(row) == "done" else outcome(row), "open", _measures(row))
 
 
 def _measures(row: Fields) -> str:
@@ -67,23 +80,36 @@ def _measures(row: Fields) -> str:
 def asked(row: Fields, instance: str) -> Iterator[tuple[str, str]]:
     """Headings and sentences. The row may be a plan's, without results. `instance` is the name to show."""
     options, details = row["options"], row["details"]
-    if (claim := options.get("claim")) is not None:
-        bound = f"At most {claim} mistakes" if not row["job"].startswith("bandit") else f"At most {claim}"
-        used = [name for name in _SYMBOLS if name in re.findall(r"\w+", claim)]
-        symbols = ", and ".join(f"{name} is {_SYMBOLS[name]}" for name in used if not row["job"].startswith("bandit"))
-        where = "On the instance that was found" if row["job"] == "hunt" else "Here"
-        value = "" if row["claim"] is None else f" {where} that is {shown(row['claim'])}."
-        yield "Claim", f"{bound}{f', where {symbols}' * bool(symbols)}.{value}"
+    if "claim" in options:
+        yield "Claim", _claim(row)
     yield "Test", _METHODS.get(row["job"], f"The job {row['job']} ran on {{instance}}.").format(instance=instance)
     agents = dict(details.get("agents") or {"model": options.get("agents")})
     if (model := agents.pop("model")) in MODELS:
         parameters = "".join(f", {name} = {value}" for name, value in agents.items())
         yield "Agents", f"They {MODELS[model].meaning} ({model}{parameters})."
+    rules = [rule.format(options[name]) for name, rule in _RULES.items() if options.get(name)]
+    if rules := rules + [rule for kind, rule in _FEEDBACK.items() if options.get("feedback") == kind]:
+        yield "Rules", " ".join(rules)
+
+
+def _claim(row: Fields) -> str:
+    claim = row["options"]["claim"]
+    if row["job"].startswith("bandit"):
+        return f"At most {claim}."
+    used = re.findall(r"\w+", claim)
+    symbols = ", and ".join(f"{name} is {meaning}" for name, meaning in _SYMBOLS.items() if name in used)
+    sentence = f"At most {claim} mistakes{f', where {symbols}' * bool(symbols)}."
+    if row["claim"] is None or claim == str(row["claim"]):
+        return sentence
+    where = "On the instance that was found," if row["job"] == "hunt" else "Here"
+    return f"{sentence} {where} the bound is {shown(row['claim'])}."
 
 
 def found(row: Fields) -> Iterator[tuple[str, str]]:
     """Headings and sentences for a row that ended without an error. They may hold the grader's paths."""
     details = row["details"]
+    if isinstance(instance := details.get("instance"), dict) and row["job"] == "hunt":
+        yield "Instance", " ".join(f"{part.title()}: {text}." for part, text in described(instance_data_from(instance)))
     if row["job"] == "hunt" and row["verdict"] != "refuted":
         yield "Result", _coverage(details.get("covered", {}))
     elif not broken_invariant(row):

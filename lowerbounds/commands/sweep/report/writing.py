@@ -1,6 +1,7 @@
 """Putting a report together from a sweep's rows."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from lowerbounds.commands.sweep.report.failures import failure_in
 from lowerbounds.commands.sweep.report.folder import ReportFolder
 from lowerbounds.commands.sweep.report.redaction import Redactor, redactors
 from lowerbounds.commands.sweep.report.reproducing import command_for
-from lowerbounds.commands.sweep.report.submissions import INDEX, Submission, learner_settings, submissions_in
+from lowerbounds.commands.sweep.report.submissions import INDEX, Submission, learner_settings, submissions_in, task_of
 from lowerbounds.commands.sweep.row import Fields, identity
 from lowerbounds.commands.sweep.worker_pools import Finished
 from lowerbounds.core.errors import InputError, abridged
@@ -53,35 +54,35 @@ class ReportWriter:
         self, finished: Mapping[str, Fields], notes: Sequence[str], run: Callable[[list[Plan]], Finished]
     ) -> list[str]:
         """Write every page, and return further notes for the grader. `finished` has the rows by their identity."""
-        results = [
-            {task: (plan, finished.get(identity(plan.row))) for task, plan in each.plans.items()}
-            for each in self._submissions
-        ]
-        played = [(task, plan, row) for each in results for task, (plan, row) in each.items() if row is not None]
-        best = BestLearners(((plan, row) for _, plan, row in played), run)
+        plans = [plan for submission in self._submissions for plan in submission.plans.values()]
+        played = [(plan, finished[key]) for plan in plans if (key := identity(plan.row)) in finished]
+        best = BestLearners(played, run)
         more_notes = []
         if former := self._folder.delete_former_pages():
             more_notes.append(f"Deleted the pages of submissions that are not in this sweep: {abridged(former, 20)}.")
         rows = []
-        for submission, result, redactor in zip(
-            self._submissions, results, redactors(self._submissions, self._folders), strict=True
-        ):
-            tasks = [self._feedback(submission, plan, row, redactor, best) for plan, row in result.values()]
-            self._folder.write(submission.page, feedback_page(submission.page, submission.title, tasks))
-            verdicts = {key: task.verdict for key, task in zip(result, tasks, strict=True)}
-            rows.append(IndexRow(submission.title, submission.page, verdicts))
-        values: dict[str, dict[str, None]] = {}
-        for task, plan, row in played:
-            if bracket := best.bracket(plan, row):
-                kind = "best randomized learner" if row["details"].get("randomized") else "best learner"
-                values.setdefault(task, {})[f"{kind}: {span(*bracket)}"] = None
-        columns = {
-            task: Column(self._title(plan.row, plan.row["instance"]), [*_claim(plan.row), *values.get(task, ())])
-            for each in self._submissions
-            for task, plan in each.plans.items()
-        }
-        self._folder.write(INDEX, index_page(INDEX, columns, rows, [*notes, *more_notes]))
+        for submission, redactor in zip(self._submissions, redactors(self._submissions, self._folders), strict=True):
+            tasks = {
+                task: self._feedback(submission, plan, finished.get(identity(plan.row)), redactor, best)
+                for task, plan in submission.plans.items()
+            }
+            self._folder.write(submission.page, feedback_page(submission.page, submission.title, list(tasks.values())))
+            rows.append(IndexRow(submission.title, submission.page, {key: each.verdict for key, each in tasks.items()}))
+        self._folder.write(INDEX, index_page(INDEX, self._columns(plans, played, best), rows, [*notes, *more_notes]))
         return more_notes
+
+    def _columns(self, plans: list[Plan], played: list[tuple[Plan, Fields]], best: BestLearners) -> dict[str, Column]:
+        values: dict[str, set[str]] = defaultdict(set)
+        for plan, row in played:
+            if bracket := best.bracket(plan, row):
+                kind = "randomized " * bool(row["details"].get("randomized"))
+                errors = row["details"].get("errors")
+                fewer = f" with OPT = {errors}" * (errors != row["options"].get("errors", 0))
+                values[task_of(plan.row)].add(f"best {kind}learner{fewer}: {span(*bracket)}")
+        return {
+            task: Column(self._title(row, row["instance"]), [*_claim(row), *sorted(values[task])])
+            for task, row in {task_of(plan.row): plan.row for plan in plans}.items()
+        }
 
     def _title(self, row: Fields, instance: str) -> str:
         settings = [f"{name}={row['options'][name]}" for name in self._varied if name in row["options"]]
@@ -102,7 +103,7 @@ class ReportWriter:
                 facts.append(("Best learner", distance(row, bracket)))
         return TaskFeedback(
             title=self._title(plan.row, instance),
-            verdict=wording.verdict_of(row),
+            verdict=wording.verdict_of(row, failure),
             facts=facts,
             failure=failure,
             replay=replay,
