@@ -95,10 +95,11 @@ def asked(row: Fields, instance: str) -> Iterator[tuple[str, str]]:
 def _claim(row: Fields) -> str:
     claim = row["options"]["claim"]
     if row["job"].startswith("bandit"):
-        return f"At most {claim}."
+        subject = (row["details"].get("claim") or {}).get("on")
+        return f"The {subject} is at most {claim}." if subject else f"At most {claim}."
     used = re.findall(r"\w+", claim)
     symbols = ", and ".join(f"{name} is {meaning}" for name, meaning in _SYMBOLS.items() if name in used)
-    sentence = f"At most {claim} mistakes{f', where {symbols}' * bool(symbols)}."
+    sentence = f"At most {claim} mistake{'s' * (claim != '1')}{f', where {symbols}' * bool(symbols)}."
     if row["claim"] is None or claim == str(row["claim"]):
         return sentence
     where = "On the instance that was found," if row["job"] == "hunt" else "Here"
