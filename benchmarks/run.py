@@ -6,7 +6,7 @@ import os
 import platform
 from random import Random, SystemRandom
 
-COMPARISONS = ("solving", "verifying", "attacking", "starting", "bandits")
+COMPARISONS = ("solving", "verifying", "attacking", "starting", "bandits", "reporting")
 OUTCOMES = {True: "", False: ", **missed**", None: ", not shown"}
 
 

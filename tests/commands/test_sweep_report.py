@@ -176,6 +176,17 @@ def test_a_resumed_sweep_gives_a_whole_report(grade, tmp_path):
     assert {page.name: page.read_bytes() for page in Path("pages").iterdir()} == before
 
 
+def test_rows_from_before_the_folder_was_moved_keep_their_failing_line(write, tmp_path, monkeypatch):
+    write("before/class/crash/mine.py", learner(top="import tools", update="tools.fail()"))
+    write("before/class/crash/tools.py", "def fail(): 1 / 0")
+    monkeypatch.chdir(tmp_path / "before")
+    lowerbounds.sweep("class", "star:k=2", "r.csv")
+    monkeypatch.chdir((tmp_path / "before").rename(tmp_path / "moved"))
+    assert lowerbounds.sweep("class", "star:k=2", "r.csv", report="pages").resumed == 1
+    page = Path("pages/crash-mine.html")
+    assert "It happened in tools.py, line 1" in words(page) and "before/" not in everything_in(page)
+
+
 def test_the_page_of_a_student_who_is_gone_is_deleted_and_nothing_else(grade, write):
     grade()
     shutil.copy("pages/two.html", "pages/two-with-my-remarks.html")

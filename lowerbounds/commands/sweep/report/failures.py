@@ -16,13 +16,13 @@ def failure_in(row: Fields, redactor: Redactor) -> Failure:
     parts, end, place, source = [], 0, None, None
     for frame in _FRAME.finditer(traceback):
         parts.append(redactor.text(traceback[end : frame.start()]))
-        end = frame.end()
-        if redactor.is_anothers(frame["file"]):
+        end, path = frame.end(), redactor.present_path(frame["file"])
+        if redactor.is_anothers(path):
             parts.append(f"  {ANOTHER}\n")
             continue
-        file, lines = redactor.text(f'"{frame["file"]}"')[1:-1], redactor.source(frame["source"])
+        file, lines = redactor.text(f'"{path}"')[1:-1], redactor.source(frame["source"])
         parts.append(f'  File "{file}", line {frame["line"]}{frame["rest"]}\n{lines}')
-        if redactor.is_own(frame["file"]):
+        if redactor.is_own(path):
             place, source = f"{file}, line {frame['line']}{frame['rest']}", re.sub(r"(?m)^    ", "", lines).rstrip()
     parts.append(redactor.text(traceback[end:]))
     message = redactor.text(row["details"].get("error") or row["error"])

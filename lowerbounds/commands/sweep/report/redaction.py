@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from lowerbounds.commands.sweep.report.submissions import Submission, without_absolute_paths
-from lowerbounds.submissions.needed_files import code_files
 
 ANOTHER = "[another submission]"
 _START = r"(?<![\w./…)\]<-])"
@@ -21,6 +20,7 @@ class Redactor:
 
     def __init__(self, submission: Submission, private_folders: Iterable[str], other_names: Collection[str]) -> None:
         self._other_names = other_names
+        self._own_files = [os.path.relpath(each) for each in submission.own_files]
         self._assignment = {each for file in submission.other_files for each in _spellings(file)}
         replacements = dict.fromkeys(private_folders, "/…") | {each: Path(each).name for each in self._assignment}
         if submission.file is not None:
@@ -45,6 +45,12 @@ class Redactor:
         if re.match(r"exec:[^\s/]+/", argument):  # a program in the student's folder is not on the PATH
             return short.replace("exec:", "exec:./", 1)
         return f"./{short}" if short.startswith("-") else short
+
+    def present_path(self, path: str) -> str:
+        """Where a traceback's file is now. A row stays finished when the whole folder of the sweep is moved."""
+        if path.startswith((sys.prefix, sys.base_prefix)):
+            return path
+        return next((os.path.abspath(each) for each in self._own_files if path.endswith(f"/{each}")), path)
 
     def is_own(self, path: str) -> bool:
         """For a path that is not another submission's."""
@@ -92,17 +98,13 @@ def redactors(submissions: Sequence[Submission], folders: Iterable[str]) -> Iter
 
 
 def _other_names(submission: Submission, entries: Mapping[Path, set[str]]) -> set[str]:
-    """The names at which the paths of the other submissions branch off from this one's.
-
-    In a folder of its own, the files that a submission imports are the same student's, even if they define a learner.
-    """
+    """The names at which the paths of the other submissions branch off from this one's."""
     if submission.file is None:
         return set().union(*entries.values())
     file = Path(os.path.abspath(submission.file))
-    own = (
-        [each for each in code_files(file) if each.is_relative_to(file.parent)] if submission.in_own_folder else [file]
-    )
-    return set().union(*(entries[folder] for folder in file.parents)) - {part for each in own for part in each.parts}
+    return set().union(*(entries[folder] for folder in file.parents)) - {
+        part for each in submission.own_files for part in each.parts
+    }
 
 
 def _spellings(path: str) -> set[str]:

@@ -8,12 +8,13 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from lowerbounds.commands.sweep.plans import Plan
 from lowerbounds.commands.sweep.ranges import notebook_in
 from lowerbounds.commands.sweep.row import Fields
-from lowerbounds.submissions.needed_files import files_named_in
+from lowerbounds.submissions.needed_files import code_files, files_named_in
 
 INDEX = "index.html"
 _LONGEST_NAME = 50
@@ -35,6 +36,14 @@ class Submission:
     page: str
     plans: dict[str, Plan]
     """By `task_of`."""
+
+    @cached_property
+    def own_files(self) -> list[Path]:
+        """Absolute paths. In a folder of its own, all that it imports from there is the same student's."""
+        if self.file is None:
+            return []
+        file = Path(os.path.abspath(self.file))
+        return [each for each in code_files(file) if each.is_relative_to(file.parent)] if self.in_own_folder else [file]
 
     @property
     def other_files(self) -> set[str]:
