@@ -22,7 +22,7 @@ class Progress:
     """`planned` holds the sweep's rows, by identity, without their results. Rows of other sweeps are kept."""
 
     def __init__(
-        self, path: PathLike, planned: Mapping[str, Fields], inputs: Collection[str], *, need_traces: bool
+        self, path: PathLike, planned: Mapping[str, Fields], inputs: Collection[str], *, need_traces: bool = False
     ) -> None:
         """With `need_traces`, a row whose trace has been deleted is out of date."""
         self._path, self._planned = Path(path), planned
