@@ -10,5 +10,4 @@ class Learner:
         return {node for node in self.nodes if 2 * sum(node in each for each in self.remaining) > len(self.remaining)}
 
     def update(self, node, label):
-        if label == 0:
-            self.remaining = [each for each in self.remaining if node not in each]
+        self.remaining = [each for each in self.remaining if (node in each) == label]
