@@ -1,7 +1,7 @@
 """The shell of every page: one HTML document that holds its own style and scripts, and loads nothing."""
 
 import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from importlib.resources import files
 
 from lowerbounds.views.text import printable
@@ -16,20 +16,6 @@ def asset(name: str) -> str:
 def escaped(text: object) -> str:
     """A user's text, safe in the content and the attributes of HTML and SVG."""
     return html.escape(printable(text))
-
-
-def html_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """A table of plain text. On a phone each row becomes a card."""
-    head = "".join(f"<th>{escaped(name)}</th>" for name in header)
-    body = "".join(
-        "<tr>"
-        + "".join(
-            f'<td data-name="{escaped(name)}">{escaped(cell)}</td>' for name, cell in zip(header, row, strict=True)
-        )
-        + "</tr>"
-        for row in rows
-    )
-    return f'<table class="rows"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
 
 
 def page(title: str, body: str, *, styles: Sequence[str] = (), scripts: Sequence[str] = ()) -> str:
