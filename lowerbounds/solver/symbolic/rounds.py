@@ -83,9 +83,18 @@ class Round:
                     self._mistaken[node // self._numbered.size, fitting] |= condition & wrong
         agents = range(self._numbered.size) if origin is None else [origin % self._numbered.size]
         if any(self._numbered.qualifying[agent] in (0, self._numbered.all_hypotheses) for agent in agents):
-            self._seen = {
-                (0, self._numbered.all_hypotheses): diagrams.true
-            }  # no wait is better than one that tells nothing
+            # No wait is better than one that tells nothing.
+            self._seen = {(0, self._numbered.all_hypotheses): diagrams.true}
+        self._seen, self._mistaken = self._needed(self._seen), self._needed(self._mistaken)
+
+    def _needed(self, conditions: dict[_Fit, Diagram]) -> dict[_Fit, Diagram]:
+        """Without each observation that comes only where another leaves more, since fewer hypotheses are safer."""
+        needed: dict[_Fit, Diagram] = {}
+        for (copy, fitting), condition in sorted(conditions.items(), key=lambda each: -each[0][1].bit_count()):
+            larger = (other for (its, fits), other in needed.items() if its == copy and fits & fitting == fitting)
+            if not condition.imp(self._encoding.diagrams.some(larger)).valid():
+                needed[copy, fitting] = condition
+        return needed
 
     def _who_may_go(self, node: int) -> Iterator[tuple[int, Diagram]]:
         """Each agent that has an edge to the node, with the memories in which it may go there."""
