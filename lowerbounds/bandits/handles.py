@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lowerbounds.bandits.game import NO_ARM, BanditGame, is_batched
+from lowerbounds.bandits.alive import Unreadable, form_at_start, living
+from lowerbounds.bandits.game import NO_ARM, BanditGame, is_batched, is_within
 from lowerbounds.bandits.instances import LARGEST, Floats, Ints
 from lowerbounds.core.budget import OutOfBudget
 from lowerbounds.core.errors import LowerboundsError, SubmissionError
@@ -55,9 +56,10 @@ class _Handle:
 class MechanismHandle(_Handle):
     def __init__(self, game: BanditGame, factory: Factory, seeds: Sequence[Seed]) -> None:
         super().__init__(game, factory, seeds)
-        flags = self.attribute("alive")
-        self.alive_is_flags = flags is not None and bool(flags.all())
-        """All arms start alive, which tells flags such as [1, 0] from positions later on."""
+        self.alive_form = None
+        """How a plain mechanism wrote `alive` before the first round, if that showed all arms alive."""
+        if not self.batched and (alive := self.call("alive", getattr, self.objects[0], "alive", None)) is not None:
+            self.alive_form = form_at_start(alive, game.instance.arms)
 
     def select(self, reports: Floats) -> Ints:
         self.round += 1
@@ -108,16 +110,20 @@ class MechanismHandle(_Handle):
 
     def eliminated(self) -> Floats | None:
         """From `alive`: a flag for each arm or, in a plain mechanism, the positions of the living."""
-        arms = range(self.game.instance.arms)
 
         def flags(alive: Any) -> Any:
-            return _listed(alive) if self.alive_is_flags else [arm in alive for arm in arms]
+            try:
+                return living(alive, self.game.instance.arms, self.alive_form)
+            except Unreadable as problem:
+                raise SubmissionError(f"{self.factory.name} has alive = {repr(alive)[:60]}, {problem}") from None
 
         alive = self.attribute("alive", flags)
         return None if alive is None else (alive == 0).astype(float)
 
 
 class ArmHandle(_Handle):
+    looks_at_rivals = True
+
     def report(self, context: Floats, rivals: Floats | None) -> Floats:
         self.round += 1
         if self.batched:
@@ -142,6 +148,8 @@ class ArmHandle(_Handle):
         if self.game.theta_known and not self.game.under_reporting and (under := reports < context).any():
             complaint = f"reported {reports[under][0]} when its mean was {context[under][0]}."
             raise self.broken("report", f"{complaint} That needs --under-reporting.")
+        if (bound := self.game.max_norm) is not None and not is_within(norm := _longest(reports), bound):
+            raise self.broken("report", f"reported a context of length {norm:.10g}, and --max-norm is {bound:.10g}.")
         return reports
 
     def update(self, selected: NDArray[np.bool_], reward: Floats) -> None:
@@ -152,6 +160,10 @@ class ArmHandle(_Handle):
         else:
             rounds = zip(self.objects, selected.tolist(), reward.tolist(), strict=True)
             self.call("update", lambda: [arm.update(played, r) for arm, played, r in rounds])
+
+
+def _longest(reports: Floats) -> float:
+    return float(np.linalg.norm(reports, axis=0).max())
 
 
 def _numbers(answer: Any) -> Floats | None:

@@ -5,6 +5,7 @@ Arrays hold many runs at once, and their last axis is the run.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from decimal import ROUND_CEILING, Context
 from typing import Any, Literal
 
 import msgspec
@@ -27,7 +28,7 @@ LARGEST = 1e6
 _DRAWN_AT_ONCE = 15_000
 
 
-Draw = tuple[Floats, Floats, Floats, Floats]
+type Draw = tuple[Floats, Floats, Floats, Floats]
 """One round, before anyone moves:
 - what the arms see, as (arms, runs) means or (arms, dimension, runs) contexts;
 - the means, flattened from (arms + 1, runs). The last row is 0, so that arm -1 stands for no arm;
@@ -120,7 +121,7 @@ class Linear:
     features: tuple[tuple[float, ...], ...]
     noise: float
     limit: float
-    """The searches keep each feature that an arm pretends to have within ±limit."""
+    """Arms that adapt over epochs keep each feature that they pretend to have within ±limit."""
 
     def __post_init__(self) -> None:
         _check(self.arms, "The number of arms", 1, MOST_ARMS)
@@ -137,6 +138,16 @@ class Linear:
     @property
     def dimension(self) -> int:
         return len(self.theta)
+
+    @property
+    def true_norm(self) -> float:
+        """The greatest Euclidean length of a true context."""
+        return float(np.linalg.norm(self.features, axis=1).max())
+
+    @property
+    def tightest_bound(self) -> float:
+        """`true_norm`, rounded up to four digits."""
+        return float(Context(prec=4, rounding=ROUND_CEILING).create_decimal(f"{self.true_norm:.12g}"))
 
     @property
     def regret_range(self) -> tuple[float, float]:

@@ -4,40 +4,27 @@ import random
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
 
 import numpy as np
 
+from lowerbounds.bandits.cores import on_all_cores
 from lowerbounds.bandits.game import BanditGame, is_batched
-from lowerbounds.bandits.handles import ArmHandle, MechanismHandle, Seed
+from lowerbounds.bandits.handles import MechanismHandle, Seed
 from lowerbounds.bandits.instances import Floats, Ints, Linear
-from lowerbounds.bandits.tactics import HONEST, Features, FeaturesArm, Tactic, TacticArm
+from lowerbounds.bandits.seating import OnTrial, seat
+from lowerbounds.bandits.strategies.profiles import Profile, strategies_in
 from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import SubmissionError
 from lowerbounds.submissions.ownership import is_ours
 from lowerbounds.submissions.resolving import Factory
 
-ArmStrategy = Tactic | Features | Factory
-Mixture = tuple[tuple[ArmStrategy, float], ...]
-"""An arm draws one of these strategies, with these chances, before the first round."""
-Profile = tuple[Mixture, ...]
-
 _NATURE, _MIXING, _MECHANISM, _ARMS, _GLOBAL = range(5)
 _SNAPSHOTS = 400
 _TALLIED = 100
 """Selections are counted for this many rounds at a time, in bytes."""
-
-
-def pure(*strategies: ArmStrategy) -> Profile:
-    return tuple(((strategy, 1.0),) for strategy in strategies)
-
-
-def honesty(game: BanditGame) -> Profile:
-    return pure(*[HONEST] * game.instance.arms)
-
-
-def deviating(profile: Profile, arm: int, strategy: ArmStrategy) -> Profile:
-    return (*profile[:arm], *pure(strategy), *profile[arm + 1 :])
+_FORKED_FROM = 200
+"""A batch of fewer rounds is over before a new process has paid for itself."""
 
 
 @dataclass(frozen=True)
@@ -90,77 +77,72 @@ def simulate(
     seed: Seed,
     *,
     budget: Budget | None = None,
-    stratified: bool = False,
+    searching: bool = False,
     history: History | None = None,
     until: int | None = None,
     offset: int = 0,
     apart: bool = False,
+    together: int | None = None,
+    parallel: bool = False,
 ) -> Totals:
-    """Play each profile `runs` times. Run j of every profile meets the same contexts and the same luck.
+    """Play each profile `runs` times. Run j of every profile in a batch meets the same contexts and the same luck.
 
-    Runs are independent, unless `stratified` spreads the draws from mixtures evenly, as a search prefers.
-    A submitted strategy must be its arm's only one. `history` records the first batch.
-    `offset` counts the profiles that earlier calls played with this seed. `apart` gives each profile a batch of
-    its own, which is slower, but pairs even what is drawn for a whole batch or from the global generators.
+    So it does across batches of equal width. `together` sets how many profiles a batch holds. `apart` gives each
+    profile a batch of its own, which is slower, but pairs even what is drawn for a whole batch or from the global
+    generators. `offset` counts the profiles that earlier calls played with this seed.
+
+    Runs are independent, unless `searching`. Then the draws from mixtures are spread evenly, and a tuned arm that
+    fails gets no selections. `history` records the first batch. `parallel` uses all cores, for the same result.
     """
-    arms, width = game.instance.arms, batch_width(game)
-    regret, tells = np.empty((len(profiles), runs)), True
-    selections, eliminated = np.zeros((2, len(profiles), arms, runs))
+    arms, width, rounds = game.instance.arms, batch_width(game), min(until or game.rounds, game.rounds)
+
+    def play(rows: slice, first_run: int, luck: Floats) -> Totals:
+        stream = 0 if apart else offset + rows.start
+        with _seeded_globals((*seed, first_run, _GLOBAL, stream)):
+            batch = _Batch(game, profiles[rows], luck, (*seed, first_run), stream, searching)
+            batch.play(rounds, budget, None if rows.start or first_run else history)
+            return batch.totals()
+
+    places, jobs = [], []
     for first_run in range(0, runs, width):
         lanes = min(width, runs - first_run)
         mixing = np.random.default_rng((*seed, first_run, _MIXING))
         luck = mixing.random((arms, lanes))
-        if stratified:
+        if searching:
             luck = (luck.argsort(axis=1) + mixing.random((arms, 1))) / lanes
-        size = 1 if apart else width // lanes
+        size = 1 if apart else together or width // lanes
         for first in range(0, len(profiles), size):
-            group, stream = profiles[first : first + size], 0 if apart else offset + first
-            with _seeded_globals((*seed, first_run, _GLOBAL, stream)):
-                batch = _Batch(game, group, luck, (*seed, first_run), stream)
-                batch.play(min(until or game.rounds, game.rounds), budget, None if first or first_run else history)
-                out = batch.mechanism.eliminated()
-            rows, columns = slice(first, first + len(group)), slice(first_run, first_run + lanes)
-            regret[rows, columns] = batch.regret.reshape(-1, lanes)
-            selections[rows, :, columns] = batch.selections.reshape(arms, -1, lanes).swapaxes(0, 1)
-            tells &= out is not None
-            if out is not None:
-                eliminated[rows, :, columns] = out.reshape(arms, -1, lanes).swapaxes(0, 1)
-    return Totals(regret, selections, eliminated, tells)
+            places.append((slice(first, first + size), ..., slice(first_run, first_run + lanes)))
+            jobs.append(partial(play, slice(first, first + size), first_run, luck))
+    batches = on_all_cores(jobs, budget) if parallel and rounds >= _FORKED_FROM else [job() for job in jobs]
+    regret = np.empty((len(profiles), runs))
+    selections, eliminated = np.empty((2, len(profiles), arms, runs))
+    for place, batch in zip(places, batches, strict=True):
+        regret[place], selections[place], eliminated[place] = batch.regret, batch.selections, batch.eliminated
+    return Totals(regret, selections, eliminated, all(batch.tells_eliminations for batch in batches))
 
 
 class _Batch:
     """Column p·lanes + j is run j of profile p."""
 
-    def __init__(self, game: BanditGame, profiles: Sequence[Profile], luck: Floats, seed: Seed, first: int) -> None:
-        self.game, self.seed, self.runs = game, seed, luck.shape[1]
+    def __init__(
+        self, game: BanditGame, profiles: Sequence[Profile], luck: Floats, seed: Seed, first: int, searching: bool
+    ) -> None:
+        self.game, self.seed, self.runs, self.first = game, seed, luck.shape[1], first
         self.lanes = np.tile(np.arange(self.runs), len(profiles))
-        self.first = first
-        self.mechanism = MechanismHandle(game, game.mechanism, self._seeds(game.mechanism, _MECHANISM))
-        cast = [self._arm(arm, [profile[arm] for profile in profiles], luck[arm]) for arm in range(len(luck))]
-        self.liars = [(arm, factory) for arm, factory in enumerate(cast) if factory is not None]
+        self.mechanism = MechanismHandle(game, game.mechanism, self._seeds(game.mechanism, self.lanes, _MECHANISM))
+        self.liars = list(seat(game, profiles, luck, self._arm_seeds, searching=searching))
         self.regret = np.zeros(len(self.lanes))
-        self.selections = np.zeros((len(luck), len(self.lanes)), dtype=np.intp)
+        self.selections = np.zeros((len(luck), len(self.lanes)))
 
-    def _seeds(self, factory: Factory, *role: int) -> list[Seed]:
+    def _seeds(self, factory: Factory, lanes: Ints, *role: int) -> list[Seed]:
         """Plain objects are paired through their generators too. A batched one has a single stream of its own."""
         if is_batched(factory):
-            return [(*self.seed, *role, self.first)] * len(self.lanes)
-        return [(*self.seed, *role, lane) for lane in self.lanes.tolist()]
+            return [(*self.seed, *role, self.first)] * len(lanes)
+        return [(*self.seed, *role, lane) for lane in lanes.tolist()]
 
-    def _arm(self, arm: int, mixtures: Sequence[Mixture], luck: Floats) -> Any:
-        if isinstance(factory := mixtures[0][0][0], Factory):
-            return ArmHandle(self.game, factory, self._seeds(factory, _ARMS, arm), arm)
-        tactics: list[Any] = []
-        choices = []
-        for mixture in mixtures:
-            edges = np.cumsum([chance for _, chance in mixture[:-1]])
-            choices.append(len(tactics) + np.searchsorted(edges, luck, side="right"))
-            tactics += [tactic for tactic, _ in mixture]
-        if all(tactic == HONEST for tactic in tactics):
-            return None
-        if isinstance(self.game.instance, Linear):
-            return FeaturesArm(self.game.instance, arm, tactics, np.concatenate(choices))
-        return TacticArm(self.game, tactics, np.concatenate(choices))
+    def _arm_seeds(self, factory: Factory, arm: int, columns: Ints) -> list[Seed]:
+        return self._seeds(factory, self.lanes[columns], _ARMS, arm)
 
     def play(self, rounds: int, budget: Budget | None, history: History | None) -> None:
         game, mechanism, width = self.game, self.mechanism, len(self.lanes)
@@ -168,15 +150,11 @@ class _Batch:
         draws = game.instance.draws(nature, self.runs, self.lanes if width > self.runs else None)
         columns, stride, bernoulli = np.arange(width), np.array(width), game.instance.noise is None
         picks = np.empty((_TALLIED, width), dtype=np.int8)
-        rivals: list[Ints] = [np.delete(np.arange(game.instance.arms), arm) for arm, _ in self.liars]
         snapshots = set(np.linspace(0, rounds - 1, _SNAPSHOTS, dtype=int).tolist())
         for played, (contexts, means, best, luck) in zip(range(rounds), draws, strict=False):
-            reports = contexts
-            if self.liars:
-                reports = contexts.copy()
-                contexts.setflags(write=False)
-                for (arm, liar), others in zip(self.liars, rivals, strict=True):
-                    reports[arm] = liar.report(contexts[arm], contexts[others] if game.see_rivals else None)
+            reports = contexts.copy() if self.liars else contexts
+            for liars in self.liars:
+                reports.ravel()[liars.own] = liars.report(contexts)
             recorded = reports[..., history.run].copy() if history is not None and played in snapshots else None
             chosen = mechanism.select(reports)
             cell = chosen * stride
@@ -188,14 +166,24 @@ class _Batch:
             if row == _TALLIED - 1 or played == rounds - 1:
                 for arm, count in enumerate(self.selections):
                     count += (picks[: row + 1] == arm).view(np.uint8).sum(axis=0, dtype=np.uint8)
-            for arm, liar in self.liars:
-                selected = chosen == arm
-                liar.update(selected, reward * selected)
+            for liars in self.liars:
+                liars.update(chosen, reward)
             mechanism.update(chosen, reward)
             if history is not None and recorded is not None:
                 history.add(game, mechanism, means, recorded)
             if budget is not None:
                 budget.tick()
+
+    def totals(self) -> Totals:
+        def by_profile(values: Floats) -> Floats:
+            return values.reshape(len(values), -1, self.runs).swapaxes(0, 1)
+
+        for liars in self.liars:
+            if isinstance(liars.players, OnTrial) and liars.players.failed:
+                self.selections[:, liars.columns] = 0
+        out = self.mechanism.eliminated()
+        eliminated = by_profile(np.zeros_like(self.selections) if out is None else out)
+        return Totals(self.regret.reshape(-1, self.runs), by_profile(self.selections), eliminated, out is not None)
 
 
 @contextmanager
@@ -212,8 +200,8 @@ def _seeded_globals(seed: Seed) -> Iterator[None]:
         np.random.set_state(numpy_before)
 
 
-def submitted_code(game: BanditGame, profile: Profile) -> list[Factory]:
-    factories = [game.mechanism, *(strategy for mixture in profile for strategy, _ in mixture)]
+def submitted_code(game: BanditGame, *profiles: Profile) -> list[Factory]:
+    factories = [game.mechanism, *strategies_in(*profiles)]
     return [p for p in factories if isinstance(p, Factory) and not is_ours(getattr(p.create, "__module__", None))]
 
 

@@ -37,6 +37,11 @@ def estimate(sample: Floats) -> Estimate:
     return Estimate(mean, stderr, (mean - half, mean + half))
 
 
+def is_positive(found: Estimate) -> bool:
+    """By more than two standard errors."""
+    return found.mean > 2 * (found.stderr or 0)
+
+
 def proportion(sample: Floats) -> Estimate:
     """With Wilson's interval, which stays honest at 0 and 1."""
     share, pad = float(sample.mean()), _Z**2 / len(sample)

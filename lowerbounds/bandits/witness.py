@@ -1,4 +1,4 @@
-"""A measurement that can be taken again, the test of a claim on it, and its file."""
+"""The test of a claim on a measurement, and the file from which it can be taken again."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -7,56 +7,20 @@ from typing import Any, Literal
 
 import msgspec
 
-from lowerbounds.bandits.game import BanditGame
-from lowerbounds.bandits.instances import Floats
-from lowerbounds.bandits.simulation import Profile, Totals, honesty, simulate, submitted_code
-from lowerbounds.bandits.statistics import Estimate, estimate, lower_bound
+from lowerbounds.bandits.measurement import Measurement, Quantity
+from lowerbounds.bandits.simulation import submitted_code
+from lowerbounds.bandits.statistics import lower_bound
+from lowerbounds.bandits.strategies.profiles import ArmStrategy, Profile, SubmittedArm, honesty
+from lowerbounds.bandits.strategies.tactics import Tactic
 from lowerbounds.core.claims import Claim, evaluate
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.files import PathLike, json_text, read_json, write_text
 from lowerbounds.core.overwriting import check_replaceable
 
-FORMAT = "lowerbounds-bandit-witness/1"
+FIRST_FORMAT, FORMAT = "lowerbounds-bandit-witness/1", "lowerbounds-bandit-witness/2"
+"""The first is written whenever it can say everything, so that older releases can replay the witness too."""
 
-Quantity = Literal["gain", "regret"]
-
-
-@dataclass(frozen=True)
-class Measurement:
-    """`profile`, played on independent runs. With a `deviator`, each is paired with a run of honest arms."""
-
-    game: BanditGame
-    profile: Profile
-    deviator: int | None
-    seed: tuple[int, int, int]
-    outcome: Totals
-
-    @property
-    def runs(self) -> int:
-        return int(self.outcome.regret.shape[1])
-
-    def honest_side(self) -> Measurement:
-        """The honest runs that a deviation is paired with."""
-        both = self.outcome
-        outcome = Totals(both.regret[-1:], both.selections[-1:], both.eliminated[-1:], both.tells_eliminations)
-        return Measurement(self.game, honesty(self.game), None, self.seed, outcome)
-
-    def sample(self, quantity: Quantity) -> Floats:
-        if quantity == "regret":
-            return self.outcome.regret[0, :]
-        selections = self.outcome.selections[:, self.deviator or 0]
-        return selections[0, :] - selections[-1, :]
-
-    def estimate(self, quantity: Quantity) -> Estimate:
-        return estimate(self.sample(quantity))
-
-
-def measure(
-    game: BanditGame, profile: Profile, runs: int, seed: tuple[int, int, int], deviator: int | None = None
-) -> Measurement:
-    profiles = [profile] if deviator is None else [profile, honesty(game)]
-    apart = bool(submitted_code(game, profile))
-    return Measurement(game, profile, deviator, seed, simulate(game, profiles, runs, seed, apart=apart))
+_FIRST_PARAMETERS = frozenset({"by", "to", "over", "within", "start", "stop", "share", "budget", "guard"})
 
 
 @dataclass(frozen=True)
@@ -85,15 +49,21 @@ class BanditWitness:
 
     def to_dict(self) -> dict[str, Any]:
         taken, game = self.measurement, self.measurement.game
+        deviators = [arm + 1 for arm in taken.deviators]
+        version, pairing = FIRST_FORMAT, dict[str, Any](deviator=next(iter(deviators), None))
+        if not _fits_first_format(taken):
+            baseline = taken.baseline and profile_fields(taken.baseline)
+            version = FORMAT
+            pairing = {"max_norm": game.max_norm, "deviators": deviators, "baseline": baseline, "apart": taken.apart}
         return {
-            "format": FORMAT,
+            "format": version,
             "mechanism": game.mechanism.name,
             "instance": game.instance.to_dict(),
             "rounds": game.rounds,
             "under_reporting": game.under_reporting,
             "see_rivals": game.see_rivals,
             "arms": profile_fields(taken.profile),
-            "deviator": None if taken.deviator is None else taken.deviator + 1,
+            **pairing,
             "runs": taken.runs,
             "seed": list(taken.seed),
             "quantity": self.quantity,
@@ -105,6 +75,23 @@ class BanditWitness:
     def save(self, path: PathLike) -> None:
         check_replaceable(path)
         write_text(path, json_text(self.to_dict()))
+
+
+def _fits_first_format(taken: Measurement) -> bool:
+    def was_known(strategy: ArmStrategy, is_mixed: bool) -> bool:
+        if isinstance(strategy, SubmittedArm):
+            return not is_mixed
+        if isinstance(strategy, Tactic):
+            return strategy.changed.keys() <= _FIRST_PARAMETERS and strategy.guard >= 0
+        return strategy.changed.keys() == {"y"}
+
+    game = taken.game
+    paired_as_then = taken.baseline == honesty(game) and taken.apart == bool(submitted_code(game, taken.profile))
+    return (
+        game.max_norm is None
+        and (not taken.deviators or (len(taken.deviators) == 1 and paired_as_then))
+        and all(was_known(strategy, len(mixture) > 1) for mixture in taken.profile for strategy, _ in mixture)
+    )
 
 
 def _recorded(claim: Claim) -> str:
@@ -119,19 +106,19 @@ def profile_fields(profile: Profile) -> list[list[dict[str, Any]]]:
     return [[{"strategy": each.name, "probability": chance} for each, chance in mixture] for mixture in profile]
 
 
-class _Chance(msgspec.Struct):
+class Chance(msgspec.Struct):
     strategy: str
     probability: float
 
 
-class WitnessFile(msgspec.Struct):
+class _Common(msgspec.Struct):
+    format: str
     mechanism: str
     instance: dict[str, Any]
     rounds: int
     under_reporting: bool
     see_rivals: bool
-    arms: list[list[_Chance]]
-    deviator: int | None
+    arms: list[list[Chance]]
     runs: int
     seed: tuple[int, int, int]
     quantity: Quantity
@@ -140,19 +127,39 @@ class WitnessFile(msgspec.Struct):
     mean: float
 
 
+class _FirstFile(_Common):
+    deviator: int | None
+
+
+class WitnessFile(_Common, forbid_unknown_fields=True):
+    max_norm: float | None
+    deviators: list[int]
+    baseline: list[list[Chance]] | None
+    """What the deviators gain over. None stands for honesty."""
+    apart: bool | None
+    """None leaves it to `measure`."""
+
+
 def read_witness(path: PathLike) -> WitnessFile:
     fields = read_json(path)
-    if not isinstance(fields, dict) or fields.get("format") != FORMAT:
-        raise InputError(f"{path} is not in the format {FORMAT}, which `bandit attack --trace` writes.")
+    if not isinstance(fields, dict) or fields.get("format") not in (FIRST_FORMAT, FORMAT):
+        raise InputError(f"{path} is not in the format {FIRST_FORMAT} or /2, which `bandit attack --trace` writes.")
     try:
-        file = msgspec.convert(fields, WitnessFile)
+        is_first = fields["format"] == FIRST_FORMAT
+        file = _upgraded(msgspec.convert(fields, _FirstFile)) if is_first else msgspec.convert(fields, WitnessFile)
     except msgspec.ValidationError as error:
         raise InputError(f"{path}: {error}.") from None
-    chances = [[each.probability for each in mixture] for mixture in file.arms]
+    chances = [[each.probability for each in mixture] for mixture in (*file.arms, *(file.baseline or ()))]
     if not all(abs(sum(row) - 1) < 1e-6 and min(row) >= 0 for row in chances):
         raise InputError(f"{path}: each arm's probabilities must add up to 1, and none may be negative.")
-    if file.deviator is not None and not 1 <= file.deviator <= len(file.arms):
-        raise InputError(f"{path}: the deviator must be an arm from 1 to {len(file.arms)}.")
+    if len({arm for arm in file.deviators if 1 <= arm <= len(file.arms)}) < len(file.deviators):
+        raise InputError(f"{path}: a deviator must be an arm from 1 to {len(file.arms)}, and be listed once.")
     if not 0 < file.risk < 1 or min(file.seed) < 0:
         raise InputError(f"{path}: the risk must lie between 0 and 1, and no seed may be negative.")
     return file
+
+
+def _upgraded(file: _FirstFile) -> WitnessFile:
+    fields = msgspec.structs.asdict(file)
+    deviators = [] if (deviator := fields.pop("deviator")) is None else [deviator]
+    return WitnessFile(**fields, max_norm=None, deviators=deviators, baseline=None, apart=None)

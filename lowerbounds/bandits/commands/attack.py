@@ -1,203 +1,166 @@
-"""`bandit attack`: how much can an arm gain by lying to a mechanism, and where do the arms settle?"""
+"""`bandit attack`: how much can arms gain by lying to a mechanism, and where do they settle?"""
 
-import math
-import warnings
-from collections.abc import Sequence
+import sys
+import time
+from collections.abc import Callable
 from dataclasses import replace
-
-import numpy as np
+from functools import partial
+from typing import Any
 
 from lowerbounds.api import shared
 from lowerbounds.api.declaration import command
 from lowerbounds.api.parameter import Parameter
-from lowerbounds.bandits.commands import names
-from lowerbounds.bandits.commands.attack_result import ArmReply, BanditAttack, Equilibrium
-from lowerbounds.bandits.commands.names import CodeLike, InstanceLike
-from lowerbounds.bandits.commands.setting import GAME, ROUNDS, RUNS, save_plot, set_up_game
-from lowerbounds.bandits.equilibrium import double_oracle
-from lowerbounds.bandits.exact import QUICK_STEPS, BestReply
-from lowerbounds.bandits.game import BanditGame
-from lowerbounds.bandits.pacing import FEWEST_RUNS, Pace, paced
-from lowerbounds.bandits.replies import MEASURING, ReplySearch
-from lowerbounds.bandits.simulation import (
-    ArmStrategy,
-    Profile,
-    check_repeatable,
-    deviating,
-    honesty,
-    simulate,
-)
-from lowerbounds.bandits.statistics import Estimate, estimate, runs_to_refute
-from lowerbounds.bandits.witness import BanditWitness, Quantity, measure
+from lowerbounds.bandits.commands import names, strategy_names
+from lowerbounds.bandits.commands.attack_result import BanditAttack
+from lowerbounds.bandits.commands.attack_steps import AttackSteps
+from lowerbounds.bandits.commands.names import ArmsLike, CodeLike, InstanceLike
+from lowerbounds.bandits.commands.setting import ARMS, GAME, PROFILE, ROUNDS, RUNS, save_plot, set_up_game
+from lowerbounds.bandits.measurement import Measurement
+from lowerbounds.bandits.simulation import check_repeatable
+from lowerbounds.bandits.strategies.profiles import deviating, pure
+from lowerbounds.bandits.witness import BanditWitness
 from lowerbounds.core.betting import RISK
-from lowerbounds.core.budget import Budget, OutOfBudget
+from lowerbounds.core.budget import Budget
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.files import PathLike
 from lowerbounds.core.notices import no_effect
 from lowerbounds.core.numbers import Number
+from lowerbounds.views.text import printable
 
 EPSILON = "sqrt(T*log(T))"
+TIMEOUT = 30
 
-_EQUILIBRIUM_SECONDS = (30, 120)
-_MOST_DEFAULT_RUNS = 2000
-_FEW_ARMS = 5
-"""With more arms than this, the replies of all arms share the runs that so many would get."""
+_LEAST_EFFORT, _MOST_EFFORT = 0.01, 100
+_QUIET_SECONDS = 2
+
+
+def _with_progress(attack: Callable[..., BanditAttack], typed: dict[str, Any]) -> Callable[..., BanditAttack]:
+    """On the command line, say every few seconds what the search is doing."""
+    started = last = time.monotonic()
+
+    def announce(activity: str) -> None:
+        nonlocal last
+        if (now := time.monotonic()) - last >= _QUIET_SECONDS:
+            last = now
+            print(printable(f"[{now - started:.0f} s] {activity}"), file=sys.stderr, flush=True)
+
+    return partial(attack, progress=announce)
 
 
 @command(
     *GAME,
+    replace(ARMS, help="One more candidate for arm N, or for all, which the search also varies. May be repeated."),
+    replace(PROFILE, help="Search for deviations from these strategies, and not from honesty. As --arm of `run`."),
     replace(
         shared.CLAIM,
-        help="An upper bound on the gain, such as 'sqrt(T)'; or 'regret <= EXPR', or 'equilibrium-regret <= EXPR'.",
+        help="An upper bound on the gain, such as 'sqrt(T)'; or 'regret <= EXPR', 'equilibrium-regret <= EXPR' or "
+        "'coalition-gain <= EXPR'.",
     ),
     Parameter(
         "equilibrium",
-        help="Search for an equilibrium too. Default: yes.",
+        help="Search for equilibria too. Default: yes.",
         type=bool,
         flags=("--equilibrium/--no-equilibrium",),
     ),
+    Parameter(
+        "coalitions",
+        help="Search for joint deviations of two arms too. Default: as for equilibria.",
+        type=bool,
+        flags=("--coalitions/--no-coalitions",),
+    ),
     Parameter("epsilon", "EXPR", "The gain that an equilibrium may leave. Default: sqrt(T*log(T))."),
     Parameter("exact", help="For ggtm: compute the exact best reply even if that is slow.", type=bool),
-    replace(shared.TIMEOUT, help="Seconds to search. Default: 30 to 120, for the equilibrium."),
+    Parameter("effort", "X", "Play X times as many runs in each step of the search. Default: 1.", type=float),
+    replace(shared.TIMEOUT, help="Seconds until the report. Default: 30, or none with --max-states."),
     replace(shared.MAX_STATES, help="Line-ups of strategies to try; the result is repeatable."),
     shared.TRACE,
     *shared.LIMITS_AND_PRINTING,
     details="Example: lowerbounds bandit attack ggtm mix --under-reporting --claim 'sqrt(T*log(T))'",
     sweepable=True,
+    in_terminal=_with_progress,
 )
 def attack(
     mechanism: CodeLike,
     instance: InstanceLike,
     *,
+    arms: ArmsLike | None = None,
+    profile: ArmsLike | None = None,
     claim: Number | None = None,
     rounds: int = ROUNDS,
     runs: int | None = None,
     seed: int = 0,
     under_reporting: bool = False,
     see_rivals: bool = False,
+    max_norm: float | None = None,
     equilibrium: bool = True,
+    coalitions: bool | None = None,
     epsilon: Number | None = None,
     exact: bool = False,
+    effort: float = 1,
     timeout: float | None = None,
     max_states: int | None = None,
     plot: PathLike | None = None,
+    progress: Callable[[str], object] | None = None,
 ) -> BanditAttack:
-    """Search for the most profitable deviation from honesty, and for an equilibrium within `epsilon`.
+    """Search for profitable deviations from `profile`, which is honesty by default, and for equilibria.
 
-    What is found is measured again on `runs` fresh runs: by default 200, or up to 2,000 for the deviation if
-    refuting a claim on its gain takes more. `claim` bounds the gain, unless it is written as
-    `regret <= ...` or `equilibrium-regret <= ...`. `exact` insists on the dynamic programme, however slow.
-    Without `timeout` or `max_states`, the first search runs to its end and the second gets 30 to 120 seconds.
+    `arms` adds candidates to the search. What is found is measured again on `runs` fresh runs: by default 200, or
+    up to 2,000 if refuting a claim on a gain takes more. `claim` bounds the gain of one arm, unless it is written as
+    `regret <= ...`, `equilibrium-regret <= ...` or `coalition-gain <= ...`. `exact` insists on the dynamic
+    programme, however slow. `progress` is called with a phrase at each step of the search.
     """
-    runs, most_runs = (RUNS, _MOST_DEFAULT_RUNS) if runs is None else (runs, runs)
-    name, game, parameters = set_up_game(mechanism, instance, rounds, runs, seed, under_reporting, see_rivals, plot)
+    rules = {"under_reporting": under_reporting, "see_rivals": see_rivals, "max_norm": max_norm}
+    name, game, parameters = set_up_game(mechanism, instance, rounds, RUNS if runs is None else runs, seed, plot, rules)
     subjects = ["gain", "regret", *["equilibrium-regret"] * equilibrium]
+    subjects += ["coalition-gain"] * (coalitions is not False and game.instance.arms > 1)
     subject, limit = ("gain", None) if claim is None else names.claim(claim, subjects, game, parameters)
     tolerance = names.bound(EPSILON if epsilon is None else epsilon, game, parameters).value
     if not 0 <= tolerance < 10**12:
         raise InputError(f"epsilon must lie between 0 and 10^12, not {str(epsilon)[:40]}.")
+    if not (isinstance(effort, int | float) and _LEAST_EFFORT <= effort <= _MOST_EFFORT):
+        raise InputError(f"effort must lie between {_LEAST_EFFORT} and {_MOST_EFFORT}, not {str(effort)[:40]}.")
     if epsilon is not None and not equilibrium:
         no_effect("--epsilon", "no equilibrium is searched for")
-    unlimited = timeout is None and max_states is None
-    budget = Budget(math.inf if unlimited else timeout, max_states)
-    honest = honesty(game)
-    check_repeatable(game, honest)
-    optima = _exact_gains(game, budget.part(1 / 2), insist=exact)
+    budget = Budget(TIMEOUT if timeout is None and max_states is None else timeout, max_states)
+    baseline, given = pure(*strategy_names.strategies(profile, game)), strategy_names.candidates(arms, game)
+    check_repeatable(game, baseline)
+    for strategy, arm in {each: arm for arm, own in enumerate(given) for each in own}.items():
+        check_repeatable(game, deviating(baseline, [arm], [strategy]))
 
-    wanted = min(runs, max(FEWEST_RUNS, runs * _FEW_ARMS // game.instance.arms))
-    few, measuring = Pace(wanted, 0) if timeout is None else paced(game, wanted, budget.left / 4)
-    searcher = ReplySearch(game, seed, budget.part(sparing=min(measuring, budget.left / 2)))
-    replies = searcher.best_replies(honest)
-    stopped = searcher.stopped
-    gains, regrets = _effects(game, honest, replies, few, (seed, MEASURING, 1))
-    found = None
-    if equilibrium:
-        states, searcher.budget = searcher.budget.states, budget.part(sparing=2 * measuring)
-        searcher.budget.states = states
-        found = _equilibrium(searcher, replies, float(tolerance), unlimited=unlimited)
-    paying = [arm for arm, gain in enumerate(gains) if gain.mean > 2 * (gain.stderr or 0)]
-    winner = max(paying, key=lambda arm: gains[arm].mean, default=None)
-    profile = honest if winner is None else deviating(honest, winner, replies[winner])
-    needed = 0
-    if winner is not None and limit is not None and subject == "gain" and abs(limit.value) < game.rounds:
-        # Fixed from other runs, before the test begins, so the risk of the test stands.
-        needed = runs_to_refute(gains[winner], few, float(limit.value), -game.rounds)
-    deviation = measure(game, profile, max(runs, min(needed, most_runs)), (seed, MEASURING, 2), winner)
-    if winner is not None:
-        gains[winner] = deviation.estimate("gain")
-    settled = None
-    if found is not None:
-        mixed, answers, ended, searched = found
-        if mixed == honest and answers == replies and not searched:  # the search got nowhere, and this is measured
-            temptations, taken = gains, deviation.honest_side()
-        else:
-            temptations, _ = _effects(game, mixed, answers, few, (seed, MEASURING, 3))
-            taken = measure(game, mixed, runs * few // wanted if subject == "gain" else runs, (seed, MEASURING, 4))
-        temptation = max(temptations, key=lambda gain: gain.mean)
-        settled = Equilibrium(taken, temptation, float(tolerance), ended, searched)
+    steps = AttackSteps(game, baseline, given, seed, runs, effort, budget, progress)
+    optima = steps.exact_gains(insist=exact, untimed=exact and timeout is None)
+    bounds = {subject: float(limit.value)} if limit else {}
+    alone = steps.deviation(bounds.get("gain"), optima)
+    bounded = steps.bounded_deviation()
+    wants_pair = (equilibrium if coalitions is None else coalitions) or subject == "coalition-gain"
+    pair = steps.coalition(alone, bounds.get("coalition-gain")) if wants_pair and game.instance.arms > 1 else None
+    settled = steps.equilibria(alone, float(tolerance)) if equilibrium else []
 
-    tested = [deviation] if subject != "equilibrium-regret" else []
-    if subject == "regret" and paying and (worst := max(paying, key=regrets.__getitem__)) != winner:
-        tested.append(measure(game, deviating(honest, worst, replies[worst]), runs, (seed, MEASURING, 5), worst))
-    tested += [settled.measurement] if settled and settled.converged and subject != "gain" else []
-    quantity: Quantity = "gain" if subject == "gain" else "regret"
-    witnesses = [BanditWitness(each, quantity, limit, RISK / len(tested)) for each in tested]
-    save_plot(plot, name, game, profile, runs, seed)
+    converged = [each.measurement for each in settled if each.converged]
+    tested: list[Measurement] = converged
+    if subject == "gain":
+        tested = [alone.attempt]
+    elif subject == "regret":
+        tested = [alone.attempt, *steps.most_harmful(alone), *converged]
+    elif subject == "coalition-gain" and pair is not None:
+        tested = [pair.attempt]
+    witnesses = [
+        BanditWitness(each, "gain" if subject.endswith("gain") else "regret", limit, RISK / len(tested))
+        for each in tested
+    ]
+    save_plot(plot, name, game, alone.measurement.profile, alone.attempt.runs, seed)
     return BanditAttack(
         instance=name,
-        witness=max(witnesses, key=lambda each: each.at_least, default=BanditWitness(deviation, "gain", None, RISK)),
+        witness=max(
+            witnesses, key=lambda each: each.at_least, default=BanditWitness(alone.attempt, "gain", None, RISK)
+        ),
         subject=subject,
         limit=limit,
-        deviation=deviation,
-        replies=tuple(ArmReply(*each) for each in zip(replies, gains, optima, strict=True)),
-        equilibrium=settled,
-        states=searcher.played,
-        stopped=stopped,
+        alone=alone,
+        bounded=bounded,
+        coalition=pair,
+        equilibria=tuple(settled),
+        states=steps.trials.played,
+        stopped=alone.stopped,
+        unfinished=tuple(steps.unfinished),
     )
-
-
-def _equilibrium(
-    searcher: ReplySearch, replies: Sequence[ArmStrategy], tolerance: float, *, unlimited: bool
-) -> tuple[Profile, Sequence[ArmStrategy], str | None, bool]:
-    """A profile, the replies to it, the limit that the search met, and whether those replies were searched in full.
-
-    Unless the user set a limit, they are, even if the search for the profile was cut short.
-    """
-    if unlimited:
-        least, most = _EQUILIBRIUM_SECONDS
-        searcher.budget = Budget(round(min(max(least, 20 * searcher.budget.elapsed), most)))
-    profile, known, stopped = double_oracle(searcher, replies, tolerance)
-    if unlimited:
-        searcher.budget, searcher.stopped = Budget(math.inf), None
-    thorough = None if searcher.stopped else searcher.best_replies(profile, known)
-    if thorough is None or searcher.stopped:
-        return profile, [each[-1] for each in known], searcher.stopped, False
-    return profile, thorough, stopped, True
-
-
-def _effects(
-    game: BanditGame, profile: Profile, replies: Sequence[ArmStrategy], runs: int, seed: tuple[int, ...]
-) -> tuple[list[Estimate], list[float]]:
-    """What each arm gains by its reply, and the mean regrets if any reply changes something. Only those are played."""
-    trials = [deviating(profile, arm, reply) for arm, reply in enumerate(replies)]
-    played = list(dict.fromkeys([profile, *trials]))
-    if len(played) == 1:
-        return [estimate(np.zeros(runs))] * len(replies), []
-    outcome, rows = simulate(game, played, runs, seed), [played.index(trial) for trial in trials]
-    gains = [estimate(outcome.selections[row, arm] - outcome.selections[0, arm]) for arm, row in enumerate(rows)]
-    return gains, outcome.regret[rows].mean(axis=1).tolist()
-
-
-def _exact_gains(game: BanditGame, budget: Budget, *, insist: bool) -> Sequence[float | None]:
-    """By dynamic programming, where that applies and is quick."""
-    try:
-        programmes = [BestReply(game, arm) for arm in range(game.instance.arms)]
-        if insist or sum(each.steps for each in programmes) <= QUICK_STEPS:
-            return [each.gain(budget) for each in programmes]
-    except OutOfBudget as limit:
-        if insist:
-            warnings.warn(f"The exact best reply is left out: it stopped at {limit}.", stacklevel=1)
-    except InputError:
-        if insist:
-            raise
-    return [None] * game.instance.arms

@@ -3,12 +3,13 @@
 import math
 from pathlib import Path
 
-from lowerbounds.bandits.commands import names
+from lowerbounds.bandits.commands import names, strategy_names
 from lowerbounds.bandits.commands.lesson_result import Scenario, TriggerLesson
 from lowerbounds.bandits.commands.setting import RUNS
 from lowerbounds.bandits.game import BanditGame
-from lowerbounds.bandits.replies import MEASURING
-from lowerbounds.bandits.simulation import History, pure, simulate
+from lowerbounds.bandits.search.trials import MEASURING
+from lowerbounds.bandits.simulation import History, simulate
+from lowerbounds.bandits.strategies.profiles import pure
 from lowerbounds.core.errors import InputError
 from lowerbounds.core.files import PathLike, write_text
 
@@ -77,7 +78,7 @@ def explain_trigger(path: PathLike | None = None) -> TriggerLesson:
 def _scene(title: str, story: str, setting: str, arms: list[str]) -> Scenario:
     mechanism, instance, *rules = setting.split()
     game = BanditGame(names.mechanism(mechanism), names.instance(instance)[1], _ROUNDS, under_reporting=bool(rules))
-    profile, history = pure(*names.strategies(arms, game)), History()
+    profile, history = pure(*strategy_names.strategies(arms, game)), History()
     outcome = simulate(game, [profile], RUNS, _SEED, history=history)
     if (lasted := outcome.eliminated[0, 0] * outcome.selections[0, 0]).any():  # draw a run in which arm 1 is lost
         history = History(run=int(lasted.argmax()))

@@ -34,7 +34,8 @@ class BanditResult(Judged):
     @property
     def assumptions(self) -> tuple[str, ...]:
         taken = self.witness.measurement
-        batched = dict.fromkeys(each.name for each in submitted_code(taken.game, taken.profile) if is_batched(each))
+        submitted = submitted_code(taken.game, taken.profile, taken.baseline or ())
+        batched = dict.fromkeys(each.name for each in submitted if is_batched(each))
         return tuple(f"{name} keeps its runs apart: no run's state or luck affects another" for name in batched)
 
     def save_trace(self, path: PathLike) -> None:
@@ -51,6 +52,7 @@ class BanditResult(Judged):
             "theta_known": game.theta_known,
             "under_reporting": game.under_reporting or not game.theta_known,
             "see_rivals": game.see_rivals,
+            "max_norm": game.max_norm,
             **self._fields(),
             "claim": self.claim and self.claim.to_dict() | {"on": self._subject()},
             "verdict": self.verdict,

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from lowerbounds.bandits.simulation import Profile
+from lowerbounds.bandits.measurement import Measurement
 from lowerbounds.bandits.statistics import Estimate, estimate, proportion
-from lowerbounds.bandits.witness import Measurement, profile_fields
+from lowerbounds.bandits.strategies.profiles import Profile
+from lowerbounds.bandits.witness import profile_fields
 from lowerbounds.views.text import counted, table
 
 _SHOWN_STRATEGIES = 3

@@ -1,0 +1,203 @@
+"""The steps of `bandit attack`. Each searches, and then measures what it found on runs that the search never saw."""
+
+import copy
+import math
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+
+import numpy as np
+
+from lowerbounds.bandits.commands.attack_findings import ArmReply, Equilibrium, Finding, SoloFinding
+from lowerbounds.bandits.commands.setting import RUNS
+from lowerbounds.bandits.exact import QUICK_STEPS, BestReply
+from lowerbounds.bandits.game import BanditGame
+from lowerbounds.bandits.instances import Linear
+from lowerbounds.bandits.measurement import Measurement, measure
+from lowerbounds.bandits.search.coalitions import best_coalition
+from lowerbounds.bandits.search.contest import Reply
+from lowerbounds.bandits.search.equilibrium import Candidate, equilibria
+from lowerbounds.bandits.search.pacing import FEWEST_RUNS, Pace
+from lowerbounds.bandits.search.replies import Candidates, best_replies
+from lowerbounds.bandits.search.trials import MEASURING, Trials
+from lowerbounds.bandits.simulation import simulate
+from lowerbounds.bandits.statistics import Estimate, estimate, is_positive, runs_to_refute
+from lowerbounds.bandits.strategies.profiles import ArmStrategy, Profile, SubmittedArm, deviating, honesty
+from lowerbounds.bandits.strategies.tactics import HONEST
+from lowerbounds.core.budget import Budget, OutOfBudget
+from lowerbounds.core.errors import InputError
+
+_COMPARING, _DEVIATION, _TEMPTATION, _EQUILIBRIUM, _HARM, _COALITION = range(1, 7)
+"""The last word of each measurement's seed."""
+_MOST_DEFAULT_RUNS = 2000
+_FEW_ARMS = 5
+"""With more arms than this, the replies of all arms share the runs that so many would get."""
+_SPARE = 0.05
+"""The part of the timeout that is left for starting and printing."""
+
+
+class AttackSteps:
+    def __init__(
+        self,
+        game: BanditGame,
+        baseline: Profile,
+        given: Candidates,
+        seed: int,
+        runs: int | None,
+        effort: float,
+        budget: Budget,
+        progress: Callable[[str], object] | None,
+    ) -> None:
+        self.game, self.baseline, self.given, self.seed, self.budget = game, baseline, given, seed, budget
+        self.trials = Trials(game, seed, budget, effort, progress)
+        self.unfinished: list[str] = []
+        """What a limit left no room for."""
+        self.runs, self.most_runs = (RUNS, _MOST_DEFAULT_RUNS) if runs is None else (runs, runs)
+        self.few = min(self.runs, max(FEWEST_RUNS, self.runs * _FEW_ARMS // game.instance.arms))
+        """The runs for comparing the replies of all arms."""
+        self.measuring = 0.0
+        """The seconds that measuring one finding is expected to take."""
+        if budget.timeout < math.inf:
+            self._fit_measurements(may_cut_runs=runs is None)
+
+    def _fit_measurements(self, *, may_cut_runs: bool) -> None:
+        pace, profiles, wanted = Pace(self.game, self.baseline), self.game.instance.arms + 1, (self.runs, self.few)
+        if may_cut_runs:
+            self.runs = pace.runs(2, self.runs, self.budget.left / 4)
+        self.few = pace.runs(profiles, min(self.few, self.runs), self.budget.left / 8)
+        self.measuring = pace.seconds(2, self.runs) + pace.seconds(profiles, self.few)
+        if (self.runs, self.few) != wanted:
+            self.unfinished.append(
+                f"all the runs of the measurements: findings got {self.runs:,}, and other replies {self.few:,}"
+            )
+
+    def _begin_search(self, sparing: float) -> Trials:
+        """All searches count their states together. Each ends in time for the measurements that follow it."""
+        trials, spare = self.trials, _SPARE * self.budget.timeout
+        states, trials.budget = trials.budget.states, self.budget.part(sparing=sparing + spare)
+        trials.budget.states, trials.stopped = states, None
+        return trials
+
+    def _measure(self, profile: Profile, purpose: int, arms: tuple[int, ...] = (), runs: int = 0) -> Measurement:
+        self.trials.progress("measuring on fresh runs")
+        seed = (self.seed, MEASURING, purpose)
+        return measure(self.game, profile, runs or self.runs, seed, arms, self.baseline, parallel=True)
+
+    def _attempt(self, reply: Reply, purpose: int, claim: float | None) -> Measurement:
+        """The runs are fixed from other runs, before the test of the claim begins, so the risk of the test stands."""
+        testable = claim is not None and abs(claim) < self.game.rounds
+        needed = runs_to_refute(reply.gain, reply.runs, claim or 0, -self.game.rounds) if testable else 0
+        profile = deviating(self.baseline, reply.arms, reply.strategies)
+        return self._measure(profile, purpose, reply.arms, max(self.runs, min(needed, self.most_runs)))
+
+    def _effects(
+        self, profile: Profile, replies: Sequence[ArmStrategy | None], purpose: int
+    ) -> tuple[list[Estimate], list[float]]:
+        """What each arm gains by its reply, and the mean regret under it."""
+        tried = [profile if each is None else deviating(profile, [arm], [each]) for arm, each in enumerate(replies)]
+        played = list(dict.fromkeys([profile, *tried]))
+        if len(played) == 1:
+            return [estimate(np.zeros(self.few))] * len(replies), [0.0] * len(replies)
+        outcome = simulate(self.game, played, self.few, (self.seed, MEASURING, purpose), parallel=True)
+        rows = [played.index(each) for each in tried]
+        gains = [estimate(outcome.selections[row, arm] - outcome.selections[0, arm]) for arm, row in enumerate(rows)]
+        return gains, outcome.regret[rows].mean(axis=1).tolist()
+
+    def exact_gains(self, *, insist: bool, untimed: bool) -> Sequence[float | None]:
+        """By dynamic programming, where that applies and is quick. If `untimed`, its time comes on top."""
+        try:
+            if self.baseline != honesty(self.game):
+                raise InputError("The exact best reply is to honest rivals, so it cannot be had with --profile.")
+            programmes = [BestReply(self.game, arm) for arm in range(self.game.instance.arms)]
+            if insist or sum(each.steps for each in programmes) <= QUICK_STEPS:
+                budget = Budget(math.inf) if untimed else self.budget.part(1 / 2)
+                with self.budget.paused() if untimed else nullcontext():
+                    return [each.gain(budget) for each in programmes]
+        except OutOfBudget as limit:
+            self.unfinished.append("the exact best reply")
+            if insist:
+                warnings.warn(f"The exact best reply is left out: it stopped at {limit}.", stacklevel=1)
+        except InputError:
+            if insist:
+                raise
+        return [None] * self.game.instance.arms
+
+    def deviation(self, claim: float | None, optima: Sequence[float | None], name: str = "deviation") -> SoloFinding:
+        """The best that one arm alone was found to do."""
+        trials = self._begin_search(min(self.measuring, self.budget.left / 2))
+        found = best_replies(trials, self.baseline, self.given, name=name)
+        if found.skipped:
+            self.unfinished.append(f"{name}: {found.skipped}")
+        replies = {reply.arms[0]: reply for reply in found.best if reply}
+        gains, regrets = self._effects(self.baseline, [None] * len(self.baseline), _COMPARING)
+        if len(replies) > 1:
+            gains, regrets = self._effects(self.baseline, found.strategies, _COMPARING)
+            paying = (arm for arm in replies if is_positive(gains[arm]))
+            replies = {arm: replies[arm]._replace(gain=gains[arm], runs=self.few) for arm in paying}
+        if winner := max(replies.values(), key=lambda reply: reply.gain.mean, default=None):
+            attempt = self._attempt(winner, _DEVIATION, claim)
+            gains[winner.arms[0]] = attempt.estimate("gain")
+        else:
+            attempt = self._measure(self.baseline, _DEVIATION)
+        nothing = estimate(np.zeros(attempt.runs))
+        rows = [
+            ArmReply(strategy, gain, exact, regret)
+            if strategy is not None and is_positive(gain)
+            else ArmReply(None, nothing, exact, 0.0)
+            for strategy, gain, exact, regret in zip(found.strategies, gains, optima, regrets, strict=True)
+        ]
+        return SoloFinding(attempt, trials.stopped, tuple(rows), found, any(self.given))
+
+    def bounded_deviation(self) -> SoloFinding | None:
+        """If reports may have any length: the same search under the rule that none is longer than a true one."""
+        instance = self.game.instance
+        if not isinstance(instance, Linear) or self.game.max_norm is not None or self.baseline != honesty(self.game):
+            return None
+        name = "deviation with bounded reports"
+        if self._begin_search(self.measuring).budget.spent():
+            self.unfinished.append(name)
+            return None
+        steps = copy.copy(self)  # it shares the budget, the trials and the list of what is unfinished
+        steps.game = self.trials.game = replace(self.game, max_norm=instance.tightest_bound)
+        steps.given = [[each for each in own if not isinstance(each, SubmittedArm)] for own in self.given]
+        finding = steps.deviation(None, [None] * instance.arms, name)
+        self.trials.game = self.game
+        return finding
+
+    def most_harmful(self, alone: SoloFinding) -> list[Measurement]:
+        """The paying reply with the most regret, unless that is the deviation."""
+        paying = {arm: reply for arm, reply in enumerate(alone.replies) if reply.strategy is not None}
+        worst = max(paying, key=lambda arm: paying[arm].regret, default=None)
+        if worst is None or (worst,) == alone.attempt.deviators:
+            return []
+        return [self._measure(deviating(self.baseline, [worst], [paying[worst].strategy or HONEST]), _HARM, (worst,))]
+
+    def coalition(self, alone: SoloFinding, claim: float | None) -> Finding:
+        trials = self._begin_search(self.measuring)
+        reply = best_coalition(trials, self.baseline, alone.search.best, self.given)
+        if trials.stopped:
+            self.unfinished.append("finer steps for coalitions" if reply else "coalitions")
+        attempt = alone.attempt.side("baseline") if reply is None else self._attempt(reply, _COALITION, claim)
+        return Finding(attempt, trials.stopped)
+
+    def equilibria(self, alone: SoloFinding, tolerance: float) -> list[Equilibrium]:
+        """One for each start that may have converged, or else the nearest to an equilibrium."""
+        trials = self._begin_search(2 * self.measuring)
+        found = equilibria(trials, self.baseline, alone.search, self.given, tolerance)
+        if trials.stopped:
+            cut = [each.start for each in found if each.stopped == trials.stopped]
+            self.unfinished.append(f"the search for equilibria from {'; from '.join(cut) or 'every start'}")
+        promising = [each for each in found if each.searched and each.temptation <= 1.5 * tolerance]
+        chosen = promising or [min(found, key=lambda each: each.temptation)]
+        distinct = {each.profile: each for each in reversed(chosen)}
+        return [self._measured(each, alone, tolerance, len(found)) for each in reversed(distinct.values())]
+
+    def _measured(self, candidate: Candidate, alone: SoloFinding, tolerance: float, starts: int) -> Equilibrium:
+        if candidate.profile == self.baseline and candidate.replies == alone.search.strategies:
+            temptations, taken = [reply.gain for reply in alone.replies], alone.attempt.side("baseline")
+        else:
+            temptations, _ = self._effects(candidate.profile, candidate.replies, _TEMPTATION)
+            taken = self._measure(candidate.profile, _EQUILIBRIUM)
+        temptation = max(temptations, key=lambda gain: gain.mean)
+        return Equilibrium(taken, temptation, tolerance, candidate.stopped, candidate.searched, candidate.start, starts)

@@ -1,0 +1,1 @@
+"""The searches for profitable deviations and for equilibria. They know nothing of any mechanism."""

@@ -1,0 +1,162 @@
+"""Improving deviations from one profile over a few generations, each of which is played as one wide comparison."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lowerbounds.bandits.instances import Floats
+from lowerbounds.bandits.search.lineage import Deviation, Lineage, interleaved
+from lowerbounds.bandits.search.opening import lies
+from lowerbounds.bandits.search.trials import USUAL_RUNS, Trials
+from lowerbounds.bandits.search.variation import conditions_of, lie_of
+from lowerbounds.bandits.statistics import Estimate, estimate
+from lowerbounds.bandits.strategies.profiles import Profile, SubmittedArm, deviating
+from lowerbounds.bandits.strategies.tactics import Tactic
+
+type Group = tuple[int, ...]
+"""The arms that deviate together, and share their gains."""
+
+
+class Generation(NamedTuple):
+    runs: int
+    """For each candidate, if a generation has the usual allowance."""
+    step: float
+    lineages: int
+
+
+THOROUGH = (Generation(6, 0.8, 10), Generation(10, 0.5, 6), Generation(16, 0.3, 4), Generation(28, 0.15, 2))
+QUICK = (Generation(12, 0.6, 4), Generation(20, 0.2, 2))
+
+_MOST_RUNS = 256
+_FINALISTS = 3
+_OTHER_LIES = 6
+
+
+class Reply(NamedTuple):
+    """The best deviation that was found for a group."""
+
+    arms: Group
+    strategies: Deviation
+    gain: Estimate
+    """In the runs that chose it, and so on the high side."""
+    runs: int
+
+
+class Contest:
+    def __init__(self, trials: Trials, profile: Profile, share: float = 1) -> None:
+        """`share` is the part of the usual allowance of runs that a generation gets."""
+        self.trials, self.profile, self.allowance = trials, profile, math.ceil(trials.allowance * share)
+        self.lineages: dict[Group, dict[object, Lineage]] = {}
+        self.best: dict[Group, Reply | None] = {}
+        """None if no candidate beat the profile itself."""
+        self.headroom: dict[Group, float] = {}
+        """The rounds in which the group is not selected under the profile: no deviation can gain more."""
+        self.tried: set[tuple[Group, Deviation]] = set()
+        self.generations = 0
+        self.cost = trials.game.rounds**0.5 / 20
+        """What one more parameter must earn, so that luck does not adorn a strategy."""
+
+    def runs(self, usual: int) -> int:
+        """A smaller allowance is met partly by fewer runs, and partly by fewer candidates."""
+        return max(1, round(usual * math.sqrt(self.allowance / USUAL_RUNS)))
+
+    def enter(self, group: Group, deviations: Iterable[Deviation], *, given: bool = False) -> None:
+        """Deviations of one form share a lineage, except that each `given` one has its own."""
+        lineages = self.lineages.setdefault(group, {})
+        for deviation in deviations:
+            lineage = lineages.setdefault(deviation if given else _form(deviation), Lineage([], given=given))
+            lineage.members.append(deviation)
+
+    def play(self, groups: Sequence[Group], most_runs: int = _MOST_RUNS) -> None:
+        """Compare all current candidates of these groups, and rank them."""
+        pools = [interleaved([each.members for each in self._ranked(group)]) for group in groups]
+        entries = interleaved(
+            [[(group, each) for each in dict.fromkeys(pool)] for group, pool in zip(groups, pools, strict=True)]
+        )
+        runs = min(most_runs, max(1, self.allowance // (len(entries) + 1)))
+        outcome = self.trials.selections([self.profile, *(deviating(self.profile, *each) for each in entries)], runs)
+        gains: dict[Group, dict[Deviation, Floats]] = {}
+        for (group, deviation), selections in zip(entries, outcome[1:], strict=False):
+            gains.setdefault(group, {})[deviation] = (selections - outcome[0]).take(group, axis=0).sum(axis=0)
+            self.tried.add((group, deviation))
+        for group, samples in gains.items():
+            self.headroom[group] = self.trials.game.rounds - outcome[0].take(group, axis=0).sum(axis=0).mean()
+            if len(outcome) > len(entries) or group not in self.best:  # half a generation may lack the best so far
+                self._rank(group, samples)
+
+    def _rank(self, group: Group, gains: Mapping[Deviation, Floats]) -> None:
+        means = {each: float(sample.mean()) for each, sample in gains.items()}
+        scores = {each: mean - min(self.cost, abs(mean) / 100) * _parameters(each) for each, mean in means.items()}
+        for lineage in self.lineages[group].values():
+            lineage.rank(scores)
+        winner = max(scores, key=scores.__getitem__)
+        reply = Reply(group, winner, estimate(gains[winner]), len(gains[winner]))
+        self.best[group] = reply if means[winner] > 0 else None
+
+    def _ranked(self, group: Group) -> list[Lineage]:
+        return sorted(self.lineages[group].values(), key=lambda each: (not each.given, -each.score))
+
+    def leaders(self, group: Group) -> list[Deviation]:
+        return [each.leader for each in sorted(self.lineages[group].values(), key=lambda each: -each.score)]
+
+    def keep(self, group: Group, count: int) -> list[Lineage]:
+        """End all lineages but the best few and those that the user gave."""
+        ranked = self._ranked(group)
+        kept = ranked[: count + sum(each.given for each in ranked)]
+        self.lineages[group] = {key: each for key, each in self.lineages[group].items() if each in kept}
+        return kept
+
+    def shares(self, groups: Sequence[Group]) -> dict[Group, float]:
+        """How the groups divide a generation: half evenly, and half to the one that gains most so far."""
+        first = max(groups, key=self.gain)
+        return {group: (1 / len(groups) + (group == first)) / 2 for group in groups}
+
+    def gain(self, group: Group) -> float:
+        return reply.gain.mean if (reply := self.best.get(group)) else 0.0
+
+    def refine(self, groups: Sequence[Group], plan: Sequence[Generation], name: str) -> None:
+        """Breed and play the generations of the plan, and then a final. Short of time, go straight to the final."""
+        trials, hurried = self.trials, False
+        for number, (usual_runs, step, lineages) in enumerate(plan, 1):
+            hurried = trials.budget.left < 2 * trials.seconds
+            if trials.stopped or hurried:
+                break
+            trials.progress(f"{name}: generation {number} of {len(plan)}, gain {max(map(self.gain, groups)):,.0f}")
+            for group, share in self.shares(groups).items():
+                candidates = self.allowance * share / self.runs(usual_runs)
+                self._breed(group, candidates, max(1, min(lineages, round(math.sqrt(candidates / 3)))), step)
+            self.play(groups)
+            self.generations += not trials.stopped
+        if not trials.stopped:
+            for group, share in self.shares(groups).items():
+                self.keep(group, math.ceil(_FINALISTS * share))[0].simplify()
+            self.play(groups)
+        if hurried and not trials.stopped:
+            trials.stopped = f"the timeout of {trials.budget.timeout:g} s"
+
+    def _breed(self, group: Group, candidates: float, count: int, step: float) -> None:
+        """Better lineages get more candidates."""
+        game, rng = self.trials.game, np.random.default_rng(self.trials.fresh_seed())
+        leaders, kept = self.leaders(group)[: count + 2], self.keep(group, count)
+        theirs = [lie_of(each[0]) for each in leaders if not isinstance(each[0], SubmittedArm)]
+        other_lies = list(dict.fromkeys([*theirs, *lies(game, self.profile, group[0])]))[:_OTHER_LIES]
+        weights = 1 / np.arange(2, len(kept) + 2)
+        for lineage, weight in zip(kept, weights / weights.sum(), strict=True):
+            others = [each for each in leaders if each != lineage.leader]
+            lineage.breed(game, round(candidates * weight) - len(lineage.members), step, other_lies, others, rng)
+
+
+def _parameters(deviation: Deviation) -> int:
+    return sum(len(each.changed) for each in deviation if not isinstance(each, SubmittedArm))
+
+
+def _form(deviation: Deviation) -> object:
+    """Which parameters are set. With θ known the lie is left out, since every lineage tries the others' lies."""
+    return tuple(
+        each
+        if isinstance(each, SubmittedArm)
+        else tuple(conditions_of(each) if isinstance(each, Tactic) else each.changed)
+        for each in deviation
+    )
