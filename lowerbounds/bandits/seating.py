@@ -16,15 +16,21 @@ from lowerbounds.bandits.strategies.tactics import HONEST, TacticPlayers
 from lowerbounds.core.errors import SubmissionError
 
 
+def _as_slice(positions: Ints) -> Ints | slice:
+    """Positions that follow each other need no copying."""
+    is_run = positions.ndim == 1 and (np.diff(positions) == 1).all()
+    return slice(positions[0], positions[-1] + 1) if is_run else positions
+
+
 class Liars:
     """An object that reports for many players, each of which is one arm in one column."""
 
     def __init__(self, game: BanditGame, players: Any, arms: Ints, columns: Ints, width: int) -> None:
-        self.players, self.arms, self.columns = players, arms, columns
+        self.players, self.arms, self.columns = players, arms, _as_slice(columns)
         count = game.instance.arms
         shape = (count, width) if game.theta_known else (count, game.instance.dimension, width)
         places = np.moveaxis(np.arange(np.prod(shape)).reshape(shape), -1, 1)
-        self.own = np.ascontiguousarray(np.moveaxis(places[arms, columns], 0, -1))
+        self.own = _as_slice(np.ascontiguousarray(np.moveaxis(places[arms, columns], 0, -1)))
         """Where the players' contexts lie among those of a round, flattened. `rivals` has the same for the others."""
         self.rivals = None
         if game.see_rivals and players.looks_at_rivals:
@@ -32,14 +38,14 @@ class Liars:
             self.rivals = np.ascontiguousarray(np.moveaxis(places[others + (others >= arms), columns], 1, -1))
 
     def report(self, contexts: Floats) -> Floats:
-        own = contexts.take(self.own)
+        own = contexts.ravel()[self.own]
         own.setflags(write=False)
         reports: Floats = self.players.report(own, None if self.rivals is None else contexts.take(self.rivals))
         return reports
 
     def update(self, chosen: Ints, reward: Floats) -> None:
-        selected = chosen.take(self.columns) == self.arms
-        self.players.update(selected, reward.take(self.columns) * selected)
+        selected = chosen[self.columns] == self.arms
+        self.players.update(selected, reward[self.columns] * selected)
 
 
 class OnTrial:

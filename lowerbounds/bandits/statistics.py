@@ -37,9 +37,9 @@ def estimate(sample: Floats) -> Estimate:
     return Estimate(mean, stderr, (mean - half, mean + half))
 
 
-def is_positive(found: Estimate) -> bool:
-    """By more than two standard errors."""
-    return found.mean > 2 * (found.stderr or 0)
+def is_positive(found: Estimate, errors: float = 2) -> bool:
+    """By more than so many standard errors."""
+    return found.mean > errors * (found.stderr or 0)
 
 
 def proportion(sample: Floats) -> Estimate:

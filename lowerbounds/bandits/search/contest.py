@@ -11,7 +11,7 @@ from lowerbounds.bandits.search.lineage import Deviation, Lineage, interleaved
 from lowerbounds.bandits.search.opening import lies
 from lowerbounds.bandits.search.trials import USUAL_RUNS, Trials
 from lowerbounds.bandits.search.variation import conditions_of, lie_of
-from lowerbounds.bandits.statistics import Estimate, estimate
+from lowerbounds.bandits.statistics import Estimate, estimate, is_positive
 from lowerbounds.bandits.strategies.profiles import Profile, SubmittedArm, deviating
 from lowerbounds.bandits.strategies.tactics import Tactic
 
@@ -26,7 +26,7 @@ class Generation(NamedTuple):
     lineages: int
 
 
-THOROUGH = (Generation(6, 0.8, 10), Generation(10, 0.5, 6), Generation(16, 0.3, 4), Generation(28, 0.15, 2))
+THOROUGH = (Generation(4, 0.8, 8), Generation(8, 0.5, 5), Generation(14, 0.3, 3), Generation(24, 0.15, 2))
 QUICK = (Generation(12, 0.6, 4), Generation(20, 0.2, 2))
 
 _MOST_RUNS = 256
@@ -87,11 +87,18 @@ class Contest:
                 self._rank(group, samples)
 
     def _rank(self, group: Group, gains: Mapping[Deviation, Floats]) -> None:
+        """The group's best is the simplest candidate that these runs cannot tell from the one with the top score."""
         means = {each: float(sample.mean()) for each, sample in gains.items()}
         scores = {each: mean - min(self.cost, abs(mean) / 100) * _parameters(each) for each, mean in means.items()}
         for lineage in self.lineages[group].values():
             lineage.rank(scores)
-        winner = max(scores, key=scores.__getitem__)
+        top = max(scores, key=scores.__getitem__)
+        as_good = (
+            each
+            for each in sorted(scores, key=lambda each: (_parameters(each), -scores[each]))
+            if means[each] >= 0.97 * means[top] and not is_positive(estimate(gains[top] - gains[each]), errors=1)
+        )
+        winner = next(as_good, top)
         reply = Reply(group, winner, estimate(gains[winner]), len(gains[winner]))
         self.best[group] = reply if means[winner] > 0 else None
 
@@ -109,9 +116,10 @@ class Contest:
         return kept
 
     def shares(self, groups: Sequence[Group]) -> dict[Group, float]:
-        """How the groups divide a generation: half evenly, and half to the one that gains most so far."""
-        first = max(groups, key=self.gain)
-        return {group: (1 / len(groups) + (group == first)) / 2 for group in groups}
+        """How the groups divide a generation. Most goes to the one that gains most, unless it can hardly gain more."""
+        weights = {group: 1.0 if self.gain(group) < 0.98 * self.headroom[group] else 0.25 for group in groups}
+        weights[max(groups, key=self.gain)] *= max(1.5, len(groups) - 1)
+        return {group: weight / sum(weights.values()) for group, weight in weights.items()}
 
     def gain(self, group: Group) -> float:
         return reply.gain.mean if (reply := self.best.get(group)) else 0.0

@@ -18,6 +18,7 @@ type Deviation = tuple[ArmStrategy, ...]
 _OPTIMISED = 0.25
 """The share of a lineage's candidates that the optimiser proposes. The rest are neighbours and extensions."""
 _KEPT = 3
+_WIDE_STEP = 0.7
 
 
 class Lineage:
@@ -58,7 +59,7 @@ class Lineage:
         leader, self.given = self.leader, False
         proposed = self._optimised(round(size * _OPTIMISED), step, rng)
         crosses = [each for other in others for each in _each_varied(leader, partial(crossed, other=other[0]))]
-        extended = [*_each_varied(leader, partial(extensions, game, lies=lies)), *crosses]
+        extended = [*_each_varied(leader, partial(extensions, game, lies=lies, widely=step >= _WIDE_STEP)), *crosses]
         extended = [each for each in dict.fromkeys(extended) if each not in self.members]
         nearby = [
             each for each in dict.fromkeys(_each_varied(leader, partial(neighbours, step=step))) if each != leader

@@ -1,5 +1,6 @@
-"""The strategies that the search starts from. It knows the instance and the other arms, and nothing of the mechanism."""
+"""The strategies that the search starts from. They depend on the instance and the other arms, not the mechanism."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
@@ -22,7 +23,6 @@ _SIMPLE: tuple[Conditions, ...] = (
     *({"share": share} for share in (0.5, 0.1)),
     *({"stop": stop} for stop in (0.5, 0.1)),
 )
-_BUDGETS = (0.5, 1.0, 2.0, 4.0, 8.0)
 
 
 def tidy(value: float) -> float:
@@ -31,6 +31,12 @@ def tidy(value: float) -> float:
 
 def rounded(value: float, digits: int = 4) -> float:
     return float(f"{value:.{digits}g}")
+
+
+def budgets(game: BanditGame) -> list[float]:
+    """Mostly just under multiples of √(ln T), the scale of any confidence bound that must hold for all T rounds."""
+    unit = math.sqrt(math.log(game.rounds + 1))
+    return [*(rounded(0.99 * multiple * unit) for multiple in (2, 1, 1.41, 0.7, 3)), 0.99, 0.5]
 
 
 def lies(game: BanditGame, profile: Profile, arm: int) -> list[Lie]:
@@ -48,7 +54,7 @@ def simple_strategies(game: BanditGame, profile: Profile, arm: int) -> list[Lie]
     table = game.instance.table
     gaps = np.delete(table, arm, axis=0).max(axis=0, initial=0) - table[arm]
     close = [{"within": tidy(gap + 2 * MARGIN)} for gap in few(gaps[gaps >= 0].tolist())[:-1]]
-    conditions = (*({"budget": budget} for budget in _BUDGETS), *_SIMPLE, *close)
+    conditions = (*({"budget": budget} for budget in budgets(game)), *_SIMPLE, *close)
     return [*plain, *(replace(lie, **condition) for condition in conditions for lie in plain)]
 
 
@@ -144,12 +150,12 @@ def adaptive_conditions(game: BanditGame) -> list[list[Conditions]]:
         ),
         [*_SIMPLE, *({"share": share} for share in (0.9, 0.75, 0.3, 0.2, 0.03)), {"start": 0.01}, {"start": 0.1}],
     ]
-    return grids + (_tactical_conditions(spans, waits) if game.theta_known else [])
+    return grids + (_tactical_conditions(game, spans, waits) if game.theta_known else [])
 
 
-def _tactical_conditions(spans: Sequence[int], waits: Sequence[int]) -> list[list[Conditions]]:
+def _tactical_conditions(game: BanditGame, spans: Sequence[int], waits: Sequence[int]) -> list[list[Conditions]]:
     """Ledgers that forget in each way, and bids that creep up or never repeat."""
-    limits: list[Conditions] = [{"budget": budget} for budget in (4.0, 2.0, 5.2, 1.0, 3.0, 7.0)]
+    limits: list[Conditions] = [{"budget": budget} for budget in budgets(game)[:-1]]
     limits += [{"budget": 0.0, "slack": slack} for slack in (12.0, 4.0, 36.0)]
     by_plays: Conditions = {"clock": "plays"}
     return [
@@ -161,7 +167,7 @@ def _tactical_conditions(spans: Sequence[int], waits: Sequence[int]) -> list[lis
         [clock | {"doubling": first} | limit for limit in limits for clock in ({}, by_plays) for first in (1, 100)],
         [{"cooloff": wait} | limit for limit in limits for wait in waits[:5]],
         [*limits, *({"budget": 0.0, "slack": 2.0**power} for power in range(10))],
-        [{"budget": budget, "caution": caution} for budget in (2.0, 4.0, 5.0) for caution in (3.0, 10.0, 30.0)],
+        [{"budget": budget, "caution": caution} for budget in budgets(game)[:3] for caution in (3.0, 10.0, 30.0)],
         [
             by_plays | {"window": window, "budget": 0.0, "slack": tidy(share * (window + 1))}
             for window in (1, 2, 4, 9)

@@ -91,7 +91,7 @@ def _try_adaptive(contest: Contest, groups: Sequence[Group]) -> None:
         pools = [[varied(lie, each) for each in interleaved(grids)] for lie in chosen]
         # The first lie gets twice the turns of each other one.
         pool = interleaved([pools[0][::2], pools[0][1::2], *pools[1:]])
-        room = max(1, round(1.5 * contest.allowance * share / contest.runs(4)))
+        room = max(1, round(1.5 * contest.allowance * share / contest.runs(3)))
         levels = islice(other_levels(game, group[0]), room // 6)
         contest.enter(group, [(each,) for each in islice(dict.fromkeys([*levels, *pool]), room)])
     if not trials.stopped:

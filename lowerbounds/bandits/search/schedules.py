@@ -8,7 +8,7 @@ import numpy as np
 
 from lowerbounds.bandits.game import Problem
 from lowerbounds.bandits.instances import Floats, Ints
-from lowerbounds.bandits.search.opening import Conditions
+from lowerbounds.bandits.search.opening import Conditions, budgets
 from lowerbounds.bandits.search.trials import Trials
 from lowerbounds.bandits.simulation import batch_width, simulate
 from lowerbounds.bandits.strategies.parameters import Flags
@@ -60,10 +60,13 @@ def learned_schedules(trials: Trials, profile: Profile, arms: Sequence[int]) -> 
         trials.stopped = str(limit)
         return []
     in_rounds, in_plays = (steps[steps > 0] for steps in np.hstack(notes))
-    return [*_avoiding(in_rounds), *({"clock": "plays"} | each for each in _avoiding(in_plays))]
+    return [
+        *_avoiding(in_rounds, budgets(game)),
+        *({"clock": "plays"} | each for each in _avoiding(in_plays, budgets(game))),
+    ]
 
 
-def _avoiding(steps: Ints) -> Iterator[Conditions]:
+def _avoiding(steps: Ints, limits: Sequence[float]) -> Iterator[Conditions]:
     for period in periods(steps):
         risky = np.bincount(steps % period, minlength=period) > 0
         gaps = {0, *(period // part for part in (50, 12, 4))}
@@ -71,7 +74,7 @@ def _avoiding(steps: Ints) -> Iterator[Conditions]:
             # A mechanism may judge a report before it plays the arm, and then the refused round is the risky one.
             for variant in (mask, np.roll(mask, 1), _widened(mask, 1, 1)):
                 yield {"period": period, "skip": skipped(variant)}
-        yield from ({"epoch": period, "budget": budget} for budget in (1.0, 2.0, 3.0, 4.0, 5.2, 7.0))
+        yield from ({"epoch": period, "budget": budget} for budget in limits)
 
 
 def periods(steps: Ints) -> list[int]:

@@ -17,14 +17,18 @@ from lowerbounds.core.budget import Budget, OutOfBudget
 SEARCHING, MEASURING = range(2)
 """The second word of a seed, so that what is measured never shares luck with what was searched."""
 
-USUAL_RUNS = 4096
+USUAL_RUNS = 2048
 """The runs that one generation of the search plays, if they are cheap enough."""
-_WORK = 6 * 10**7
+_WORK = 4 * 10**7
 """What a generation may cost, counting 1 for each number that the arms report to a batched mechanism."""
 _PLAIN_COST = 24
 """What a round of a mechanism that is not batched costs besides."""
 _PLAIN_SHARE = 4
 """Such a mechanism gets this many times fewer runs for a small table of payoffs."""
+_WORTH_SPLITTING = 15 * 10**6
+"""For a cheaper comparison, a second batch costs more than a second core saves."""
+_SHORT_GAME = 500
+"""Up to so many rounds, a generation plays twice the usual runs."""
 
 
 class Trials:
@@ -41,9 +45,11 @@ class Trials:
         self.game, self.seed, self.budget, self.effort = game, seed, budget, effort
         self.progress = progress or (lambda activity: None)
         self.batched = is_batched(game.mechanism)
-        cost = game.rounds * (game.instance.arms * game.instance.dimension + _PLAIN_COST * (not self.batched))
-        least, most = (768, USUAL_RUNS) if self.batched else (128, USUAL_RUNS // _PLAIN_SHARE)
-        self.allowance = math.ceil(effort * min(most, max(least, _WORK / cost)))
+        self.cost = game.rounds * (game.instance.arms * game.instance.dimension + _PLAIN_COST * (not self.batched))
+        """Of one run."""
+        least, most = (384, USUAL_RUNS) if self.batched else (128, USUAL_RUNS // _PLAIN_SHARE)
+        most *= 1 + (game.rounds <= _SHORT_GAME)
+        self.allowance = math.ceil(effort * min(most, max(least, _WORK / self.cost)))
         """The runs for one generation."""
         self.draws = self.played = 0
         self.seconds = 0.0
@@ -102,9 +108,9 @@ class Trials:
         return group
 
     def _batch_size(self, profiles: int, runs: int) -> int:
-        """Profiles in a batch. All but narrow comparisons get an even number of batches, for cores to share."""
+        """Profiles in a batch. A costly comparison gets an even number of batches, for cores to share."""
         widest = batch_width(self.game)
         batches = math.ceil(profiles / max(1, widest // runs))
-        if profiles * runs >= widest // 4:
+        if profiles * runs * self.cost >= _WORTH_SPLITTING:
             batches += batches % 2
         return math.ceil(profiles / batches)

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from lowerbounds.bandits.game import BanditGame
-from lowerbounds.bandits.search.opening import Conditions, Lie, rounded, tidy
+from lowerbounds.bandits.search.opening import Conditions, Lie, budgets, rounded, tidy
 from lowerbounds.bandits.search.schedules import nearby_schedules
 from lowerbounds.bandits.strategies.disguises import Disguise
 from lowerbounds.bandits.strategies.parameters import Range, ranges
@@ -20,6 +20,7 @@ from lowerbounds.core.specs import bind
 _IN_STEPS = STREAKS | FORGETTING | {"skip", "rest", "axes"}
 _UNCONDITIONAL = Tactic.REPORT | Disguise.REPORT | {"wobble", "ramp", "guard", "fallback", "finale"}
 _MOVES = (-1, 1, -0.4, 0.4, 2, -2, 0.15, -0.15)
+_LAST_ROUNDS = (4, 16, 64, 400)
 _RISES = (0.002, 0.005, 0.01, 0.02, 0.04, 0.08, 0.16)
 
 
@@ -132,23 +133,22 @@ def neighbours(strategy: ArmStrategy, step: float) -> Iterator[ArmStrategy]:
             yield from (varied(strategy, {"skip": skip}) for skip in nearby)
 
 
-def extensions(game: BanditGame, strategy: ArmStrategy, lies: Sequence[Lie]) -> Iterator[ArmStrategy]:
-    """The strategy with another of these lies, or with one more parameter."""
+def extensions(game: BanditGame, strategy: ArmStrategy, lies: Sequence[Lie], *, widely: bool) -> Iterator[ArmStrategy]:
+    """The strategy with another of these lies, or with one more parameter.
+
+    Each parameter that any candidate uses slows down a whole batch, so the rarer ones are tried only `widely`.
+    """
     if isinstance(strategy, SubmittedArm) or strategy == HONEST:
         return
     conditions = conditions_of(strategy)
     yield from (varied(lie, conditions) for lie in lies)
-    endings = [1 - rounded(min(0.5, steps / game.rounds), 2) for steps in (10, 40, 160, 640)]
-    more: list[Conditions] = [
-        *({"finale": tidy(ending)} for ending in endings),
-        *({"start": start} for start in (0.02, 0.2, 0.5, 0.8, 0.95)),
-        *({"rest": rest} for rest in (3, 30, 300)),
-        *({"share": share} for share in (0.9, 0.5)),
-        {"stop": 0.5},
-        {"clock": "rounds" if strategy.clock == "plays" else "plays"},
-    ]
+    more: list[Conditions] = [{"finale": tidy(1 - rounded(min(0.5, left / game.rounds), 2))} for left in _LAST_ROUNDS]
+    more += [{"start": start} for start in (0.02, 0.2, 0.5, 0.8, 0.95)]
+    if widely:
+        more += [{"rest": 3}, {"rest": 30}, {"rest": 300}, {"share": 0.9}, {"share": 0.5}, {"stop": 0.5}]
+        more += [{"clock": "rounds" if strategy.clock == "plays" else "plays"}]
     if isinstance(strategy, Tactic):
-        more += _tactical_extensions(game, strategy, lies)
+        more += _tactical_extensions(game, strategy, lies, widely)
     else:
         size = math.hypot(*strategy.shift) or strategy.axes or abs(strategy.signs) or 0.1
         more += [{"push": 0.01}, {"push": 0.2}, {"growth": 30.0}, {"growth": 0.1}, {"hold": 4}, {"hold": 50}]
@@ -160,17 +160,18 @@ def extensions(game: BanditGame, strategy: ArmStrategy, lies: Sequence[Lie]) -> 
         yield from (replace(spree, guard=strategy.by, start=1 - 2.0**-power) for power in range(1, 7))
 
 
-def _tactical_extensions(game: BanditGame, tactic: Tactic, lies: Sequence[Lie]) -> Iterator[Conditions]:
-    yield from ({"guard": guard} for guard in (0.002, 0.03, 0.1, *(-0.1, -1.0) * game.under_reporting))
-    yield from ({"fallback": lie.to} for lie in lies if isinstance(lie, Tactic) and 0 < lie.to != tactic.to)
-    yield from ({"within": within} for within in (0.1, 0.3, 0.6))
-    yield from ({"wobble": 0.01}, {"ramp": 0.05}, {"below": 0.5})
-    if "budget" not in tactic.changed:
-        yield from ({"budget": budget} for budget in (1.0, 2.0, 4.0, 5.2, 8.0))
-        return
-    yield from ({"caution": caution} for caution in (2.0, 8.0, 30.0))
-    span = max(tactic.window, round(tactic.memory), tactic.epoch) or 200
-    yield from ({way: min(span, 10_000)} for way in ("window", "memory", "epoch"))
+def _tactical_extensions(game: BanditGame, tactic: Tactic, lies: Sequence[Lie], widely: bool) -> Iterator[Conditions]:
+    yield from ({"guard": guard} for guard in (0.002, 0.03, *(-0.1, -1.0) * game.under_reporting))
+    if "budget" in tactic.changed:
+        yield from ({"caution": caution} for caution in (2.0, 8.0, 30.0))
+    else:
+        yield from ({"budget": budget} for budget in budgets(game)[:3])
+    if widely:
+        yield from ({"fallback": lie.to} for lie in lies if isinstance(lie, Tactic) and 0 < lie.to < tactic.to)
+        yield from ({"within": within} for within in (0.1, 0.3, 0.6))
+        yield from ({"wobble": 0.01}, {"ramp": 0.05}, {"below": 0.5})
+        if span := max(tactic.window, round(tactic.memory), tactic.epoch):
+            yield from ({way: min(span, 10_000)} for way in ("window", "memory", "epoch"))
 
 
 def crossed(strategy: ArmStrategy, other: ArmStrategy) -> Iterator[ArmStrategy]:

@@ -1,7 +1,6 @@
 """The built-in strategies for an unknown θ, where a report is a vector."""
 
 from dataclasses import dataclass
-from typing import Any
 
 lazy import numpy as np
 
@@ -73,7 +72,7 @@ class DisguisePlayers:
 
     def __init__(self, columns: Columns, game: BanditGame, instance: Linear, arms: Ints) -> None:
         self.timer, self.max_norm, dimension = Timer(columns, game.rounds), game.max_norm, instance.dimension
-        disguises: Any = columns.strategies
+        disguises = columns.strategies
 
         def vectors(key: str) -> Floats:
             rows = [getattr(each, key) or (0.0,) * dimension for each in disguises]

@@ -2,7 +2,7 @@
 
 lazy import numpy as np
 
-from lowerbounds.bandits.instances import Floats
+from lowerbounds.bandits.instances import Floats, Ints
 from lowerbounds.bandits.strategies.parameters import Columns, Flags
 from lowerbounds.bandits.strategies.timing import Timer
 
@@ -16,6 +16,7 @@ class Ledger:
         self.excess, self.plays = self.totals
         self.budget = columns["budget"]
         self.slack, self.caution, self.cooloff = map(columns.get, ("slack", "caution", "cooloff"))
+        self.cools_off = columns["cooloff"] > 0
         self.window = _Window(columns, timer.rounds) if "window" in columns.used else None
         self.fading = None
         if (memory := columns.get("memory")) is not None:
@@ -34,7 +35,7 @@ class Ledger:
             limit += self.slack
         affordable: Flags = worst <= limit
         if self.cooloff is not None:
-            self.totals[:, self.timer.hold((self.cooloff > 0) > affordable, self.cooloff)] = 0
+            self._wipe(self.timer.hold(self.cools_off > affordable, self.cooloff))
         return affordable
 
     def update(self, selected: Flags, report: Floats, reward: Floats) -> None:
@@ -48,8 +49,11 @@ class Ledger:
         if self.fading is not None:
             self.totals *= 1 - (self.fading if timer.stepped is None else self.fading * timer.stepped)
         if self.next_wipe is not None and len(due := (self.next_wipe == timer.steps).nonzero()[0]):
-            self.totals[:, due] = 0
+            self._wipe(due)
             self.next_wipe[due] += np.where(self.doubles[due], self.next_wipe[due], self.epoch[due])
+
+    def _wipe(self, players: Ints) -> None:
+        self.excess[players] = self.plays[players] = 0
 
 
 class _Window:

@@ -75,13 +75,16 @@ def _text(value: object) -> str:
 class Columns:
     """The parameters of many players as arrays: player j follows `strategies[choice[j]]`."""
 
-    def __init__(self, strategies: Sequence[Parameters], choice: Ints) -> None:
+    def __init__(self, strategies: Sequence[Any], choice: Ints) -> None:
         self.strategies, self.choice = strategies, choice
         self.used = {key for each in strategies for key in each.changed}
         """A parameter that no player has changed need not be looked at in any round."""
 
+    def of_strategies(self, key: str) -> NDArray[Any]:
+        return np.array([getattr(each, key) for each in self.strategies])
+
     def __getitem__(self, key: str) -> NDArray[Any]:
-        return np.array([getattr(each, key) for each in self.strategies])[self.choice]
+        return self.of_strategies(key)[self.choice]
 
     def get(self, key: str) -> NDArray[Any] | None:
         return self[key] if key in self.used else None

@@ -1,6 +1,7 @@
-"""When an arm lies, judging by the round and by its own selections and rewards. It applies whether or not θ is known."""
+"""When an arm lies, judging by the round and by its own selections and rewards, whether or not θ is known."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -16,9 +17,10 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 _PAID = 0.5
 """A reward of at least this counts as paid."""
 _MOST_SPELLED = 4
+_PLANNED_AT_ONCE = 64
 
 
-def evenly_spread(step: int) -> float:
+def evenly_spread(step: Any) -> Any:
     """A sequence in [0, 1) that has no period, and covers the interval evenly."""
     return step * _GOLDEN % 1
 
@@ -76,15 +78,17 @@ class Timer:
     """Follows the `Timing` of many players through a game."""
 
     def __init__(self, columns: Columns, rounds: int) -> None:
-        self.rounds, self.played, size = rounds, 0, len(columns.choice)
-        self.start, self.stop, self.share, self.finale = map(columns.get, ("start", "stop", "share", "finale"))
+        self.rounds, self.played, self.choice, size = rounds, 0, columns.choice, len(columns.choice)
+        self.calendar = _calendar(columns, rounds) if columns.used & {"start", "stop", "share", "skip"} else None
+        self.finale = columns.get("finale")
         self.counts_rounds = columns["clock"] == "rounds" if "clock" in columns.used else None
         self.steps: Any = 0 if self.counts_rounds is None else np.zeros(size, dtype=np.int32)
         """The steps that are over: one number if every player counts rounds, and else one for each."""
         self.stepped: Flags | None = None
         """Which players the last round was a step for, unless it was for all."""
-        self.schedule = _Schedule(columns) if "skip" in columns.used else None
+        self.schedule = _Schedule(columns, "plays") if _Schedule.is_used(columns, "plays") else None
         self.rest, self.pause = columns.get("rest"), columns["pause"]
+        self.rests = columns["rest"] > 0
         self.streaks = {
             key: (np.zeros(size, dtype=np.int32), np.where(lengths > 0, lengths, -1).astype(np.int32))
             for key in sorted(STREAKS)
@@ -96,21 +100,16 @@ class Timer:
 
     def lying(self, conditions: list[Flags]) -> Flags | None:
         """Who lies in this round, given further conditions. None stands for all."""
-        now = self.played / self.rounds
-        if self.start is not None:
-            conditions.append(self.start <= now)
-        if self.stop is not None:
-            conditions.append(self.stop > now)
-        if self.share is not None:
-            conditions.append(self.share > evenly_spread(self.played))
+        if self.calendar is not None:
+            conditions.append(next(self.calendar))
         if self.schedule is not None:
-            conditions.append(self.schedule.allows(self.steps + 1))
+            conditions.append(self.schedule.allows(self.steps + 1, self.choice))
         if self.has_paused:
             conditions.append(self.resume <= self.steps)
         for condition in conditions[1:]:
             conditions[0] &= condition
         if conditions and self.finale is not None:
-            conditions[0] |= self.finale <= now
+            conditions[0] |= self.finale <= self.played / self.rounds
         self.lied = conditions[0] if conditions else None
         return self.lied
 
@@ -120,7 +119,7 @@ class Timer:
             self.stepped = selected | self.counts_rounds
         self.steps += 1 if self.stepped is None else self.stepped
         if self.rest is not None:
-            self.hold((self.rest > 0) & (~selected if self.lied is None else self.lied > selected), self.rest)
+            self.hold((self.rests if self.lied is None else self.rests & self.lied) > selected, self.rest)
         for kind, (streak, length) in self.streaks.items():
             if kind == "burst":
                 streak += 1
@@ -128,7 +127,8 @@ class Timer:
             else:
                 streak += selected
                 streak *= ~selected | (reward < _PAID if kind == "misses" else reward >= _PAID)
-            streak[self.hold(streak == length, self.pause)] = 0
+            if len(held := self.hold(streak == length, self.pause)):
+                streak[held] = 0
 
     def hold(self, players: Flags, steps: Ints) -> Ints:
         """Keep these players from lying for their number of steps. Returns their positions."""
@@ -140,18 +140,33 @@ class Timer:
         return held
 
 
+def _calendar(columns: Columns, rounds: int) -> Iterator[Flags]:
+    """For each round, the players that the conditions on the round alone let lie. Many rounds are planned at once."""
+    start, stop, share = map(columns.of_strategies, ("start", "stop", "share"))
+    schedule = _Schedule(columns, "rounds") if _Schedule.is_used(columns, "rounds") else None
+    for first in range(0, rounds, _PLANNED_AT_ONCE):
+        played = np.arange(first, first + _PLANNED_AT_ONCE)[:, None]
+        allowed = (start <= played / rounds) & (stop > played / rounds) & (share > evenly_spread(played))
+        if schedule is not None:
+            allowed &= schedule.allows(played + 1, slice(None))
+        yield from allowed.take(columns.choice, axis=1)
+
+
 class _Schedule:
-    """One period of each strategy, laid end to end."""
+    """One period of each strategy that goes by this clock, laid end to end."""
 
-    def __init__(self, columns: Columns) -> None:
-        strategies: Any = columns.strategies
-        edges = np.cumsum([0, *(each.period for each in strategies)])
-        self.allowed = np.ones(edges[-1], dtype=bool)
-        for first, strategy in zip(edges, strategies, strict=False):
-            for skipped in strategy.skip:
+    def __init__(self, columns: Columns, clock: str) -> None:
+        self.period = columns.of_strategies("period").astype(np.int32)
+        self.first = np.cumsum(self.period) - self.period
+        self.allowed = np.ones(self.period.sum(), dtype=bool)
+        for first, strategy in zip(self.first, columns.strategies, strict=True):
+            for skipped in strategy.skip if strategy.clock == clock else ():
                 self.allowed[first + skipped.start : first + skipped.stop] = False
-        self.first, self.period = edges[columns.choice], columns["period"].astype(np.int32)
 
-    def allows(self, step: Any) -> Flags:
-        allowed: Flags = self.allowed.take(self.first + step % self.period)
+    @staticmethod
+    def is_used(columns: Columns, clock: str) -> bool:
+        return any(each.skip and each.clock == clock for each in columns.strategies)
+
+    def allows(self, step: Any, strategies: Ints | slice) -> Flags:
+        allowed: Flags = self.allowed.take(self.first[strategies] + step % self.period[strategies])
         return allowed

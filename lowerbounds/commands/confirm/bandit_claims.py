@@ -9,9 +9,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from lowerbounds.bandits.commands.attack import attack
+from lowerbounds.bandits.commands.attack_findings import SoloFinding
 from lowerbounds.bandits.commands.attack_result import BanditAttack
 from lowerbounds.bandits.commands.run import run
-from lowerbounds.bandits.statistics import growth, proportion
+from lowerbounds.bandits.estimation import theta_errors
+from lowerbounds.bandits.statistics import Estimate, estimate, growth, proportion
 from lowerbounds.commands.confirm.result import Finding, Point, Status
 from lowerbounds.core.budget import Budget
 
@@ -28,7 +30,7 @@ _NO_LIMIT = 10**9
 
 @dataclass(frozen=True)
 class _Grid:
-    """The numbers of rounds for each study."""
+    """The numbers of rounds for each study, and the effort of its searches."""
 
     survival: tuple[int, ...]
     greedy: tuple[int, ...]
@@ -36,19 +38,19 @@ class _Grid:
     replayed: tuple[int, ...]
     exact: tuple[int, ...]
     equilibrium: tuple[int, ...]
-    linear: int
-    epochs: int
+    linear: tuple[int, ...]
+    effort: float
 
 
 _DEFAULT = _Grid(
     survival=(1000, 10_000),
     greedy=(100, 400),
-    searched=(3000, 9000),
-    replayed=(1500, 15_000),
+    searched=(2000, 6000),
+    replayed=(600, 6000),
     exact=(100, 400),
     equilibrium=(150, 1500),
-    linear=3000,
-    epochs=5,
+    linear=(300, 1200),
+    effort=0.2,
 )
 _FULL = _Grid(
     survival=(1000, 10_000, 100_000),
@@ -57,8 +59,8 @@ _FULL = _Grid(
     replayed=(10_000, 100_000),
     exact=(100, 400, 1600),
     equilibrium=(150, 1500, 15_000),
-    linear=10_000,
-    epochs=20,
+    linear=(1000, 3000, 10_000),
+    effort=1,
 )
 
 
@@ -90,9 +92,18 @@ def _root_log(rounds: int) -> float:
     return math.sqrt(rounds * math.log(rounds))
 
 
-def _search(mechanism: str, instance: str, rounds: int, seed: int, **options: Any) -> BanditAttack:
+def _search(mechanism: str, instance: str, rounds: int, grid: _Grid, seed: int, **options: Any) -> BanditAttack:
     """With no clock, so that the result depends on the seed alone."""
-    return attack(mechanism, instance, rounds=rounds, seed=seed, max_states=_NO_LIMIT, **options)
+    return attack(
+        mechanism,
+        instance,
+        rounds=rounds,
+        seed=seed,
+        effort=grid.effort,
+        max_states=_NO_LIMIT,
+        coalitions=False,
+        **options,
+    )
 
 
 def gain_status(rounds: Sequence[int], gains: Sequence[float]) -> Status:
@@ -137,7 +148,7 @@ def _survival(grid: _Grid, seed: int) -> Finding:
 
 
 def _greedy(grid: _Grid, seed: int) -> Finding:
-    found = [each for rounds in grid.greedy if (each := _search("greedy", "static", rounds, seed).equilibrium)]
+    found = [each for rounds in grid.greedy if (each := _search("greedy", "static", rounds, grid, seed).equilibrium)]
     regrets = [each.regret for each in found]
     exponent = growth(grid.greedy, regrets)
     return Finding(
@@ -154,23 +165,20 @@ def _greedy(grid: _Grid, seed: int) -> Finding:
     )
 
 
-def _replayed(instance: str, rounds: Sequence[int], seed: int, **rules: Any) -> tuple[str, list[float], list[float]]:
+def _replayed(instance: str, grid: _Grid, seed: int, **rules: Any) -> tuple[str, list[float], list[float]]:
     """The best lie in the shortest game, with its gains and the regrets when it is told in each game."""
-    found = _search("ggtm", instance, rounds[0], seed, equilibrium=False, **rules)
+    found = _search("ggtm", instance, grid.replayed[0], grid, seed, equilibrium=False, **rules)
     arm, gains, regrets = found.arm or 1, [found.gain], [found.regret]
-    for count in rounds[1:]:
-        lying, honest = (
-            run("ggtm", instance, arms=arms, rounds=count, runs=64, seed=seed, **rules)
-            for arms in ({arm: found.strategy}, None)
-        )
-        gains.append(lying.selections[arm - 1] - honest.selections[arm - 1])
+    for count in grid.replayed[1:]:
+        lying = run("ggtm", instance, arms={arm: found.strategy}, rounds=count, runs=64, seed=seed, **rules)
+        gains.append(lying.gain)
         regrets.append(lying.regret)
     return f"arm {arm}, playing {found.strategy},", gains, regrets
 
 
 def _constant_gap(grid: _Grid, seed: int) -> Finding:
-    found = [_search("ggtm", "mix", rounds, seed, equilibrium=False) for rounds in grid.searched]
-    words = f"On mix, the best lie found gains {{gains}}. The last is arm {found[-1].arm} playing {found[-1].strategy}."
+    found = [_search("ggtm", "mix", rounds, grid, seed, equilibrium=False) for rounds in grid.searched]
+    words = f"On mix, a lie gains at least {{gains}}. The last is arm {found[-1].arm} playing {found[-1].strategy}."
     setting = "with a constant gap between the means, no under-reporting and the trigger at 2√(n ln T)"
     return _on_gain("honesty, constant gap", setting, grid.searched, [each.gain for each in found], words, _SEARCHED)
 
@@ -178,7 +186,7 @@ def _constant_gap(grid: _Grid, seed: int) -> Finding:
 def _exact_reply(grid: _Grid, seed: int) -> Finding:
     instance = "mix:high=0.9,low=0.1,rival=0.8"
     replies = [
-        _search("ggtm", instance, rounds, seed, equilibrium=False, exact=True).replies[0] for rounds in grid.exact
+        _search("ggtm", instance, rounds, grid, seed, equilibrium=False, exact=True).replies[0] for rounds in grid.exact
     ]
     gains = [reply.exact or 0.0 for reply in replies]
     words = (
@@ -190,13 +198,13 @@ def _exact_reply(grid: _Grid, seed: int) -> Finding:
 
 
 def _tied_arms(grid: _Grid, seed: int) -> Finding:
-    liar, gains, _ = _replayed("static:first=0.5,second=0.5", grid.replayed, seed)
+    liar, gains, _ = _replayed("static:first=0.5,second=0.5", grid, seed)
     words = f"With both means at 0.5, {liar} gains {{gains}}."
     return _on_gain("honesty, tied arms", "with arms whose means are equal", grid.replayed, gains, words, _SEARCHED)
 
 
 def _under_reporting(grid: _Grid, seed: int) -> Finding:
-    liar, gains, regrets = _replayed("mix", grid.replayed, seed, under_reporting=True)
+    liar, gains, regrets = _replayed("mix", grid, seed, under_reporting=True)
     words = f"On mix, {liar} gains {{gains}}. The regret is {_series(regrets, grid.replayed)}."
     setting = "with arms that may report less than their means"
     return _on_gain("honesty, under-reporting", setting, grid.replayed, gains, words, _SEARCHED)
@@ -204,10 +212,11 @@ def _under_reporting(grid: _Grid, seed: int) -> Finding:
 
 def _equilibrium_regret(grid: _Grid, seed: int) -> Finding:
     claim = "equilibrium-regret <= K*sqrt(T) + K^2*sqrt(K*T)"
-    results = [_search("ggtm", _SYMMETRIC, rounds, seed, claim=claim) for rounds in grid.equilibrium]
+    results = [_search("ggtm", _SYMMETRIC, rounds, grid, seed, claim=claim) for rounds in grid.equilibrium]
     found = [each.equilibrium for each in results if each.equilibrium]
     regrets, bounds = [each.regret for each in found], [float(each.claim.value) for each in results if each.claim]
     exponent, settled = growth(grid.equilibrium, regrets), sum(each.converged for each in found)
+    mildest = [each.equilibrium_regrets[0] if each.equilibrium_regrets else math.nan for each in results]
     refuted = any(each.verdict == "refuted" for each in results)
     status: Status = "inconclusive"
     if settled == len(found) and exponent < _ROOT:
@@ -221,11 +230,13 @@ def _equilibrium_regret(grid: _Grid, seed: int) -> Finding:
         claim="When the arms play an equilibrium, the grim trigger's regret is at most K√T + K²√(KT).",
         status=status,
         evidence=_SEARCHED,
-        computed=f"On {_SYMMETRIC} without under-reporting, the regret at the approximate equilibria found is "
+        computed=f"On {_SYMMETRIC} without under-reporting, the regret at the worst approximate equilibria found is "
         f"{_series(regrets, grid.equilibrium)}, which grows as T^{exponent:.2f}, where √(T ln T) grows as "
         f"T^{growth(grid.equilibrium, list(map(_root_log, grid.equilibrium))):.2f}. The bound is "
         f"{', '.join(f'{bound:,.0f}' for bound in bounds)}. ε is {', '.join(f'{e.epsilon:,.0f}' for e in found)}, and "
-        f"{settled} of {len(found)} searches converged. {basis}Other equilibria may be worse. The bound is vacuous "
+        f"{settled} of {len(found)} searches converged, against the strategies searched. The mildest equilibria "
+        f"found have regret {', '.join(f'{each:,.0f}' for each in mildest)}. {basis}Other equilibria may be worse. "
+        "The bound is vacuous "
         f"up to T = {vacuous}.",
         value_name="regret",
         rate_name="√(T ln T)",
@@ -233,19 +244,47 @@ def _equilibrium_regret(grid: _Grid, seed: int) -> Finding:
     )
 
 
-def _theta_unknown(grid: _Grid, seed: int) -> Finding:
-    def played(mechanism: str, epochs: int = 0) -> Any:
-        return run(mechanism, "linear", rounds=grid.linear, runs=64, seed=seed, epochs=epochs)
+def _errors(found: SoloFinding) -> tuple[Estimate, Estimate]:
+    """‖θ̂ − θ‖ with honest arms and under the deviation, in the regression that the liar's reports enter."""
+    taken = found.measurement
+    honest, lying = (theta_errors(each) for each in (taken.side("baseline"), taken))
+    row = min((*taken.deviators, 0)[0], len(lying) - 1)
+    return estimate(honest[row]), estimate(lying[row])
 
-    before, after = ({name: played(name, epochs) for name in ("linucb", "optgtm")} for epochs in (0, grid.epochs))
-    rise = {name: after[name].regret / before[name].regret for name in before}
-    changes = ", and ".join(f"{name}'s from {before[name].regret:,.0f} to {after[name].regret:,.0f}" for name in before)
+
+def _is_above(high: Estimate, low: Estimate) -> bool:
+    return high.interval is not None and low.interval is not None and high.interval[0] > low.interval[1]
+
+
+def _theta_unknown(grid: _Grid, seed: int) -> Finding:
+    """Each attack gives the deviation with reports of any length, and the one with none longer than a true context."""
+    rounds, options = grid.linear, {"equilibrium": False, "runs": 64}
+    results = [_search("optgtm", "linear", count, grid, seed, **options) for count in rounds]
+    shared = _search("linucb", "linear", rounds[0], grid, seed, **options)
+    sentences, corrupted = [], []
+    for rule, found, in_shared in (
+        ("of any length", [each.alone for each in results], shared.alone),
+        ("no longer than a true context", [each.bounded or each.alone for each in results], shared.bounded),
+    ):
+        gains, regrets = [each.gain for each in found], [each.regret for each in found]
+        own, common = _errors(found[-1]), _errors(in_shared or shared.alone)
+        corrupted.append(_is_above(own[1], own[0]) and _is_above(common[1], common[0]))
+        sentences.append(
+            f"With reports {rule}, one arm gains at least {_series(gains, rounds)} against optgtm, which grows as "
+            f"T^{growth(rounds, gains):.2f}, and the regret is {', '.join(f'{each:,.0f}' for each in regrets)}, which "
+            f"grows as T^{growth(rounds, regrets):.2f}. At the last T, {found[-1].sentence() or 'no lie pays'}, and "
+            f"‖θ̂ − θ‖ in its regression goes from {own[0]} to {own[1]}. In linucb's, at T = {rounds[0]}, the lie "
+            f"found moves it from {common[0]} to {common[1]}."
+        )
+    honest = [each.deviation.side("baseline").estimate("regret").mean for each in results]
     return Finding(
         id="bandits: θ unknown",
-        claim="With θ unknown, arms can corrupt the estimate of θ. The slides stop there; optgtm is the remedy tested.",
-        status="confirmed" if rise["linucb"] > 2 > rise["optgtm"] else "inconclusive",
-        evidence=_SIMULATED,
-        computed=f"On linear at T = {grid.linear}, arms that adapt their features for {grid.epochs} epochs move the "
-        f"regret: {changes}. Uniform play has {played('uniform').regret:,.0f}. The trigger of optgtm fires in "
-        f"{max(after['optgtm'].eliminated):.0%} of the runs.",
+        claim="With θ unknown, arms that may report any context can manipulate the estimate of θ. The slides stop "
+        "there; optgtm is our implementation of a remedy.",
+        status="confirmed" if corrupted[0] else "inconclusive",
+        evidence=_SEARCHED,
+        computed=f"On linear, honest arms leave optgtm a regret of {_series(honest, rounds)}. {' '.join(sentences)}",
+        value_name="gain with any reports",
+        rate_name="T",
+        points=tuple(_points("linear", rounds, [each.gain for each in results], float)),
     )
