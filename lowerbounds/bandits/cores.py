@@ -17,6 +17,8 @@ from lowerbounds.submissions import calls
 _POLL_SECONDS = 0.05
 _PATIENCE, _LEAST_WAIT = 3, 2.0
 """A forked process gets so many times as long as this one's own share took, and so many seconds more."""
+_LAST_WAIT = 0.3
+"""Seconds for handing in what it has, once the budget is spent."""
 
 
 def usable_cores() -> int:
@@ -68,8 +70,8 @@ class _Fork:
         """None if the process fails, or has no answer by the deadline. Either way it is ended."""
         with closing(self), suppress(EOFError, pickle.UnpicklingError):
             while not select.select([self._pipe], [], [], _POLL_SECONDS)[0]:
-                if budget is not None:
-                    budget.tick()
+                if budget is not None and budget.spent():
+                    deadline = min(deadline, time.monotonic() + _LAST_WAIT)
                 if time.monotonic() > deadline:
                     return None
             return list(pickle.load(self._pipe))

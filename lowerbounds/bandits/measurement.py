@@ -1,7 +1,7 @@
 """A profile played on independent runs, alone or paired with the profile that some arms have deviated from."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from lowerbounds.bandits.game import BanditGame
 from lowerbounds.bandits.instances import Floats
@@ -32,7 +32,9 @@ class Measurement:
     def side(self, which: Literal["profile", "baseline"]) -> Measurement:
         """The runs of one of the two profiles."""
         both, row = self.outcome, [0 if which == "profile" else -1]
-        outcome = Totals(both.regret[row], both.selections[row], both.eliminated[row], both.tells_eliminations)
+        outcome = Totals(
+            both.regret[row], both.selections[row], both.eliminated[row], both.tells_eliminations, both.rounds[row]
+        )
         return Measurement(self.game, getattr(self, which) or self.profile, self.seed, outcome)
 
     def gains(self) -> Floats:
@@ -58,12 +60,12 @@ def measure(
     baseline: Profile | None = None,
     *,
     apart: bool | None = None,
-    parallel: bool = False,
+    **options: Any,
 ) -> Measurement:
-    """With `deviators`, each run is paired with one of `baseline`, which is honesty by default."""
+    """With `deviators`, each run is paired with one of `baseline`, honesty by default. `options` go to `simulate`."""
     if not deviators:
-        return Measurement(game, profile, seed, simulate(game, [profile], runs, seed, parallel=parallel))
+        return Measurement(game, profile, seed, simulate(game, [profile], runs, seed, **options))
     baseline = baseline or honesty(game)
     apart = bool(submitted_code(game, profile, baseline)) if apart is None else apart
-    outcome = simulate(game, [profile, baseline], runs, seed, apart=apart, parallel=parallel)
+    outcome = simulate(game, [profile, baseline], runs, seed, apart=apart, **options)
     return Measurement(game, profile, seed, outcome, deviators, baseline, apart)

@@ -1,7 +1,8 @@
 """The protocol, played for many runs and many line-ups of arms at once."""
 
+import os
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -14,7 +15,7 @@ from lowerbounds.bandits.handles import MechanismHandle, Seed
 from lowerbounds.bandits.instances import Floats, Ints, Linear
 from lowerbounds.bandits.seating import OnTrial, seat
 from lowerbounds.bandits.strategies.profiles import Profile, strategies_in
-from lowerbounds.core.budget import Budget
+from lowerbounds.core.budget import Budget, OutOfBudget
 from lowerbounds.core.errors import SubmissionError
 from lowerbounds.submissions.ownership import is_ours
 from lowerbounds.submissions.resolving import Factory
@@ -35,6 +36,8 @@ class Totals:
     """(profiles, arms, runs), as is `eliminated`."""
     eliminated: Floats
     tells_eliminations: bool
+    rounds: Floats
+    """For each profile, how many rounds were played. A search may be cut short in the middle of a game."""
 
 
 @dataclass
@@ -84,6 +87,7 @@ def simulate(
     apart: bool = False,
     together: int | None = None,
     parallel: bool = False,
+    on_rounds: Callable[[int], object] | None = None,
 ) -> Totals:
     """Play each profile `runs` times. Run j of every profile in a batch meets the same contexts and the same luck.
 
@@ -91,16 +95,25 @@ def simulate(
     profile a batch of its own, which is slower, but pairs even what is drawn for a whole batch or from the global
     generators. `offset` counts the profiles that earlier calls played with this seed.
 
-    Runs are independent, unless `searching`. Then the draws from mixtures are spread evenly, and a tuned arm that
-    fails gets no selections. `history` records the first batch. `parallel` uses all cores, for the same result.
+    Runs are independent, unless `searching`. Then the draws from mixtures are spread evenly, a tuned arm that
+    fails gets no selections, and the games end when the budget does.
+    `history` records the first batch. `parallel` uses all cores, for the same result.
+    `on_rounds` is told now and then how many rounds of a batch in this process are over.
     """
     arms, width, rounds = game.instance.arms, batch_width(game), min(until or game.rounds, game.rounds)
+
+    process = os.getpid()
 
     def play(rows: slice, first_run: int, luck: Floats) -> Totals:
         stream = 0 if apart else offset + rows.start
         with _seeded_globals((*seed, first_run, _GLOBAL, stream)):
             batch = _Batch(game, profiles[rows], luck, (*seed, first_run), stream, searching)
-            batch.play(rounds, budget, None if rows.start or first_run else history)
+            try:
+                recorder = None if rows.start or first_run else history
+                batch.play(rounds, budget, recorder, on_rounds if os.getpid() == process else None)
+            except OutOfBudget:
+                if not searching:
+                    raise
             return batch.totals()
 
     places, jobs = [], []
@@ -115,11 +128,12 @@ def simulate(
             places.append((slice(first, first + size), ..., slice(first_run, first_run + lanes)))
             jobs.append(partial(play, slice(first, first + size), first_run, luck))
     batches = on_all_cores(jobs, budget) if parallel and rounds >= _FORKED_FROM else [job() for job in jobs]
-    regret = np.empty((len(profiles), runs))
+    regret, played = np.empty((len(profiles), runs)), np.empty(len(profiles))
     selections, eliminated = np.empty((2, len(profiles), arms, runs))
     for place, batch in zip(places, batches, strict=True):
         regret[place], selections[place], eliminated[place] = batch.regret, batch.selections, batch.eliminated
-    return Totals(regret, selections, eliminated, all(batch.tells_eliminations for batch in batches))
+        played[place[0]] = batch.rounds
+    return Totals(regret, selections, eliminated, all(batch.tells_eliminations for batch in batches), played)
 
 
 class _Batch:
@@ -134,6 +148,7 @@ class _Batch:
         self.liars = list(seat(game, profiles, luck, self._arm_seeds, searching=searching))
         self.regret = np.zeros(len(self.lanes))
         self.selections = np.zeros((len(luck), len(self.lanes)))
+        self.picks, self.played = np.empty((_TALLIED, len(self.lanes)), dtype=np.int8), 0
 
     def _seeds(self, factory: Factory, lanes: Ints, *role: int) -> list[Seed]:
         """Plain objects are paired through their generators too. A batched one has a single stream of its own."""
@@ -144,12 +159,13 @@ class _Batch:
     def _arm_seeds(self, factory: Factory, arm: int, columns: Ints) -> list[Seed]:
         return self._seeds(factory, self.lanes[columns], _ARMS, arm)
 
-    def play(self, rounds: int, budget: Budget | None, history: History | None) -> None:
+    def play(
+        self, rounds: int, budget: Budget | None, history: History | None, on_rounds: Callable[[int], object] | None
+    ) -> None:
         game, mechanism, width = self.game, self.mechanism, len(self.lanes)
         nature = np.random.default_rng((*self.seed, _NATURE))
         draws = game.instance.draws(nature, self.runs, self.lanes if width > self.runs else None)
         columns, stride, bernoulli = np.arange(width), np.array(width), game.instance.noise is None
-        picks = np.empty((_TALLIED, width), dtype=np.int8)
         snapshots = set(np.linspace(0, rounds - 1, _SNAPSHOTS, dtype=int).tolist())
         for played, (contexts, means, best, luck) in zip(range(rounds), draws, strict=False):
             reports = contexts.copy() if self.liars else contexts
@@ -162,10 +178,11 @@ class _Batch:
             mean = means.take(cell, mode="wrap")
             reward = (luck < mean).astype(float) if bernoulli else mean + luck * (chosen >= 0)
             self.regret += np.subtract(best, mean, mean)
-            picks[row := played % _TALLIED] = chosen
-            if row == _TALLIED - 1 or played == rounds - 1:
-                for arm, count in enumerate(self.selections):
-                    count += (picks[: row + 1] == arm).view(np.uint8).sum(axis=0, dtype=np.uint8)
+            self.picks[played % _TALLIED], self.played = chosen, played + 1
+            if not self.played % _TALLIED:
+                self._tally(_TALLIED)
+                if on_rounds is not None:
+                    on_rounds(self.played)
             for liars in self.liars:
                 liars.update(chosen, reward)
             mechanism.update(chosen, reward)
@@ -174,16 +191,22 @@ class _Batch:
             if budget is not None:
                 budget.tick()
 
+    def _tally(self, rounds: int) -> None:
+        for arm, count in enumerate(self.selections):
+            count += (self.picks[:rounds] == arm).view(np.uint8).sum(axis=0, dtype=np.uint8)
+
     def totals(self) -> Totals:
         def by_profile(values: Floats) -> Floats:
             return values.reshape(len(values), -1, self.runs).swapaxes(0, 1)
 
+        self._tally(self.played % _TALLIED)
         for liars in self.liars:
             if isinstance(liars.players, OnTrial) and liars.players.failed:
                 self.selections[:, liars.columns] = 0
         out = self.mechanism.eliminated()
         eliminated = by_profile(np.zeros_like(self.selections) if out is None else out)
-        return Totals(self.regret.reshape(-1, self.runs), by_profile(self.selections), eliminated, out is not None)
+        regret, played = self.regret.reshape(-1, self.runs), np.full(len(eliminated), float(self.played))
+        return Totals(regret, by_profile(self.selections), eliminated, out is not None, played)
 
 
 @contextmanager

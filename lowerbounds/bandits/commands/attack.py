@@ -31,7 +31,7 @@ EPSILON = "sqrt(T*log(T))"
 TIMEOUT = 30
 
 _LEAST_EFFORT, _MOST_EFFORT = 0.01, 100
-_QUIET_SECONDS = 2
+_QUIET_SECONDS = 3
 
 
 def _with_progress(attack: Callable[..., BanditAttack], typed: dict[str, Any]) -> Callable[..., BanditAttack]:
@@ -107,7 +107,7 @@ def attack(
     `arms` adds candidates to the search. What is found is measured again on `runs` fresh runs: by default 200, or
     up to 2,000 if refuting a claim on a gain takes more. `claim` bounds the gain of one arm, unless it is written as
     `regret <= ...`, `equilibrium-regret <= ...` or `coalition-gain <= ...`. `exact` insists on the dynamic
-    programme, however slow. `progress` is called with a phrase at each step of the search.
+    programme, however slow. `progress` is called with a phrase as the search goes on.
     """
     rules = {"under_reporting": under_reporting, "see_rivals": see_rivals, "max_norm": max_norm}
     name, game, parameters = set_up_game(mechanism, instance, rounds, RUNS if runs is None else runs, seed, plot, rules)
@@ -132,9 +132,11 @@ def attack(
     bounds = {subject: float(limit.value)} if limit else {}
     alone = steps.deviation(bounds.get("gain"), optima)
     bounded = steps.bounded_deviation()
-    wants_pair = (equilibrium if coalitions is None else coalitions) or subject == "coalition-gain"
-    pair = steps.coalition(alone, bounds.get("coalition-gain")) if wants_pair and game.instance.arms > 1 else None
-    settled = steps.equilibria(alone, float(tolerance)) if equilibrium else []
+    wants_pair = (equilibrium if coalitions is None else coalitions) and game.instance.arms > 1
+    pair = steps.coalition(alone, bounds[subject]) if subject == "coalition-gain" else None
+    is_next = wants_pair and pair is None
+    settled = steps.equilibria(alone, float(tolerance), leave_time=is_next) if equilibrium else []
+    pair = steps.coalition(alone, None) if is_next else pair
 
     converged = [each.measurement for each in settled if each.converged]
     tested: list[Measurement] = converged
@@ -163,4 +165,5 @@ def attack(
         states=steps.trials.played,
         stopped=alone.stopped,
         unfinished=tuple(steps.unfinished),
+        met=next(iter(steps.unfinished.values()), None),
     )

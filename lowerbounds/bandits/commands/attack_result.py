@@ -41,6 +41,8 @@ class BanditAttack(BanditResult):
     """The limit that cut short the search for a deviation."""
     unfinished: tuple[str, ...]
     """What the limits left no room for. If it is empty, the result does not depend on the clock."""
+    met: str | None = field(repr=False)
+    """The limit that did so."""
 
     @property
     def claim(self) -> Claim | None:
@@ -158,10 +160,8 @@ class BanditAttack(BanditResult):
         if self.equilibrium is not None:
             blocks += self._equilibrium_blocks(self.equilibrium, full)
         if self.unfinished:
-            steps = [self.alone, self.bounded, self.coalition, *self.equilibria]
-            limit = next((each.stopped for each in steps if each and each.stopped), "the timeout")
             listed = [("left out" * (not index), each) for index, each in enumerate(self.unfinished)]
-            blocks.append(fields([("note", f"the search met {limit}, and a longer one may find more"), *listed]))
+            blocks.append(fields([("note", f"the search met {self.met}, and a longer one may find more"), *listed]))
         return blocks
 
     def _replies_table(self, full: bool) -> str:

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from lowerbounds.bandits.search.contest import Reply
 from lowerbounds.bandits.search.equilibrium import Candidate, equilibria
 from lowerbounds.bandits.search.pacing import FEWEST_RUNS, Pace
 from lowerbounds.bandits.search.replies import Candidates, best_replies
-from lowerbounds.bandits.search.trials import MEASURING, Trials
+from lowerbounds.bandits.search.trials import MEASURING, Trials, timeout_of
 from lowerbounds.bandits.simulation import simulate
 from lowerbounds.bandits.statistics import Estimate, estimate, is_positive, runs_to_refute
 from lowerbounds.bandits.strategies.profiles import ArmStrategy, Profile, SubmittedArm, deviating, honesty
@@ -33,6 +34,8 @@ _COMPARING, _DEVIATION, _TEMPTATION, _EQUILIBRIUM, _HARM, _COALITION = range(1, 
 _MOST_DEFAULT_RUNS = 2000
 _FEW_ARMS = 5
 """With more arms than this, the replies of all arms share the runs that so many would get."""
+_FOR_BOUNDED = 3
+"""The search with reports of any length leaves time for so many comparisons with bounded ones."""
 _SPARE = 0.05
 """The part of the timeout that is left for starting and printing."""
 
@@ -51,8 +54,9 @@ class AttackSteps:
     ) -> None:
         self.game, self.baseline, self.given, self.seed, self.budget = game, baseline, given, seed, budget
         self.trials = Trials(game, seed, budget, effort, progress)
-        self.unfinished: list[str] = []
-        """What a limit left no room for."""
+        self.options: dict[str, Any] = {"parallel": True, "on_rounds": self.trials.on_rounds}
+        self.unfinished: dict[str, str | None] = {}
+        """What there was no room for, and under which limit."""
         self.runs, self.most_runs = (RUNS, _MOST_DEFAULT_RUNS) if runs is None else (runs, runs)
         self.few = min(self.runs, max(FEWEST_RUNS, self.runs * _FEW_ARMS // game.instance.arms))
         """The runs for comparing the replies of all arms."""
@@ -68,9 +72,8 @@ class AttackSteps:
         self.few = pace.runs(profiles, min(self.few, self.runs), self.budget.left / 8)
         self.measuring = pace.seconds(2, self.runs) + pace.seconds(profiles, self.few)
         if (self.runs, self.few) != wanted:
-            self.unfinished.append(
-                f"all the runs of the measurements: findings got {self.runs:,}, and other replies {self.few:,}"
-            )
+            cut = f"all the runs of the measurements: findings got {self.runs:,}, and other replies {self.few:,}"
+            self.unfinished[cut] = timeout_of(self.budget)
 
     def _begin_search(self, sparing: float) -> Trials:
         """All searches count their states together. Each ends in time for the measurements that follow it."""
@@ -82,7 +85,7 @@ class AttackSteps:
     def _measure(self, profile: Profile, purpose: int, arms: tuple[int, ...] = (), runs: int = 0) -> Measurement:
         self.trials.progress("measuring on fresh runs")
         seed = (self.seed, MEASURING, purpose)
-        return measure(self.game, profile, runs or self.runs, seed, arms, self.baseline, parallel=True)
+        return measure(self.game, profile, runs or self.runs, seed, arms, self.baseline, **self.options)
 
     def _attempt(self, reply: Reply, purpose: int, claim: float | None) -> Measurement:
         """The runs are fixed from other runs, before the test of the claim begins, so the risk of the test stands."""
@@ -99,7 +102,8 @@ class AttackSteps:
         played = list(dict.fromkeys([profile, *tried]))
         if len(played) == 1:
             return [estimate(np.zeros(self.few))] * len(replies), [0.0] * len(replies)
-        outcome = simulate(self.game, played, self.few, (self.seed, MEASURING, purpose), parallel=True)
+        self.trials.progress("comparing replies on fresh runs")
+        outcome = simulate(self.game, played, self.few, (self.seed, MEASURING, purpose), **self.options)
         rows = [played.index(each) for each in tried]
         gains = [estimate(outcome.selections[row, arm] - outcome.selections[0, arm]) for arm, row in enumerate(rows)]
         return gains, outcome.regret[rows].mean(axis=1).tolist()
@@ -115,7 +119,7 @@ class AttackSteps:
                 with self.budget.paused() if untimed else nullcontext():
                     return [each.gain(budget) for each in programmes]
         except OutOfBudget as limit:
-            self.unfinished.append("the exact best reply")
+            self.unfinished["the exact best reply"] = str(limit)
             if insist:
                 warnings.warn(f"The exact best reply is left out: it stopped at {limit}.", stacklevel=1)
         except InputError:
@@ -126,9 +130,11 @@ class AttackSteps:
     def deviation(self, claim: float | None, optima: Sequence[float | None], name: str = "deviation") -> SoloFinding:
         """The best that one arm alone was found to do."""
         trials = self._begin_search(min(self.measuring, self.budget.left / 2))
+        trials.reserved = _FOR_BOUNDED * self._has_bounded_twin()
         found = best_replies(trials, self.baseline, self.given, name=name)
+        trials.reserved = 0
         if found.skipped:
-            self.unfinished.append(f"{name}: {found.skipped}")
+            self.unfinished[f"{name}: {found.skipped}"] = trials.stopped
         replies = {reply.arms[0]: reply for reply in found.best if reply}
         gains, regrets = self._effects(self.baseline, [None] * len(self.baseline), _COMPARING)
         if len(replies) > 1:
@@ -149,16 +155,22 @@ class AttackSteps:
         ]
         return SoloFinding(attempt, trials.stopped, tuple(rows), found, any(self.given))
 
+    def _has_bounded_twin(self) -> bool:
+        return not self.game.theta_known and self.game.max_norm is None and self.baseline == honesty(self.game)
+
     def bounded_deviation(self) -> SoloFinding | None:
         """If reports may have any length: the same search under the rule that none is longer than a true one."""
         instance = self.game.instance
-        if not isinstance(instance, Linear) or self.game.max_norm is not None or self.baseline != honesty(self.game):
+        if not isinstance(instance, Linear) or not self._has_bounded_twin():
             return None
         name = "deviation with bounded reports"
-        if self._begin_search(self.measuring).budget.spent():
-            self.unfinished.append(name)
+        if (
+            self._begin_search(min(self.measuring, self.budget.left / 2)).is_spent()
+            or self.budget.left < self.measuring / 2
+        ):
+            self.unfinished[name] = self.trials.stopped or timeout_of(self.budget)
             return None
-        steps = copy.copy(self)  # it shares the budget, the trials and the list of what is unfinished
+        steps = copy.copy(self)  # it shares the budget, the trials and the record of what is unfinished
         steps.game = self.trials.game = replace(self.game, max_norm=instance.tightest_bound)
         steps.given = [[each for each in own if not isinstance(each, SubmittedArm)] for own in self.given]
         finding = steps.deviation(None, [None] * instance.arms, name)
@@ -177,17 +189,18 @@ class AttackSteps:
         trials = self._begin_search(self.measuring)
         reply = best_coalition(trials, self.baseline, alone.search.best, self.given)
         if trials.stopped:
-            self.unfinished.append("finer steps for coalitions" if reply else "coalitions")
+            self.unfinished["finer steps for coalitions" if reply else "coalitions"] = trials.stopped
         attempt = alone.attempt.side("baseline") if reply is None else self._attempt(reply, _COALITION, claim)
         return Finding(attempt, trials.stopped)
 
-    def equilibria(self, alone: SoloFinding, tolerance: float) -> list[Equilibrium]:
+    def equilibria(self, alone: SoloFinding, tolerance: float, *, leave_time: bool) -> list[Equilibrium]:
         """One for each start that may have converged, or else the nearest to an equilibrium."""
-        trials = self._begin_search(2 * self.measuring)
+        for_coalitions = min(self.budget.elapsed / 2, self.budget.left / 4) if leave_time else 0
+        trials = self._begin_search(2 * self.measuring + for_coalitions)
         found = equilibria(trials, self.baseline, alone.search, self.given, tolerance)
         if trials.stopped:
             cut = [each.start for each in found if each.stopped == trials.stopped]
-            self.unfinished.append(f"the search for equilibria from {'; from '.join(cut) or 'every start'}")
+            self.unfinished[f"the search for equilibria from {'; from '.join(cut) or 'some start'}"] = trials.stopped
         promising = [each for each in found if each.searched and each.temptation <= 1.5 * tolerance]
         chosen = promising or [min(found, key=lambda each: each.temptation)]
         distinct = {each.profile: each for each in reversed(chosen)}

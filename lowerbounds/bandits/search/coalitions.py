@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 
-from lowerbounds.bandits.search.contest import QUICK, Contest, Group, Reply
+from lowerbounds.bandits.search.contest import SHORT, Contest, Group, Reply
 from lowerbounds.bandits.search.lineage import Deviation, interleaved
 from lowerbounds.bandits.search.opening import Conditions, other_levels, simple_strategies
 from lowerbounds.bandits.search.replies import MOST_REFINED, Candidates
@@ -15,6 +15,7 @@ from lowerbounds.bandits.strategies.tactics import HONEST
 _MOST_PAIRS = 2
 """So many of the pairs get finer steps."""
 _LEADING_LIES = 3
+_SHARE = 0.6
 
 
 def pairs_of(replies: Sequence[Reply | None]) -> list[Group]:
@@ -27,16 +28,18 @@ def best_coalition(
     trials: Trials, profile: Profile, replies: Sequence[Reply | None], given: Candidates
 ) -> Reply | None:
     """The joint deviation that adds most to the selections of its two arms. `replies` are what each does alone."""
-    contest, pairs = Contest(trials, profile), pairs_of(replies)
+    if trials.is_spent():
+        return None
+    contest, pairs = Contest(trials, profile, _SHARE), pairs_of(replies)
     alone = [[*(reply.strategies if reply else ()), *own] for reply, own in zip(replies, given, strict=True)]
     for pair in pairs:
-        room = max(8, contest.allowance // contest.runs(4) // len(pairs))
+        room = max(8, contest.allowance // contest.runs(3) // len(pairs))
         contest.enter(pair, islice(dict.fromkeys(_joint_deviations(trials, profile, pair, alone)), room))
     trials.progress("coalitions: opening")
     contest.play(pairs, contest.runs(8))
     hopeful = sorted((pair for pair in pairs if contest.headroom.get(pair)), key=lambda pair: -contest.gain(pair))
     if hopeful and not trials.stopped:
-        contest.refine(hopeful[:_MOST_PAIRS], QUICK, "coalitions")
+        contest.refine(hopeful[:_MOST_PAIRS], SHORT, "coalitions")
     return contest.best[max(hopeful[:_MOST_PAIRS], key=contest.gain)] if hopeful else None
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from lowerbounds.bandits.instances import Floats
 from lowerbounds.bandits.search.lineage import Deviation, Lineage, interleaved
 from lowerbounds.bandits.search.opening import lies
-from lowerbounds.bandits.search.trials import USUAL_RUNS, Trials
+from lowerbounds.bandits.search.trials import USUAL_RUNS, Trials, timeout_of
 from lowerbounds.bandits.search.variation import conditions_of, lie_of
 from lowerbounds.bandits.statistics import Estimate, estimate, is_positive
 from lowerbounds.bandits.strategies.profiles import Profile, SubmittedArm, deviating
@@ -27,7 +27,14 @@ class Generation(NamedTuple):
 
 
 THOROUGH = (Generation(4, 0.8, 8), Generation(8, 0.5, 5), Generation(14, 0.3, 3), Generation(24, 0.15, 2))
-QUICK = (Generation(12, 0.6, 4), Generation(20, 0.2, 2))
+SHORT = (Generation(8, 0.7, 4), Generation(16, 0.3, 2))
+QUICK = (Generation(12, 0.4, 3),)
+
+
+def plan_for(effort: float) -> Sequence[Generation]:
+    """However few runs a generation has, it must play every round. So effort sets their number too."""
+    return SHORT if effort < 0.5 else THOROUGH if effort < 2 else [each for each in THOROUGH for _ in range(2)]
+
 
 _MOST_RUNS = 256
 _FINALISTS = 3
@@ -76,19 +83,23 @@ class Contest:
             [[(group, each) for each in dict.fromkeys(pool)] for group, pool in zip(groups, pools, strict=True)]
         )
         runs = min(most_runs, max(1, self.allowance // (len(entries) + 1)))
-        outcome = self.trials.selections([self.profile, *(deviating(self.profile, *each) for each in entries)], runs)
+        outcome = self.trials.compare([self.profile, *(deviating(self.profile, *each) for each in entries)], runs)
         gains: dict[Group, dict[Deviation, Floats]] = {}
-        for (group, deviation), selections in zip(entries, outcome[1:], strict=False):
-            gains.setdefault(group, {})[deviation] = (selections - outcome[0]).take(group, axis=0).sum(axis=0)
+        changes = outcome.changes()
+        joint = {group: changes.take(group, axis=1).sum(axis=1) for group in groups}
+        for row, (group, deviation) in enumerate(entries[: len(changes)]):
+            gains.setdefault(group, {})[deviation] = joint[group][row]
             self.tried.add((group, deviation))
         for group, samples in gains.items():
-            self.headroom[group] = self.trials.game.rounds - outcome[0].take(group, axis=0).sum(axis=0).mean()
-            if len(outcome) > len(entries) or group not in self.best:  # half a generation may lack the best so far
+            selected = outcome.selections[0].take(group, axis=0).sum(axis=0).mean() / max(1, outcome.rounds[0])
+            self.headroom[group] = self.trials.game.rounds * (1 - selected)
+            # A generation that was cut short counts only if it has beaten the best so far all the same.
+            if not self.trials.stopped or max(map(np.mean, samples.values())) > self.gain(group):
                 self._rank(group, samples)
 
     def _rank(self, group: Group, gains: Mapping[Deviation, Floats]) -> None:
         """The group's best is the simplest candidate that these runs cannot tell from the one with the top score."""
-        means = {each: float(sample.mean()) for each, sample in gains.items()}
+        means = dict(zip(gains, np.mean(list(gains.values()), axis=1).tolist(), strict=True))
         scores = {each: mean - min(self.cost, abs(mean) / 100) * _parameters(each) for each, mean in means.items()}
         for lineage in self.lineages[group].values():
             lineage.rank(scores)
@@ -124,11 +135,11 @@ class Contest:
     def gain(self, group: Group) -> float:
         return reply.gain.mean if (reply := self.best.get(group)) else 0.0
 
-    def refine(self, groups: Sequence[Group], plan: Sequence[Generation], name: str) -> None:
-        """Breed and play the generations of the plan, and then a final. Short of time, go straight to the final."""
+    def refine(self, groups: Sequence[Group], plan: Sequence[Generation], name: str, *, final: bool = True) -> None:
+        """Breed and play the generations of the plan, then a final among the best. Short of time, skip to that."""
         trials, hurried = self.trials, False
         for number, (usual_runs, step, lineages) in enumerate(plan, 1):
-            hurried = trials.budget.left < 2 * trials.seconds
+            hurried = final and not trials.has_time(2)
             if trials.stopped or hurried:
                 break
             trials.progress(f"{name}: generation {number} of {len(plan)}, gain {max(map(self.gain, groups)):,.0f}")
@@ -137,12 +148,13 @@ class Contest:
                 self._breed(group, candidates, max(1, min(lineages, round(math.sqrt(candidates / 3)))), step)
             self.play(groups)
             self.generations += not trials.stopped
-        if not trials.stopped:
+        hurried |= final and not trials.has_time(0)
+        if final and not trials.stopped and trials.has_time(0):
             for group, share in self.shares(groups).items():
                 self.keep(group, math.ceil(_FINALISTS * share))[0].simplify()
             self.play(groups)
         if hurried and not trials.stopped:
-            trials.stopped = f"the timeout of {trials.budget.timeout:g} s"
+            trials.stopped = timeout_of(trials.budget)
 
     def _breed(self, group: Group, candidates: float, count: int, step: float) -> None:
         """Better lineages get more candidates."""

@@ -20,6 +20,10 @@ _MOST_STEPS = 40
 _MOST_PROFILES = 4096
 _TABLE_RUNS, _GAIN_RUNS = 48, 128
 _BOLDNESS = 0.7
+_SHARE = 0.4
+"""Of the usual runs, for each of the many searches for replies."""
+_AS_ALONE = "all lying as each would alone"
+"""This start is only tested. The steps from the first start soon list the same strategies."""
 
 
 @dataclass
@@ -50,8 +54,8 @@ def equilibria(
     steps = [oracle.steps(replies if oracle.profile == profile else None) for oracle in oracles]
     for step in steps:
         next(step, None)
-    for step in steps:
-        for _ in step:
+    for step, oracle in zip(steps, oracles, strict=True):
+        for _ in step if oracle.best.start != _AS_ALONE else ():
             pass
     return [oracle.best for oracle in oracles]
 
@@ -64,7 +68,7 @@ def _starts(trials: Trials, profile: Profile, replies: Replies) -> dict[Profile,
     if found := [reply for reply in replies.best if reply]:
         (lie,) = max(found, key=lambda reply: reply.gain.mean).strategies
         each_own = (own or (HONEST if isinstance(lie, SubmittedArm) else lie) for own in replies.strategies)
-        starts.setdefault(pure(*each_own), "all lying as each would alone")
+        starts.setdefault(pure(*each_own), _AS_ALONE)
     starts.setdefault(honest, "honesty")
     return starts
 
@@ -115,16 +119,18 @@ class _DoubleOracle:
             self._test(_MOST_STEPS, None, thorough=True)
 
     def _is_settled(self) -> bool:
-        """Within half the tolerance, to leave room for the error of the measurement that follows."""
-        return self.best.profile == self.profile and self.best.temptation <= self.tolerance / 2
+        """Well within the tolerance, to leave room for a thorough search and for the error of measuring again."""
+        share = 0.75 if self.best.searched else 0.5
+        return self.best.profile == self.profile and self.best.temptation <= share * self.tolerance
 
     def _test(self, step: int, replies: Replies | None, *, thorough: bool) -> list[dict[ArmStrategy, float]] | None:
         """What each arm gains by its reply to the current profile, and by bolder ones. None if a limit was met."""
         trials, profile, best = self.trials, self.profile, self.best
         if replies is None:
             name = f"equilibrium from {best.start}, step {step}"
-            known = [[*listed, *filter(None, [last])] for listed, last in zip(self.listed, best.replies, strict=True)]
-            replies = best_replies(trials, profile, self.given, known, name=name, quick=not thorough)
+            anywhere = zip(*self.payoffs, *product(*self.listed), best.replies, strict=True)
+            known = [list(filter(None, dict.fromkeys(strategies))) for strategies in anywhere]
+            replies = best_replies(trials, profile, self.given, known, name=name, share=_SHARE, quick=not thorough)
         ladders = [bolder(reply) if reply else [] for reply in replies.strategies]
         tried = [deviating(profile, [arm], [each]) for arm, ladder in enumerate(ladders) for each in ladder]
         means = iter(trials.means([profile, *tried], _GAIN_RUNS) if tried and not trials.stopped else ())
@@ -133,7 +139,7 @@ class _DoubleOracle:
         base = next(means, np.zeros(len(profile)))
         gains = [{each: next(means)[arm] - base[arm] for each in ladder} for arm, ladder in enumerate(ladders)]
         most = max((gain[ladder[0]] for gain, ladder in zip(gains, ladders, strict=True) if ladder), default=0.0)
-        if most < best.temptation or profile == best.profile:
+        if most < best.temptation or profile == best.profile or (best.searched and most <= self.tolerance / 2):
             best.profile, best.replies, best.temptation, best.searched = profile, replies.strategies, most, thorough
         return gains
 

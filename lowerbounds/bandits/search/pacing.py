@@ -6,20 +6,24 @@ import time
 from lowerbounds.bandits.cores import usable_cores
 from lowerbounds.bandits.game import BanditGame, is_batched
 from lowerbounds.bandits.simulation import batch_width, simulate
-from lowerbounds.bandits.strategies.profiles import Profile
+from lowerbounds.bandits.strategies.disguises import Disguise
+from lowerbounds.bandits.strategies.profiles import Profile, deviating
+from lowerbounds.bandits.strategies.tactics import Tactic
 
 FEWEST_RUNS = 16
 
 _PROBE_ROUNDS, _PROBE_RUNS = 50, 400
-_MARGIN = 2.0
-"""Arms that adapt take longer to play than honest ones, and a second core may be busy."""
+_MARGIN = 1.5
+"""The timing is short, and a second core may be busy."""
 
 
 class Pace:
-    """How long measurements are expected to take, judging by the opening of one batch."""
+    """How long measurements are expected to take, judging by the opening of one batch in which an arm adapts."""
 
     def __init__(self, game: BanditGame, profile: Profile) -> None:
         self.game, self.width = game, min(_PROBE_RUNS, batch_width(game))
+        costly = Tactic(to=1.0, budget=1.0, window=10) if game.theta_known else Disguise(signs=0.1, push=0.1)
+        profile = deviating(profile, [0], [costly])
         rounds = min(game.rounds, max(_PROBE_ROUNDS, game.rounds // 100))
         simulate(game, [profile], 1, (0,), until=1)  # the first game pays for imports
         started = time.monotonic()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from lowerbounds.bandits.search.contest import QUICK, THOROUGH, Contest, Group, Reply
+from lowerbounds.bandits.search.contest import QUICK, Contest, Group, Reply, plan_for
 from lowerbounds.bandits.search.lineage import interleaved
 from lowerbounds.bandits.search.opening import (
     Conditions,
@@ -15,7 +15,7 @@ from lowerbounds.bandits.search.opening import (
     simple_strategies,
 )
 from lowerbounds.bandits.search.schedules import learned_schedules
-from lowerbounds.bandits.search.trials import Trials
+from lowerbounds.bandits.search.trials import Trials, timeout_of
 from lowerbounds.bandits.search.variation import lie_of, varied
 from lowerbounds.bandits.strategies.profiles import ArmStrategy, Profile, SubmittedArm
 from lowerbounds.bandits.strategies.tactics import HONEST, Tactic
@@ -27,7 +27,6 @@ MOST_REFINED = 4
 """Of many arms, only so many get more than the simple strategies."""
 
 _OPENING_RUNS = 8
-_QUICK_SHARE = 0.4
 _MOST_LIES = 3
 
 
@@ -47,15 +46,22 @@ class Replies:
 
 
 def best_replies(
-    trials: Trials, profile: Profile, given: Candidates, known: Candidates = (), *, name: str, quick: bool = False
+    trials: Trials,
+    profile: Profile,
+    given: Candidates,
+    known: Candidates = (),
+    *,
+    name: str,
+    share: float = 1,
+    quick: bool = False,
 ) -> Replies:
     """For each arm, the strategy that gained it most while the others followed `profile`.
 
     The `given` strategies are all varied, and the `known` ones if they do well. A `quick` search tries no adaptive
-    strategies but these.
+    strategies but these. Each generation gets this `share` of the usual runs.
     """
     game, arms = trials.game, range(len(profile))
-    contest = Contest(trials, profile, _QUICK_SHARE if quick else 1)
+    contest = Contest(trials, profile, share)
     for arm in arms:
         contest.enter((arm,), [(each,) for each in given[arm]], given=True)
         opening = [*simple_strategies(game, profile, arm), *(known[arm] if known else ())]
@@ -63,17 +69,19 @@ def best_replies(
         contest.enter((arm,), [(each,) for each in opening])
     trials.progress(f"{name}: simple strategies")
     contest.play([(arm,) for arm in arms], contest.runs(_OPENING_RUNS))
-    skipped = "some simple strategies, and all adaptive ones" if trials.stopped else None
+    skipped = "a full trial of simple strategies, and all adaptive ones" if trials.stopped else None
     hopeful = sorted((group for group, room in contest.headroom.items() if room), key=lambda each: -contest.gain(each))
     groups, adaptive = hopeful[:MOST_REFINED], []
+    if groups and not quick and not trials.stopped and not trials.has_time(0):
+        trials.stopped, skipped = timeout_of(trials.budget), "adaptive strategies, and finer steps"
     if groups and not quick and not trials.stopped:
         trials.progress(f"{name}: adaptive strategies, gain {contest.gain(groups[0]):,.0f}")
         _try_adaptive(contest, groups)
-        skipped = "adaptive strategies" if trials.stopped else None
+        skipped = "a full trial of adaptive strategies, and finer steps" if trials.stopped else None
         adaptive = [] if trials.stopped else sorted(arm for (arm,) in groups)
     if groups and not trials.stopped:
-        plan = QUICK if quick else THOROUGH
-        contest.refine(groups, plan, name)
+        plan = QUICK if quick else plan_for(trials.effort)
+        contest.refine(groups, plan, name, final=not quick)
         if trials.stopped:
             left = len(plan) - contest.generations
             skipped = f"{left} of {len(plan)} generations of finer steps" if left else "a last comparison of the best"

@@ -53,7 +53,8 @@ class Parameters:
     def changed(self) -> dict[str, Any]:
         """The parameters that differ from their defaults."""
         values = vars(self)
-        return {key: values[key] for key, default in _defaults(type(self)).items() if values[key] != default}
+        family: type = type(self)
+        return {key: values[key] for key, default in _defaults(family).items() if values[key] != default}
 
 
 def spelled(kind: str, values: dict[str, Any]) -> str:
@@ -84,7 +85,7 @@ class Columns:
         return np.array([getattr(each, key) for each in self.strategies])
 
     def __getitem__(self, key: str) -> NDArray[Any]:
-        return self.of_strategies(key)[self.choice]
+        return self.of_strategies(key).take(self.choice)
 
     def get(self, key: str) -> NDArray[Any] | None:
         return self[key] if key in self.used else None

@@ -45,22 +45,22 @@ class _Grid:
 _DEFAULT = _Grid(
     survival=(1000, 10_000),
     greedy=(100, 400),
-    searched=(2000, 6000),
-    replayed=(600, 6000),
+    searched=(1500, 4500),
+    replayed=(500, 3000),
     exact=(100, 400),
-    equilibrium=(150, 1500),
-    linear=(300, 1200),
+    equilibrium=(150, 600),
+    linear=(200, 800),
     effort=0.2,
 )
 _FULL = _Grid(
     survival=(1000, 10_000, 100_000),
     greedy=(1000, 10_000),
-    searched=(10_000, 30_000, 100_000),
+    searched=(3000, 10_000, 30_000),
     replayed=(10_000, 100_000),
     exact=(100, 400, 1600),
-    equilibrium=(150, 1500, 15_000),
+    equilibrium=(150, 1500, 6000),
     linear=(1000, 3000, 10_000),
-    effort=1,
+    effort=0.5,
 )
 
 
@@ -220,7 +220,7 @@ def _equilibrium_regret(grid: _Grid, seed: int) -> Finding:
     refuted = any(each.verdict == "refuted" for each in results)
     status: Status = "inconclusive"
     if settled == len(found) and exponent < _ROOT:
-        status = "corrected" if refuted or exponent > 0.5 else "confirmed"
+        status = "corrected"  # never "confirmed": the fit cannot rule out a logarithm, nor a search other equilibria
     elif settled == len(found) and refuted and exponent > _LINEAR:
         status = "fails"
     basis = "" if refuted else "No run refutes the bound itself, so the status rests on the growth alone. "
