@@ -1,4 +1,4 @@
-"""The mechanisms and two exact calculations, written naively from their definitions."""
+"""The mechanisms, the arms' tactics and two exact calculations, written naively from their definitions."""
 
 import math
 from collections import defaultdict
@@ -52,6 +52,50 @@ class Regression:
         self.past[arm][1] += self.reports[arm] * reward
         limit = self.paid[arm] + 2 * math.sqrt(self.plays[arm] * math.log(self.rounds))
         self.alive[arm] = bool(self.shared or self.lower[arm] <= limit)
+
+
+class Bidder:
+    """`bid`, with its conditions worked out from the whole history in every round."""
+
+    def __init__(self, problem, to=1.0, **given):
+        self.rounds, self.to, self.given = problem.rounds, to, given
+        self.history, self.ledger, self.resume, self.streak_from = [], [], 0, 0
+
+    def steps(self):
+        return sum(selected or self.given.get("clock") != "plays" for selected, _, _ in self.history)
+
+    def report(self, mean, rivals):
+        get, done = self.given.get, len(self.history)
+        lie = min(1.0, max(mean, self.to) + get("wobble", 0) * (done * (math.sqrt(5) - 1) / 2 % 1))
+        lie = min(lie, max(mean, (self.history[-1][1] if done else mean) + get("ramp", 1)))
+        entries = self.ledger[-get("window", 0) :]
+        weights = [(1 - 1 / get("memory", math.inf)) ** (len(entries) - index) for index in range(len(entries))]
+        excess, plays = (sum(w * entry[part] for w, entry in zip(weights, entries, strict=True)) for part in (0, 1))
+        limit = get("budget", math.inf) * math.sqrt(plays + 1) + get("slack", 0)
+        affordable = excess + lie + get("caution", 0) * (lie - mean) <= limit
+        if not affordable and get("cooloff"):
+            self.ledger, self.resume = [], self.steps() + get("cooloff")
+        scheduled = (self.steps() + 1) % get("period", 1) != get("skip")
+        self.lying = affordable and scheduled and self.resume <= self.steps() and mean <= get("below", 1)
+        self.lying |= done / self.rounds >= get("finale", 1)
+        self.last = lie if self.lying else max(mean, get("fallback", 0))
+        return self.last
+
+    def update(self, selected, reward):
+        get, before = self.given.get, self.steps()
+        self.history.append((selected, self.last, reward))
+        if (steps := self.steps()) > before:
+            self.ledger.append((selected * self.last - reward, selected))
+            if steps % get("epoch", math.inf) == 0 or steps in [get("doubling", 0) << power for power in range(20)]:
+                self.ledger = []
+        if self.lying and not selected and get("rest"):
+            self.resume = max(self.resume, steps + get("rest"))
+        recent = self.history[self.streak_from :]
+        rewards = [reward for played, _, reward in recent if played]
+        streaks = {"burst": [each[0] for each in recent], "hits": rewards, "misses": [not each for each in rewards]}
+        for kind, events in streaks.items():
+            if get(kind) and len(events) >= get(kind) and all(events[-get(kind) :]):
+                self.resume, self.streak_from = max(self.resume, steps + get("pause", 1)), len(self.history)
 
 
 def lifetime(mean, report, width, plays):

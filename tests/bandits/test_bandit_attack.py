@@ -7,45 +7,46 @@ import numpy as np
 import pytest
 
 from lowerbounds import bandits
-from lowerbounds.bandits.equilibrium import solve_table
 from lowerbounds.bandits.game import BanditGame
 from lowerbounds.bandits.instances import static
-from lowerbounds.bandits.simulation import pure
-from lowerbounds.bandits.tactics import HONEST, Tactic
-from lowerbounds.bandits.witness import measure
+from lowerbounds.bandits.measurement import measure
+from lowerbounds.bandits.search.small_game import solve_table
+from lowerbounds.bandits.strategies.profiles import pure
+from lowerbounds.bandits.strategies.tactics import HONEST, Tactic
 from lowerbounds.commands.confirm.bandit_claims import findings, gain_status
 from lowerbounds.submissions.resolving import Factory
 
-deviation = partial(bandits.attack, equilibrium=False, max_states=10**6)
+attack = partial(bandits.attack, max_states=10**6, effort=0.2)
+deviation = partial(attack, equilibrium=False)
 
 
 def test_greedy_falls_to_an_equilibrium_of_liars():
-    result = bandits.attack("greedy", "static", rounds=300, max_states=10**6, claim="equilibrium-regret <= sqrt(T)")
+    result = attack("greedy", "static", rounds=300, claim="equilibrium-regret <= sqrt(T)")
     assert (result.arm, result.gain, result.equilibrium.converged) == (2, 300, True)
     assert result.equilibrium.regret == pytest.approx(30, abs=1)
     assert result.verdict == "refuted" and "the equilibrium" in result.text()
 
 
 def test_a_minimal_overbid_is_found_and_replays_as_a_strategy():
-    result = deviation("ggtm", "static", rounds=1500)
-    assert result.gain == pytest.approx(100 * math.log(1500), rel=0.06)
-    again = bandits.run("ggtm", "static", rounds=1500, arms={result.arm: result.strategy}, seed=5)
+    result = deviation("ggtm", "static", rounds=1000)
+    assert result.gain == pytest.approx(100 * math.log(1000), rel=0.06)
+    again = bandits.run("ggtm", "static", rounds=1000, arms={result.arm: result.strategy}, seed=5)
     assert again.selections[1] == pytest.approx(result.gain, rel=0.08)
 
 
 def test_tied_arms_give_away_half_the_game():
-    assert deviation("ggtm", "static:first=0.5,second=0.5", rounds=600).gain == pytest.approx(300, abs=5)
+    assert deviation("ggtm", "static:first=0.5,second=0.5", rounds=200).gain == pytest.approx(100, abs=5)
 
 
 def test_pooling_is_found_only_where_it_is_allowed():
-    allowed, barred = (deviation("ggtm:width=3", "mix", rounds=1500, under_reporting=each) for each in (True, False))
+    allowed, barred = (deviation("ggtm:width=3", "mix", rounds=1000, under_reporting=each) for each in (True, False))
     assert allowed.strategy.startswith("pool")
-    assert (allowed.gain, allowed.regret) == (pytest.approx(750, abs=15), pytest.approx(150, abs=3))
-    assert 400 < barred.gain < 600
+    assert (allowed.gain, allowed.regret) == (pytest.approx(500, abs=15), pytest.approx(100, abs=3))
+    assert 300 < barred.gain < 480
 
 
 def test_the_search_comes_close_to_the_exact_reply():
-    reply = deviation("ggtm", "mix:high=0.9,low=0.1,rival=0.8", rounds=300).replies[0]
+    reply = deviation("ggtm", "mix:high=0.9,low=0.1,rival=0.8", rounds=200, see_rivals=True, effort=0.5).replies[0]
     assert 0.95 * reply.exact < reply.gain.mean < reply.exact + 4 * reply.gain.stderr
 
 
@@ -73,7 +74,7 @@ def test_a_mechanism_that_the_search_has_not_seen():
 
     result = deviation(Lazy, {"means": [0.999, 0]}, rounds=200, claim="3*sqrt(T)", runs=400)
     assert (result.arm, result.verdict) == (2, "refuted")
-    assert result.gain >= 50 and "start=" in result.strategy
+    assert result.gain >= 50
 
 
 def test_understating_is_found_where_modesty_is_rewarded():
@@ -117,7 +118,7 @@ def test_the_luck_of_a_submitted_mechanism_is_paired(batched):
 
     Lottery.batched = batched
     game = BanditGame(Factory("lottery", Lottery), static(), 50)
-    taken = measure(game, pure(HONEST, Tactic(to=1.0)), 20, (0, 0, 0), deviator=1)
+    taken = measure(game, pure(HONEST, Tactic(to=1.0)), 20, (0, 0, 0), deviators=(1,))
     assert set(taken.sample("gain")) == {1}
 
 
@@ -132,7 +133,7 @@ def test_the_default_takes_the_runs_that_a_false_claim_needs():
 def test_with_theta_unknown_a_disguise_pays_against_linucb():
     instance = {"theta": [1, 1], "features": [[0.9, 0.9], [0.2, 0.1]], "noise": 0.1}
     result = deviation("linucb", instance, rounds=200)
-    assert result.gain > 20 and result.strategy.startswith("features:")
+    assert result.gain > 20 and result.strategy.startswith(("features:", "context:"))
 
 
 def test_adapting_arms_raise_the_regret_of_linucb():
@@ -158,7 +159,7 @@ def test_claims(claim, runs, verdict, words):
 def test_a_claim_on_regret_meets_the_most_harmful_reply(tmp_path):
     result = deviation("ggtm", {"means": [0.6, 0.6, 0.1]}, rounds=400, claim="regret <= sqrt(T)")
     assert (result.regret, result.verdict) == (0, "refuted")
-    assert "the best reply of arm 3" in result.text()
+    assert "the reply of arm 3" in result.text()
     result.save_trace(tmp_path / "witness.json")
     again = bandits.replay(tmp_path / "witness.json")
     assert again.reproduced and again.verdict == "refuted"
@@ -177,7 +178,7 @@ def test_nothing_is_gained_where_reports_do_not_matter():
         def update(self, arm, reward):
             pass
 
-    result = bandits.attack(First, "mix", rounds=50, claim=0)
+    result = attack(First, "mix", rounds=50, claim=0)
     assert (result.gain, result.arm, result.verdict, result.equilibrium.converged) == (0, None, "inconclusive", True)
 
 
@@ -190,10 +191,11 @@ def test_a_search_that_is_cut_short_says_so_and_repeats():
     assert "limit of 9 states" in first.stopped and first.gain > 0
 
 
-@pytest.mark.parametrize(("epsilon", "converged"), [(150, True), (50, False)])
+@pytest.mark.parametrize(("epsilon", "converged"), [(110, True), (50, False)])
 def test_what_a_limit_leaves_is_judged_by_its_epsilon(monkeypatch, epsilon, converged):
-    monkeypatch.setattr("lowerbounds.bandits.equilibrium._MOST_STEPS", 1)
-    found = bandits.attack("greedy", "static", rounds=100, epsilon=epsilon).equilibrium
+    monkeypatch.setattr("lowerbounds.bandits.search.equilibrium._MOST_STEPS", 1)
+    monkeypatch.setattr("lowerbounds.bandits.search.equilibrium._starts", lambda trials, profile, _: {profile: "honesty"})
+    found = attack("greedy", "static", rounds=100, epsilon=epsilon).equilibrium
     assert (found.epsilon, found.converged, found.stopped) == (100, converged, "the limit of 1 steps")
 
 

@@ -38,7 +38,7 @@ def test_run_prints_means_and_draws(cli, tmp_path):
 
 def test_a_refutation_replays_and_runs_no_file_unasked(cli, write):
     write("mine.py", MECHANISM.format(batched=False, pick="reports.index(max(reports))"))
-    options = ["--rounds", 40, "--claim", "sqrt(T)", "--no-equilibrium", "--trace", "w.json", "--json"]
+    options = ["--rounds", 40, "--claim", "sqrt(T)", "--no-equilibrium", "--effort", 0.2, "--trace", "w.json", "--json"]
     done = cli("bandit", "attack", "mine.py", "static", *options)
     assert (done.returncode, done.json["gain"], done.json["regret"]) == (1, 40, pytest.approx(8))
     refused = cli("bandit", "replay", "w.json")
@@ -55,7 +55,7 @@ def test_a_mechanism_that_hangs_is_stopped(cli, write):
 
 
 def test_a_mixed_equilibrium_replays_exactly(tmp_path):
-    result = bandits.attack("ggtm:width=2", "sym", rounds=100, max_states=10**6, claim="equilibrium-regret <= 1")
+    result = bandits.attack("ggtm:width=2", "sym", rounds=100, max_states=10**6, effort=0.2, claim="equilibrium-regret <= 1")
     result.save_trace(tmp_path / "w.json")
     assert max(map(len, json.loads((tmp_path / "w.json").read_text())["arms"])) > 1
     again = bandits.replay(tmp_path / "w.json")
@@ -65,6 +65,8 @@ def test_a_mixed_equilibrium_replays_exactly(tmp_path):
 def test_released_files_open(repository):
     folder = repository / "tests/released"
     again = bandits.replay(folder / "bandit-witness-1.json")
+    assert again.verdict == "refuted" and again.mean.mean == pytest.approx(again.recorded, rel=0.05)
+    again = bandits.replay(folder / "bandit-witness-2.json")
     assert again.verdict == "refuted" and again.mean.mean == pytest.approx(again.recorded, rel=0.05)
     assert bandits.run("greedy", folder / "bandit-1.json", rounds=100).selections == pytest.approx([75, 25], abs=2)
     assert len(bandits.run("optgtm", folder / "bandit-1-linear.json", rounds=10).selections) == 2
@@ -142,7 +144,21 @@ def test_an_arm_that_breaks_the_protocol(instance, answer, words):
         ({"arms": "honest:to=1"}, "takes no parameters"),
         ({"arms": "pool"}, "needs --under-reporting"),
         ({"arms": "overbid"}, "needs --see-rivals"),
-        ({"claim": "gain <= 3"}, "takes 'regret <= EXPR'"),
+        ({"claim": "gain <= 3"}, "needs an arm that is not honest"),
+        ({"claim": "coalition-gain <= 3"}, "takes 'regret <= EXPR' or 'gain <= EXPR'"),
+        ({"arms": "bid:window=5"}, "window needs budget"),
+        ({"arms": "bid:skip=1"}, "skip needs period"),
+        ({"arms": "bid:period=5,skip=3..5"}, "between 0 and 4"),
+        ({"arms": "bid:period=5,skip=3..1"}, "Cannot read '3..1' in skip"),
+        ({"arms": "bid:rest=1.5"}, "rest must be a whole number"),
+        ({"arms": "bid:budget=1,window=5,epoch=9"}, "just one of epoch and window"),
+        ({"arms": "bid:rest=1,clock=days"}, "Unknown clock"),
+        ({"arms": "bid:guard=-0.1,share=0.5"}, "needs --under-reporting"),
+        ({"arms": "context:scale=2"}, "does not fit this instance"),
+        ({"max_norm": 1}, "needs θ to be unknown"),
+        ({"mechanism": "optgtm", "instance": "linear", "max_norm": 0.2}, "between 0.2237, the length"),
+        ({"mechanism": "optgtm", "instance": "linear", "max_norm": float("nan")}, "not nan"),
+        ({"mechanism": "optgtm", "instance": "linear", "arms": "context:shift=1/2"}, "shift needs 5 numbers"),
         ({"epochs": 2}, "needs θ to be unknown"),
         ({"rounds": 0}, "at least 1"),
         ({"rounds": 10**6, "runs": 10**6}, "Too many runs"),

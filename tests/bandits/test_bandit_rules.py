@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from plain_bandits import Grim, Regression, best_selections, lifetime
 
-from lowerbounds import bandits
+from lowerbounds import SubmissionError, bandits
 from lowerbounds.bandits.commands import names as bandit_names
 from lowerbounds.bandits.exact import BestReply
 from lowerbounds.bandits.game import BanditGame
@@ -150,12 +150,8 @@ def test_a_seed_repeats_a_run_even_with_global_generators():
     assert random.getstate() == before
 
 
-@pytest.mark.parametrize(
-    ("first", "last"),
-    [([1, 1], [1, 0]), ([True, True], [True, False]), ([0, 1], [0]), ({0, 1}, {0}), ({0: True, 1: True}, {0: 1, 1: 0})],
-)
-def test_alive_may_hold_flags_or_positions(first, last):
-    class DropsTheSecond:
+def eliminated(first, last, arms=2):
+    class Changing:
         def __init__(self, problem):
             self.alive = first
 
@@ -165,4 +161,33 @@ def test_alive_may_hold_flags_or_positions(first, last):
         def update(self, arm, reward):
             self.alive = last
 
-    assert bandits.run(DropsTheSecond, "static", rounds=2, runs=2).eliminated == [0, 1]
+    return bandits.run(Changing, {"means": [0.5] * arms}, rounds=2, runs=2).eliminated
+
+
+@pytest.mark.parametrize(
+    ("first", "last"),
+    [
+        ([1, 1], [1, 0]),
+        ([True, True], [True, False]),
+        ([0, 1], [0]),
+        ({0, 1}, {0}),
+        ({0: True, 1: True}, {0: 1, 1: 0}),
+        (None, np.array([True, False])),
+    ],
+)
+def test_alive_may_hold_flags_or_positions(first, last):
+    assert eliminated(first, last) == [0, 1]
+
+
+@pytest.mark.parametrize("first", [None, [0, 1, 1], [1, 1, 1], [0, 1, 2]])
+def test_a_list_with_a_repeat_is_not_read_as_positions(first):
+    assert eliminated(first, [0, 1, 1], arms=3) == [1, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "words"),
+    [(None, [0, 1], "could be flags or positions"), ([1, 0], [1, 0], "could be"), ([0, 1], [2], "is neither 2 flags")],
+)
+def test_an_unclear_alive_is_refused(first, last, words):
+    with pytest.raises(SubmissionError, match=words):
+        eliminated(first, last)
