@@ -194,7 +194,9 @@ def test_a_search_that_is_cut_short_says_so_and_repeats():
 @pytest.mark.parametrize(("epsilon", "converged"), [(110, True), (50, False)])
 def test_what_a_limit_leaves_is_judged_by_its_epsilon(monkeypatch, epsilon, converged):
     monkeypatch.setattr("lowerbounds.bandits.search.equilibrium._MOST_STEPS", 1)
-    monkeypatch.setattr("lowerbounds.bandits.search.equilibrium._starts", lambda trials, profile, _: {profile: "honesty"})
+    monkeypatch.setattr(
+        "lowerbounds.bandits.search.equilibrium._starts", lambda trials, profile, _: {profile: "honesty"}
+    )
     found = attack("greedy", "static", rounds=100, epsilon=epsilon).equilibrium
     assert (found.epsilon, found.converged, found.stopped) == (100, converged, "the limit of 1 steps")
 

@@ -55,7 +55,9 @@ def test_a_mechanism_that_hangs_is_stopped(cli, write):
 
 
 def test_a_mixed_equilibrium_replays_exactly(tmp_path):
-    result = bandits.attack("ggtm:width=2", "sym", rounds=100, max_states=10**6, effort=0.2, claim="equilibrium-regret <= 1")
+    result = bandits.attack(
+        "ggtm:width=2", "sym", rounds=100, max_states=10**6, effort=0.2, claim="equilibrium-regret <= 1"
+    )
     result.save_trace(tmp_path / "w.json")
     assert max(map(len, json.loads((tmp_path / "w.json").read_text())["arms"])) > 1
     again = bandits.replay(tmp_path / "w.json")

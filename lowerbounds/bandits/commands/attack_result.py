@@ -30,7 +30,7 @@ class BanditAttack(BanditResult):
     """What the claim bounds: `gain`, `regret`, `equilibrium-regret` or `coalition-gain`."""
     limit: Claim | None = field(repr=False)
     alone: SoloFinding = field(repr=False)
-    bounded: SoloFinding | None
+    bounded: Finding | None
     """With reports of any length: what was found when none may be longer than the longest true context."""
     coalition: Finding | None
     equilibria: tuple[Equilibrium, ...]

@@ -1,6 +1,5 @@
 """The steps of `bandit attack`. Each searches, and then measures what it found on runs that the search never saw."""
 
-import copy
 import math
 import warnings
 from collections.abc import Callable, Sequence
@@ -20,7 +19,7 @@ from lowerbounds.bandits.search.coalitions import best_coalition
 from lowerbounds.bandits.search.contest import Reply
 from lowerbounds.bandits.search.equilibrium import Candidate, equilibria
 from lowerbounds.bandits.search.pacing import FEWEST_RUNS, Pace
-from lowerbounds.bandits.search.replies import Candidates, best_replies
+from lowerbounds.bandits.search.replies import Candidates, Replies, best_replies
 from lowerbounds.bandits.search.trials import MEASURING, Trials, timeout_of
 from lowerbounds.bandits.simulation import simulate
 from lowerbounds.bandits.statistics import Estimate, estimate, is_positive, runs_to_refute
@@ -34,7 +33,7 @@ _COMPARING, _DEVIATION, _TEMPTATION, _EQUILIBRIUM, _HARM, _COALITION = range(1, 
 _MOST_DEFAULT_RUNS = 2000
 _FEW_ARMS = 5
 """With more arms than this, the replies of all arms share the runs that so many would get."""
-_FOR_BOUNDED = 3
+_FOR_BOUNDED = 2
 """The search with reports of any length leaves time for so many comparisons with bounded ones."""
 _SPARE = 0.05
 """The part of the timeout that is left for starting and printing."""
@@ -60,20 +59,19 @@ class AttackSteps:
         self.runs, self.most_runs = (RUNS, _MOST_DEFAULT_RUNS) if runs is None else (runs, runs)
         self.few = min(self.runs, max(FEWEST_RUNS, self.runs * _FEW_ARMS // game.instance.arms))
         """The runs for comparing the replies of all arms."""
-        self.measuring = 0.0
+        self.pace = Pace(game, baseline) if budget.timeout < math.inf else None
+        if runs is None:
+            self.runs = self._fitting(2, self.runs, budget.left / 4, "measuring what was found")
+        self.measuring = self.pace.seconds(2, self.runs) if self.pace else 0.0
         """The seconds that measuring one finding is expected to take."""
-        if budget.timeout < math.inf:
-            self._fit_measurements(may_cut_runs=runs is None)
+        self.comparing = self.pace.seconds(game.instance.arms + 1, FEWEST_RUNS) if self.pace else 0.0
+        """The least that comparing the replies of all arms is expected to take."""
 
-    def _fit_measurements(self, *, may_cut_runs: bool) -> None:
-        pace, profiles, wanted = Pace(self.game, self.baseline), self.game.instance.arms + 1, (self.runs, self.few)
-        if may_cut_runs:
-            self.runs = pace.runs(2, self.runs, self.budget.left / 4)
-        self.few = pace.runs(profiles, min(self.few, self.runs), self.budget.left / 8)
-        self.measuring = pace.seconds(2, self.runs) + pace.seconds(profiles, self.few)
-        if (self.runs, self.few) != wanted:
-            cut = f"all the runs of the measurements: findings got {self.runs:,}, and other replies {self.few:,}"
-            self.unfinished[cut] = timeout_of(self.budget)
+    def _fitting(self, profiles: int, runs: int, seconds: float, purpose: str) -> int:
+        fewer = self.pace.runs(profiles, runs, seconds) if self.pace else runs
+        if fewer < runs:
+            self.unfinished[f"{runs - fewer:,} of the {runs:,} runs for {purpose}"] = timeout_of(self.budget)
+        return fewer
 
     def _begin_search(self, sparing: float) -> Trials:
         """All searches count their states together. Each ends in time for the measurements that follow it."""
@@ -96,17 +94,18 @@ class AttackSteps:
 
     def _effects(
         self, profile: Profile, replies: Sequence[ArmStrategy | None], purpose: int
-    ) -> tuple[list[Estimate], list[float]]:
-        """What each arm gains by its reply, and the mean regret under it."""
+    ) -> tuple[list[Estimate], list[float], int]:
+        """What each arm gains by its reply, the mean regret under it, and the runs that these come from."""
         tried = [profile if each is None else deviating(profile, [arm], [each]) for arm, each in enumerate(replies)]
         played = list(dict.fromkeys([profile, *tried]))
         if len(played) == 1:
-            return [estimate(np.zeros(self.few))] * len(replies), [0.0] * len(replies)
+            return [estimate(np.zeros(self.few))] * len(replies), [0.0] * len(replies), self.few
         self.trials.progress("comparing replies on fresh runs")
-        outcome = simulate(self.game, played, self.few, (self.seed, MEASURING, purpose), **self.options)
+        runs = self._fitting(len(played), self.few, self.budget.left - self.measuring, "comparing replies")
+        outcome = simulate(self.game, played, runs, (self.seed, MEASURING, purpose), **self.options)
         rows = [played.index(each) for each in tried]
         gains = [estimate(outcome.selections[row, arm] - outcome.selections[0, arm]) for arm, row in enumerate(rows)]
-        return gains, outcome.regret[rows].mean(axis=1).tolist()
+        return gains, outcome.regret[rows].mean(axis=1).tolist(), runs
 
     def exact_gains(self, *, insist: bool, untimed: bool) -> Sequence[float | None]:
         """By dynamic programming, where that applies and is quick. If `untimed`, its time comes on top."""
@@ -127,20 +126,18 @@ class AttackSteps:
                 raise
         return [None] * self.game.instance.arms
 
-    def deviation(self, claim: float | None, optima: Sequence[float | None], name: str = "deviation") -> SoloFinding:
+    def deviation(self, claim: float | None, optima: Sequence[float | None]) -> SoloFinding:
         """The best that one arm alone was found to do."""
-        trials = self._begin_search(min(self.measuring, self.budget.left / 2))
+        trials = self._begin_search(min(self.measuring + self.comparing, self.budget.left / 2))
         trials.reserved = _FOR_BOUNDED * self._has_bounded_twin()
-        found = best_replies(trials, self.baseline, self.given, name=name)
+        found = self._search("deviation", self.given)
         trials.reserved = 0
-        if found.skipped:
-            self.unfinished[f"{name}: {found.skipped}"] = trials.stopped
         replies = {reply.arms[0]: reply for reply in found.best if reply}
-        gains, regrets = self._effects(self.baseline, [None] * len(self.baseline), _COMPARING)
+        compared = found.strategies if len(replies) > 1 else [None] * len(self.baseline)
+        gains, regrets, runs = self._effects(self.baseline, compared, _COMPARING)
         if len(replies) > 1:
-            gains, regrets = self._effects(self.baseline, found.strategies, _COMPARING)
             paying = (arm for arm in replies if is_positive(gains[arm]))
-            replies = {arm: replies[arm]._replace(gain=gains[arm], runs=self.few) for arm in paying}
+            replies = {arm: replies[arm]._replace(gain=gains[arm], runs=runs) for arm in paying}
         if winner := max(replies.values(), key=lambda reply: reply.gain.mean, default=None):
             attempt = self._attempt(winner, _DEVIATION, claim)
             gains[winner.arms[0]] = attempt.estimate("gain")
@@ -158,24 +155,28 @@ class AttackSteps:
     def _has_bounded_twin(self) -> bool:
         return not self.game.theta_known and self.game.max_norm is None and self.baseline == honesty(self.game)
 
-    def bounded_deviation(self) -> SoloFinding | None:
+    def bounded_deviation(self) -> Finding | None:
         """If reports may have any length: the same search under the rule that none is longer than a true one."""
-        instance = self.game.instance
-        if not isinstance(instance, Linear) or not self._has_bounded_twin():
+        unbounded, name = self.game, "deviation with bounded reports"
+        if not isinstance(unbounded.instance, Linear) or not self._has_bounded_twin():
             return None
-        name = "deviation with bounded reports"
-        if (
-            self._begin_search(min(self.measuring, self.budget.left / 2)).is_spent()
-            or self.budget.left < self.measuring / 2
-        ):
-            self.unfinished[name] = self.trials.stopped or timeout_of(self.budget)
-            return None
-        steps = copy.copy(self)  # it shares the budget, the trials and the record of what is unfinished
-        steps.game = self.trials.game = replace(self.game, max_norm=instance.tightest_bound)
-        steps.given = [[each for each in own if not isinstance(each, SubmittedArm)] for own in self.given]
-        finding = steps.deviation(None, [None] * instance.arms, name)
-        self.trials.game = self.game
+        trials = self._begin_search(self.measuring)
+        self.game = trials.game = replace(unbounded, max_norm=unbounded.instance.tightest_bound)
+        # A submitted arm was not told of this rule, and might break it.
+        found = self._search(name, [[each for each in own if not isinstance(each, SubmittedArm)] for own in self.given])
+        finding = None
+        if winner := max(filter(None, found.best), key=lambda reply: reply.gain.mean, default=None):
+            finding = Finding(self._attempt(winner, _DEVIATION, None), trials.stopped)
+        elif not trials.stopped:
+            finding = Finding(self._measure(self.baseline, _DEVIATION), None)
+        self.game = trials.game = unbounded
         return finding
+
+    def _search(self, name: str, given: Candidates) -> Replies:
+        found = best_replies(self.trials, self.baseline, given, name=name)
+        if found.skipped:
+            self.unfinished[f"{name}: {found.skipped}"] = self.trials.stopped
+        return found
 
     def most_harmful(self, alone: SoloFinding) -> list[Measurement]:
         """The paying reply with the most regret, unless that is the deviation."""
@@ -196,7 +197,7 @@ class AttackSteps:
     def equilibria(self, alone: SoloFinding, tolerance: float, *, leave_time: bool) -> list[Equilibrium]:
         """One for each start that may have converged, or else the nearest to an equilibrium."""
         for_coalitions = min(self.budget.elapsed / 2, self.budget.left / 4) if leave_time else 0
-        trials = self._begin_search(2 * self.measuring + for_coalitions)
+        trials = self._begin_search(2 * (self.measuring + self.comparing) + for_coalitions)
         found = equilibria(trials, self.baseline, alone.search, self.given, tolerance)
         if trials.stopped:
             cut = [each.start for each in found if each.stopped == trials.stopped]
@@ -210,7 +211,7 @@ class AttackSteps:
         if candidate.profile == self.baseline and candidate.replies == alone.search.strategies:
             temptations, taken = [reply.gain for reply in alone.replies], alone.attempt.side("baseline")
         else:
-            temptations, _ = self._effects(candidate.profile, candidate.replies, _TEMPTATION)
+            temptations, _, _ = self._effects(candidate.profile, candidate.replies, _TEMPTATION)
             taken = self._measure(candidate.profile, _EQUILIBRIUM)
         temptation = max(temptations, key=lambda gain: gain.mean)
         return Equilibrium(taken, temptation, tolerance, candidate.stopped, candidate.searched, candidate.start, starts)

@@ -139,7 +139,7 @@ class Contest:
         """Breed and play the generations of the plan, then a final among the best. Short of time, skip to that."""
         trials, hurried = self.trials, False
         for number, (usual_runs, step, lineages) in enumerate(plan, 1):
-            hurried = final and not trials.has_time(2)
+            hurried = final and not trials.has_time(1.25)
             if trials.stopped or hurried:
                 break
             trials.progress(f"{name}: generation {number} of {len(plan)}, gain {max(map(self.gain, groups)):,.0f}")

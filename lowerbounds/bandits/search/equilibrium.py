@@ -103,7 +103,7 @@ class _DoubleOracle:
             if trials.stopped:
                 break
             gains = self._test(step, replies, thorough=replies is not None)
-            if gains is not None and replies is None and self._is_settled():
+            if gains is not None and self._is_settled() and not best.searched:
                 gains = self._test(step, None, thorough=True)
             if gains is None:
                 break
@@ -140,7 +140,8 @@ class _DoubleOracle:
         gains = [{each: next(means)[arm] - base[arm] for each in ladder} for arm, ladder in enumerate(ladders)]
         most = max((gain[ladder[0]] for gain, ladder in zip(gains, ladders, strict=True) if ladder), default=0.0)
         if most < best.temptation or profile == best.profile or (best.searched and most <= self.tolerance / 2):
-            best.profile, best.replies, best.temptation, best.searched = profile, replies.strategies, most, thorough
+            best.profile, best.replies, best.temptation = profile, replies.strategies, most
+            best.searched = thorough and replies.skipped is None
         return gains
 
     def _extend(self, gains: Sequence[dict[ArmStrategy, float]]) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lowerbounds.bandits.commands.attack import attack
-from lowerbounds.bandits.commands.attack_findings import SoloFinding
+from lowerbounds.bandits.commands.attack_findings import Finding as Deviation
 from lowerbounds.bandits.commands.attack_result import BanditAttack
 from lowerbounds.bandits.commands.run import run
 from lowerbounds.bandits.estimation import theta_errors
@@ -24,6 +24,8 @@ _ROOT, _LINEAR = 0.75, 0.9
 """A fitted exponent below the first counts as √T up to logarithms, and one above the second as linear."""
 _SYMMETRIC = "sym:k=2,high=0.9,low=0.1"
 """With a narrower gap, an exponent settles only past some 10^4 rounds."""
+_UNEVEN = "mix:high=1,low=0,rival=0.45"
+"""A plain overbid is caught here even in a short game, so the search must find a lie that lasts."""
 _RARELY = 0.05
 _NO_LIMIT = 10**9
 
@@ -46,7 +48,7 @@ _DEFAULT = _Grid(
     survival=(1000, 10_000),
     greedy=(100, 400),
     searched=(1500, 4500),
-    replayed=(500, 3000),
+    replayed=(1000, 3000),
     exact=(100, 400),
     equilibrium=(150, 600),
     linear=(200, 800),
@@ -54,9 +56,9 @@ _DEFAULT = _Grid(
 )
 _FULL = _Grid(
     survival=(1000, 10_000, 100_000),
-    greedy=(1000, 10_000),
+    greedy=(500, 2000),
     searched=(3000, 10_000, 30_000),
-    replayed=(10_000, 100_000),
+    replayed=(3000, 30_000),
     exact=(100, 400, 1600),
     equilibrium=(150, 1500, 6000),
     linear=(1000, 3000, 10_000),
@@ -204,8 +206,8 @@ def _tied_arms(grid: _Grid, seed: int) -> Finding:
 
 
 def _under_reporting(grid: _Grid, seed: int) -> Finding:
-    liar, gains, regrets = _replayed("mix", grid, seed, under_reporting=True)
-    words = f"On mix, {liar} gains {{gains}}. The regret is {_series(regrets, grid.replayed)}."
+    liar, gains, regrets = _replayed(_UNEVEN, grid, seed, under_reporting=True)
+    words = f"On {_UNEVEN}, {liar} gains {{gains}}. The regret is {_series(regrets, grid.replayed)}."
     setting = "with arms that may report less than their means"
     return _on_gain("honesty, under-reporting", setting, grid.replayed, gains, words, _SEARCHED)
 
@@ -244,7 +246,7 @@ def _equilibrium_regret(grid: _Grid, seed: int) -> Finding:
     )
 
 
-def _errors(found: SoloFinding) -> tuple[Estimate, Estimate]:
+def _errors(found: Deviation) -> tuple[Estimate, Estimate]:
     """‖θ̂ − θ‖ with honest arms and under the deviation, in the regression that the liar's reports enter."""
     taken = found.measurement
     honest, lying = (theta_errors(each) for each in (taken.side("baseline"), taken))
