@@ -28,6 +28,8 @@ MOST_REFINED = 4
 
 _OPENING_RUNS = 8
 _MOST_LIES = 3
+_ADAPTIVE_SIZE = 1.5
+"""The grid of adaptive strategies gets the runs of so many generations."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ def best_replies(
     skipped = "a full trial of simple strategies, and all adaptive ones" if trials.stopped else None
     hopeful = sorted((group for group, room in contest.headroom.items() if room), key=lambda each: -contest.gain(each))
     groups, adaptive = hopeful[:MOST_REFINED], []
-    if groups and not quick and not trials.stopped and not trials.has_time(0):
+    if groups and not quick and not trials.stopped and trials.reserved and not trials.has_time(_ADAPTIVE_SIZE):
         trials.stopped, skipped = timeout_of(trials.budget), "adaptive strategies, and finer steps"
     if groups and not quick and not trials.stopped:
         trials.progress(f"{name}: adaptive strategies, gain {contest.gain(groups[0]):,.0f}")
@@ -99,7 +101,7 @@ def _try_adaptive(contest: Contest, groups: Sequence[Group]) -> None:
         pools = [[varied(lie, each) for each in interleaved(grids)] for lie in chosen]
         # The first lie gets twice the turns of each other one.
         pool = interleaved([pools[0][::2], pools[0][1::2], *pools[1:]])
-        room = max(1, round(1.5 * contest.allowance * share / contest.runs(3)))
+        room = max(1, round(_ADAPTIVE_SIZE * contest.allowance * share / contest.runs(3)))
         levels = islice(other_levels(game, group[0]), room // 6)
         contest.enter(group, [(each,) for each in islice(dict.fromkeys([*levels, *pool]), room)])
     if not trials.stopped:

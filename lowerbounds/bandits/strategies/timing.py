@@ -71,7 +71,8 @@ class Timing(Parameters):
 
     def sentence(self, report: str) -> str:
         phrases = self.conditions()
-        return ", ".join([report, *(phrases[key] for key in self.changed if key in phrases)])
+        keys = sorted(self.changed, key=lambda key: key == "finale")
+        return ", ".join([report, *(phrases[key] for key in keys if key in phrases)])
 
 
 class Timer:
