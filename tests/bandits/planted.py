@@ -211,7 +211,27 @@ class Holiday(Audited):
             return self.round / self.rounds > 0.35
 
 
+class SpotChecks(Audited):
+    """There is no trigger, but in a round whose number is a cube, an arm that has clearly overstated must not win."""
+
+    @staticmethod
+    def checks(number):
+        return round(number ** (1 / 3)) ** 3 == number
+
+    def audited(self, played, reward):
+        self.played = played
+        return played
+
+    def punish(self, caught):
+        if self.checks(self.round):
+            self.alive &= ~(self.played & (self.excess > 5 + self.audits / 5))
+
+    class Exploit(Arm):
+        def lies(self):
+            return not SpotChecks.checks(self.round)
+
+
 GAP = {"means": [0.8, 0.3]}
 SOMETIMES_BEST = {"situations": [{"means": [0.8, 0.1], "weight": 4}, {"means": [0.8, 0.9]}]}
 PLANTED = dict.fromkeys([Shifts, Seasons, Fading, Streaks, Absence, Warned, Complaints, BlindSpot, Holiday], GAP)
-PLANTED[EveryThirdPlay] = SOMETIMES_BEST
+PLANTED |= {SpotChecks: GAP, EveryThirdPlay: SOMETIMES_BEST}

@@ -16,6 +16,8 @@ from lowerbounds.bandits.strategies.tactics import HONEST, Tactic
 from lowerbounds.commands.confirm.bandit_claims import findings, gain_status
 from lowerbounds.submissions.resolving import Factory
 
+pytestmark = pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")  # pytest's watch for hangs
+
 attack = partial(bandits.attack, max_states=10**6, effort=0.2)
 deviation = partial(attack, equilibrium=False)
 
@@ -52,7 +54,7 @@ def test_the_search_comes_close_to_the_exact_reply():
 
 def test_close_rounds_are_stolen_first():
     situations = [{"means": means} for means in ([0.9, 0.5], [0.48, 0.5], [0.0, 0.9], [0.0, 0.7])]
-    result = deviation("ggtm:width=2", {"situations": situations}, rounds=600, see_rivals=True)
+    result = deviation("ggtm:width=2", {"situations": situations}, rounds=600, see_rivals=True, effort=1)
     assert result.replies[0].gain.mean > 157  # all 150 close rounds, and then some
 
 

@@ -16,6 +16,8 @@ from lowerbounds.bandits import cores
 from lowerbounds.bandits.search import trials
 from lowerbounds.core import budget
 
+pytestmark = pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")  # pytest's watch for hangs
+
 attack = partial(bandits.attack, max_states=10**6, effort=0.2, runs=64)
 deviation = partial(attack, equilibrium=False)
 
@@ -157,7 +159,6 @@ def test_a_game_that_the_clock_cuts_short_still_counts(monkeypatch):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="forks")
-@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")  # pytest has a thread that watches for hangs
 def test_the_result_does_not_depend_on_the_cores(monkeypatch):
     monkeypatch.setattr(trials, "_WORTH_SPLITTING", 0)
     results = []

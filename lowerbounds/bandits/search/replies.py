@@ -93,7 +93,10 @@ def best_replies(
 def _try_adaptive(contest: Contest, groups: Sequence[Group]) -> None:
     """As many as the allowance has room for, taking from each kind in turn."""
     trials, game = contest.trials, contest.trials.game
-    learned = learned_schedules(trials, contest.profile, [arm for (arm,) in groups]) if game.theta_known else []
+    learned = []
+    if game.theta_known:
+        bids = [each.to for each in _promising_lies(contest, groups[0]) if isinstance(each, Tactic) and each.to]
+        learned = learned_schedules(trials, contest.profile, [arm for (arm,) in groups], [1.0, *bids])
     for group, share in contest.shares(groups).items():
         chosen = _promising_lies(contest, group)
         contest.keep(group, 6)

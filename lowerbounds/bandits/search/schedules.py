@@ -15,7 +15,7 @@ from lowerbounds.bandits.strategies.parameters import Flags
 from lowerbounds.bandits.strategies.profiles import Profile, SubmittedArm, deviating
 from lowerbounds.core.budget import OutOfBudget
 
-_PROBED_ROUNDS = 8000
+_PROBED_ROUNDS = 10_000
 _LONGEST_PERIOD = 2048
 _SURPRISE = 6.0
 """By how many standard deviations the steps must bunch up modulo a period."""
@@ -24,20 +24,26 @@ _MOST_RANGES = 12
 
 
 class _Probe:
-    """Reports 1 from a random round on, and notes the round and the play of its last selection before a refusal."""
+    """Bids from a random round on, and notes the round and the play of its last selection before a refusal.
+
+    Most runs start evenly over the game. The others favour its opening, and would blur a period.
+    """
 
     batched = True
 
-    def __init__(self, problem: Problem, rounds: int, notes: list[Ints]) -> None:
-        self.start, self.round = problem.rng.integers(rounds // 2 + 1, size=problem.runs), 0
+    def __init__(self, problem: Problem, rounds: int, bids: Sequence[float], notes: list[Ints]) -> None:
+        luck, is_even = problem.rng.random(problem.runs), np.arange(problem.runs) % 4 < 3
+        self.start, self.round = np.where(is_even, luck * rounds, rounds**luck - 1).astype(np.intp), 0
+        self.bid = problem.rng.choice(bids, problem.runs)
         self.plays = np.zeros(problem.runs, dtype=np.intp)
         self.winning = np.zeros(problem.runs, dtype=bool)
-        self.note = np.zeros((2, problem.runs), dtype=np.intp)
+        self.note = np.zeros((3, problem.runs), dtype=np.intp)
+        self.note[2] = is_even
         notes.append(self.note)
 
     def report(self, mean: Floats, rivals: Floats | None) -> Floats:
         self.lying = self.start <= self.round
-        return np.maximum(mean, self.lying)
+        return np.maximum(mean, self.lying * self.bid)
 
     def update(self, selected: Flags, reward: Floats) -> None:
         if len(refused := (self.winning > selected).nonzero()[0]):
@@ -48,32 +54,38 @@ class _Probe:
         self.round += 1
 
 
-def learned_schedules(trials: Trials, profile: Profile, arms: Sequence[int]) -> list[Conditions]:
-    """Conditions that avoid the steps in which liars lost favour, if those steps recur with some period."""
+def learned_schedules(trials: Trials, profile: Profile, arms: Sequence[int], bids: Sequence[float]) -> list[Conditions]:
+    """Conditions that avoid the steps in which liars lost favour, if those have a period or are always the same."""
     game, notes = trials.game, list[Ints]()
     rounds, runs = min(game.rounds, _PROBED_ROUNDS), max(1, min(trials.allowance, batch_width(game)) // 2 // len(arms))
-    probe = SubmittedArm("a probe", partial(_Probe, rounds=rounds, notes=notes))
+    probe = SubmittedArm("a probe", partial(_Probe, rounds=rounds, bids=bids, notes=notes))
     try:
         probed = [deviating(profile, [arm], [probe]) for arm in arms]
         simulate(game, probed, runs, trials.fresh_seed(), budget=trials.budget, until=rounds)
     except OutOfBudget as limit:
         trials.stopped = str(limit)
         return []
-    in_rounds, in_plays = (steps[steps > 0] for steps in np.hstack(notes))
-    return [
-        *_avoiding(in_rounds, budgets(game)),
-        *({"clock": "plays"} | each for each in _avoiding(in_plays, budgets(game))),
-    ]
+    in_rounds, in_plays, is_even = (table := np.hstack(notes))[:, table[0] > 0]
+    limits, even = budgets(game), is_even > 0
+    by_plays = ({"clock": "plays"} | each for each in _avoiding(in_plays[even], limits))
+    found = [*_avoiding(in_rounds[even], limits), *by_plays]
+    if 0 < 2 * len(set(in_rounds.tolist())) <= len(in_rounds):
+        found = [*_skipping(np.bincount(in_rounds % game.rounds, minlength=game.rounds) > 0), *found]
+    return found
+
+
+def _skipping(risky: Flags) -> Iterator[Conditions]:
+    """A mechanism may judge a report before it plays the arm, and then the refused round is the risky one."""
+    for mask in (risky, np.roll(risky, 1), _widened(risky, 1, 1)):
+        yield {"period": len(risky), "skip": skipped(mask)}
 
 
 def _avoiding(steps: Ints, limits: Sequence[float]) -> Iterator[Conditions]:
     for period in periods(steps):
         risky = np.bincount(steps % period, minlength=period) > 0
         gaps = {0, *(period // part for part in (50, 12, 4))}
-        for mask in (_widened(_widened(risky, gap, 0), -gap, 0) for gap in sorted(gaps)):
-            # A mechanism may judge a report before it plays the arm, and then the refused round is the risky one.
-            for variant in (mask, np.roll(mask, 1), _widened(mask, 1, 1)):
-                yield {"period": period, "skip": skipped(variant)}
+        for gap in sorted(gaps):
+            yield from _skipping(_widened(_widened(risky, gap, 0), -gap, 0))
         yield from ({"epoch": period, "budget": budget} for budget in limits)
 
 

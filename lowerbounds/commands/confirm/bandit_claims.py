@@ -47,7 +47,7 @@ class _Grid:
 _DEFAULT = _Grid(
     survival=(1000, 10_000),
     greedy=(100, 400),
-    searched=(1500, 4500),
+    searched=(2500, 5000),
     replayed=(1000, 3000),
     exact=(100, 400),
     equilibrium=(150, 600),
