@@ -85,7 +85,7 @@ class Columns:
         return np.array([getattr(each, key) for each in self.strategies])
 
     def __getitem__(self, key: str) -> NDArray[Any]:
-        return self.of_strategies(key).take(self.choice)
+        return np.asarray(self.of_strategies(key)[self.choice])
 
     def get(self, key: str) -> NDArray[Any] | None:
         return self[key] if key in self.used else None
