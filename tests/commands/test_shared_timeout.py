@@ -72,10 +72,10 @@ def test_a_claim_does_not_hold_if_other_hash_seeds_had_no_time(clock, write):
 
 
 def test_a_bandit_attack_out_of_time_measures_only_its_witness(monkeypatch):
-    module, measured = import_module("lowerbounds.bandits.commands.attack"), []
+    module, measured = import_module("lowerbounds.bandits.commands.attack_steps"), []
     for name in ("measure", "simulate"):
         real = getattr(module, name)
-        monkeypatch.setattr(module, name, lambda *given, name=name, real=real: measured.append(name) or real(*given))
+        monkeypatch.setattr(module, name, lambda *a, name=name, real=real, **k: measured.append(name) or real(*a, **k))
     with pytest.warns(UserWarning, match="exact best reply is left out"):
         result = bandits.attack("ggtm", "static", rounds=200, timeout=1e-6, exact=True)
     assert measured == ["measure"]
