@@ -43,7 +43,8 @@ class _Probe:
 
     def report(self, mean: Floats, rivals: Floats | None) -> Floats:
         self.lying = self.start <= self.round
-        return np.maximum(mean, self.lying * self.bid)
+        report: Floats = np.maximum(mean, self.lying * self.bid)
+        return report
 
     def update(self, selected: Flags, reward: Floats) -> None:
         if len(refused := (self.winning > selected).nonzero()[0]):

@@ -139,13 +139,18 @@ class TacticPlayers:
         return self.last
 
     def _lie(self, mean: Floats, rivals: Floats | None) -> Floats:
-        lie: Floats = np.maximum(mean if self.by is None else mean + self.by, self.to)
+        inflated: Floats = mean if self.by is None else mean + self.by
+        lie: Floats = np.maximum(inflated, self.to)
         if self.over is not None and rivals is not None and len(rivals):
-            np.maximum(lie, rivals.max(axis=0) + self.over, out=lie)
+            overbid: Floats = rivals.max(axis=0) + self.over
+            np.maximum(lie, overbid, out=lie)
         if self.wobble is not None:
             lie += self.wobble * evenly_spread(self.timer.played)
         if self.ramp is not None:
-            np.minimum(lie, np.maximum(mean, (mean if self.last is None else self.last) + self.ramp), out=lie)
+            last: Floats = mean if self.last is None else self.last
+            reach: Floats = last + self.ramp
+            highest: Floats = np.maximum(mean, reach)
+            np.minimum(lie, highest, out=lie)
         return np.minimum(lie, 1.0, out=lie)
 
     def _otherwise(self, mean: Floats) -> Floats:
