@@ -54,7 +54,8 @@ def _joint_deviations(trials: Trials, profile: Profile, pair: Group, alone: Cand
     alike: list[ArmStrategy] = [*built_in, *interleaved([simple, list(other_levels(game, pair[0]))])]
     backed = [both for lie in leading for other in simple[:8] for both in ((lie, other), (other, lie))]
     turns = [(varied(lie, one), varied(lie, other)) for one, other in _turns(game.rounds) for lie in leading]
-    yield from interleaved([[(each, each) for each in alike], backed, turns])
+    kinds: list[Sequence[Deviation]] = [[(each, each) for each in alike], backed, turns]
+    yield from interleaved(kinds)
 
 
 def _turns(rounds: int) -> Iterator[tuple[Conditions, Conditions]]:

@@ -137,7 +137,7 @@ class _DoubleOracle:
         if trials.stopped:
             return None
         base = next(means, np.zeros(len(profile)))
-        gains = [{each: next(means)[arm] - base[arm] for each in ladder} for arm, ladder in enumerate(ladders)]
+        gains = [{each: float(next(means)[arm] - base[arm]) for each in ladder} for arm, ladder in enumerate(ladders)]
         most = max((gain[ladder[0]] for gain, ladder in zip(gains, ladders, strict=True) if ladder), default=0.0)
         if most < best.temptation or profile == best.profile or (best.searched and most <= self.tolerance / 2):
             best.profile, best.replies, best.temptation = profile, replies.strategies, most

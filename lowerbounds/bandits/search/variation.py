@@ -177,7 +177,7 @@ def _tactical_extensions(game: BanditGame, tactic: Tactic, lies: Sequence[Lie], 
 def crossed(strategy: ArmStrategy, other: ArmStrategy) -> Iterator[ArmStrategy]:
     """The strategy with the other's conditions too, and with those in place of its own."""
     if not isinstance(strategy, SubmittedArm) and type(other) is type(strategy):
-        theirs = conditions_of(other)  # type: ignore[arg-type]
+        theirs = conditions_of(other)
         yield varied(varied(lie_of(strategy), theirs), conditions_of(strategy))
         yield varied(lie_of(strategy), theirs)
 

@@ -32,9 +32,13 @@ def count(default: int = 0, low: int = 0, high: float = LARGEST) -> Any:
     return number(default, "count", low, high)
 
 
-@cache
 def ranges(family: type) -> dict[str, Range]:
     """The numeric parameters of a family of strategies."""
+    return _ranges(family)
+
+
+@cache
+def _ranges(family: type) -> dict[str, Range]:
     return {each.name: each.metadata["range"] for each in fields(family) if each.metadata}
 
 
