@@ -13,7 +13,7 @@ from lowerbounds import Undecided, bandits
 from lowerbounds.core import budget
 from lowerbounds.core.budget import Budget, learners_budget
 
-HARD = "layered-clique:k1=3,k2=3"
+HARD = "rook:m=6"
 
 
 @pytest.fixture
