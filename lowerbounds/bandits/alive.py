@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-type Form = Literal["flags", "positions"]
+type Form = Literal["flags", "positions", "neither"]
 
 
 class Unreadable(Exception):
@@ -16,6 +16,8 @@ class Unreadable(Exception):
 def form_at_start(alive: Any, arms: int) -> Form | None:
     """The form in which the value says that all arms are alive. It tells flags such as [1, 0] from positions later."""
     readings = _readings(alive, arms)
+    if isinstance(alive, Collection) and not readings:
+        return "neither"
     if "flags" in readings and all(readings["flags"]):
         return "flags"
     return "positions" if "positions" in readings and list(alive) == list(range(arms)) else None
@@ -26,6 +28,8 @@ def living(alive: Any, arms: int, form: Form | None) -> list[bool] | None:
     if not isinstance(alive, Collection):
         return None
     readings = _readings(alive, arms)
+    if form == "neither":  # such as positions that count from 1, which later look like others
+        raise Unreadable("which began as neither flags nor positions from 0. Use True or False for each arm.")
     if form in readings:
         return readings[form]
     if len(readings) == 1:
@@ -50,7 +54,7 @@ def _readings(alive: Any, arms: int) -> dict[Form, list[bool]]:
 
 
 def _is_flag(value: object) -> bool:
-    return isinstance(value, numbers.Real | np.bool_)
+    return isinstance(value, numbers.Real | np.bool_) and value in (0, 1)
 
 
 def _is_position(value: object, arms: int) -> bool:

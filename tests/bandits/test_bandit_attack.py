@@ -232,3 +232,61 @@ def test_the_claims_of_the_slides():
         "regret in equilibrium": "corrected",
         "θ unknown": "confirmed",
     }
+
+
+class Spiteful:
+    """A lie of arm 2 gains it nothing, and hands the round to the worst arm."""
+
+    def __init__(self, problem):
+        self.rng = problem.rng
+
+    def select(self, reports):
+        lying, honest = self.rng.random(2) < 0.1
+        return (1 if lying else 2) if reports[1] > 0.5 else int(honest)
+
+    def update(self, arm, reward):
+        pass
+
+
+class SometimesNaive(Spiteful):
+    def __init__(self, problem):
+        self.naive = problem.rng.random() < 0.25
+
+    def select(self, reports):
+        return int(self.naive and reports[1] > reports[0])
+
+
+def test_a_lie_that_does_not_pay_refutes_no_claim_on_regret():
+    result = deviation(Spiteful, {"means": [0.9, 0.5, 0.1]}, rounds=100, effort=0.3, claim="regret <= 10")
+    assert (result.verdict, result.witness.measurement.deviators) == ("inconclusive", ())
+
+
+def test_an_uncertain_gain_still_counts_against_convergence():
+    options = {"rounds": 100, "effort": 0.3, "runs": 16, "seed": 1}
+    states = deviation(SometimesNaive, "static", **options).states
+    result = attack(SometimesNaive, "static", coalitions=False, epsilon=5, max_states=states, **options)
+    assert result.equilibrium.temptation.mean > 5 and not result.equilibrium.converged
+
+
+def test_a_limit_within_the_opening_of_coalitions_loses_no_report():
+    class First(Spiteful):
+        def select(self, reports):
+            return 0
+
+    game, options = (First, {"means": [0.9, 0.5, 0.1]}), {"rounds": 20, "effort": 0.1, "runs": 16}
+    states = deviation(*game, **options).states
+    assert "coalitions" in deviation(*game, coalitions=True, max_states=states + 8, **options).unfinished
+
+
+def test_a_given_strategy_is_called_searched_only_if_it_was_played():
+    given = {"rounds": 100, "arms": "2=bid:to=0.61"}
+    assert "those of --arm" not in str(deviation("ggtm", "static", max_states=2, **given))
+    assert "those of --arm" in str(deviation("ggtm", "static", **given))
+
+
+def test_the_witness_of_a_given_equilibrium_replays_exactly(tmp_path):
+    options = {"rounds": 100, "effort": 0.1, "profile": "bid"}
+    states, claim = deviation("ggtm", "static", **options).states, "equilibrium-regret <= 1"
+    result = attack("ggtm", "static", coalitions=False, max_states=states, epsilon=99, claim=claim, **options)
+    result.save_trace(tmp_path / "w.json")
+    assert bandits.replay(tmp_path / "w.json").reproduced

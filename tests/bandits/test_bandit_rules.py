@@ -186,7 +186,12 @@ def test_a_list_with_a_repeat_is_not_read_as_positions(first):
 
 @pytest.mark.parametrize(
     ("first", "last", "words"),
-    [(None, [0, 1], "could be flags or positions"), ([1, 0], [1, 0], "could be"), ([0, 1], [2], "is neither 2 flags")],
+    [
+        (None, [0, 1], "could be flags or positions"),
+        ([1, 0], [1, 0], "could be"),
+        ([0, 1], [2], "is neither 2 flags"),
+        ([1, 2], [1], "began as neither"),
+    ],
 )
 def test_an_unclear_alive_is_refused(first, last, words):
     with pytest.raises(SubmissionError, match=words):

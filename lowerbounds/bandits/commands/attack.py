@@ -143,18 +143,20 @@ def attack(
     if subject == "gain":
         tested = [alone.attempt]
     elif subject == "regret":
-        tested = [alone.attempt, *steps.most_harmful(alone), *converged]
+        tested = [steps.shown_profile(alone), *steps.most_harmful(alone), *converged]
     elif subject == "coalition-gain" and pair is not None:
         tested = [pair.attempt]
+    looks = len(tested) + (subject == "regret")  # the deviation's runs decide which of two profiles is tested
     witnesses = [
-        BanditWitness(each, "gain" if subject.endswith("gain") else "regret", limit, RISK / len(tested))
-        for each in tested
+        BanditWitness(each, "gain" if subject.endswith("gain") else "regret", limit, RISK / looks) for each in tested
     ]
     save_plot(plot, name, game, alone.measurement.profile, alone.attempt.runs, seed)
     return BanditAttack(
         instance=name,
         witness=max(
-            witnesses, key=lambda each: each.at_least, default=BanditWitness(alone.attempt, "gain", None, RISK)
+            witnesses,  # the worst on average is the one that the report shows, so it is taken if it refutes
+            key=lambda each: (each.verdict == "refuted", each.measurement.estimate(each.quantity).mean),
+            default=BanditWitness(alone.attempt, "gain", None, RISK),
         ),
         subject=subject,
         limit=limit,

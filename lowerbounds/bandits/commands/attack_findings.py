@@ -65,8 +65,8 @@ class ArmReply:
 class SoloFinding(Finding):
     replies: tuple[ArmReply, ...]
     search: Replies = field(repr=False)
-    had_candidates: bool
-    """Whether the user added strategies to the search."""
+    gains: tuple[Estimate, ...]
+    """Of each arm's reply as measured, even where that is too uncertain for `replies` to list it."""
 
 
 @dataclass(frozen=True)

@@ -107,8 +107,10 @@ class BanditAttack(BanditResult):
             by = f"the reply of arm {taken.deviators[0] + 1}" if taken.deviators else "the equilibrium"
             if self.subject == "coalition-gain":
                 by = "the coalition"
-            elif taken is self.alone.attempt:
-                by = "the deviation" if taken.deviators else "honest arms" if self._from_honesty() else "the profile"
+            elif taken is self.alone.attempt and taken.deviators:
+                by = "the deviation"
+            elif self.subject != "equilibrium-regret" and taken.profile == self._baseline().profile:
+                by = "honest arms" if self._from_honesty() else "the profile"
             lines.append(("by", by))
         return lines
 
@@ -116,7 +118,7 @@ class BanditAttack(BanditResult):
         search, theta_known = self.alone.search, self.deviation.game.theta_known
         which = f"for arm{'s' * (len(search.adaptive) > 1)} {', '.join(str(arm + 1) for arm in search.adaptive)}"
         kinds = [_SIMPLE[theta_known], *[f"{which}: {_ADAPTIVE[theta_known]}"] * bool(search.adaptive)]
-        return kinds + ["those of --arm"] * self.alone.had_candidates
+        return kinds + ["those of --arm"] * search.tried_given
 
     def _fields(self) -> dict[str, Any]:
         game, regrets = self.deviation.game, self.equilibrium_regrets

@@ -150,7 +150,7 @@ class AttackSteps:
             else ArmReply(None, nothing, exact, 0.0)
             for strategy, gain, exact, regret in zip(found.strategies, gains, optima, regrets, strict=True)
         ]
-        return SoloFinding(attempt, trials.stopped, tuple(rows), found, any(self.given))
+        return SoloFinding(attempt, trials.stopped, tuple(rows), found, tuple(gains))
 
     def _has_bounded_twin(self) -> bool:
         return not self.game.theta_known and self.game.max_norm is None and self.baseline == honesty(self.game)
@@ -177,6 +177,10 @@ class AttackSteps:
         if found.skipped:
             self.unfinished[f"{name}: {found.skipped}"] = self.trials.stopped
         return found
+
+    def shown_profile(self, alone: SoloFinding) -> Measurement:
+        """The deviation if it pays, and otherwise the profile that nobody was found to leave."""
+        return alone.attempt if alone.measurement is alone.attempt else self._measure(self.baseline, _HARM)
 
     def most_harmful(self, alone: SoloFinding) -> list[Measurement]:
         """The paying reply with the most regret, unless that is the deviation."""
@@ -209,9 +213,9 @@ class AttackSteps:
 
     def _measured(self, candidate: Candidate, alone: SoloFinding, tolerance: float, starts: int) -> Equilibrium:
         if candidate.profile == self.baseline and candidate.replies == alone.search.strategies:
-            temptations, taken = [reply.gain for reply in alone.replies], alone.attempt.side("baseline")
+            temptations = list(alone.gains)
         else:
             temptations, _, _ = self._effects(candidate.profile, candidate.replies, _TEMPTATION)
-            taken = self._measure(candidate.profile, _EQUILIBRIUM)
+        taken = self._measure(candidate.profile, _EQUILIBRIUM)
         temptation = max(temptations, key=lambda gain: gain.mean)
         return Equilibrium(taken, temptation, tolerance, candidate.stopped, candidate.searched, candidate.start, starts)

@@ -40,7 +40,7 @@ def best_coalition(
     hopeful = sorted((pair for pair in pairs if contest.headroom.get(pair)), key=lambda pair: -contest.gain(pair))
     if hopeful and not trials.stopped:
         contest.refine(hopeful[:_MOST_PAIRS], SHORT, "coalitions")
-    return contest.best[max(hopeful[:_MOST_PAIRS], key=contest.gain)] if hopeful else None
+    return contest.best.get(max(hopeful[:_MOST_PAIRS], key=contest.gain)) if hopeful else None
 
 
 def _joint_deviations(trials: Trials, profile: Profile, pair: Group, alone: Candidates) -> Iterator[Deviation]:

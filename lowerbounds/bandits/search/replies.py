@@ -41,6 +41,8 @@ class Replies:
     """The arms for which adaptive strategies were tried."""
     skipped: str | None
     """What a limit left no room for."""
+    tried_given: bool
+    """True if some strategies were given, and each of them was played."""
 
     @property
     def strategies(self) -> list[ArmStrategy | None]:
@@ -73,7 +75,7 @@ def best_replies(
     contest.play([(arm,) for arm in arms], contest.runs(_OPENING_RUNS))
     skipped = "a full trial of simple strategies, and all adaptive ones" if trials.stopped else None
     hopeful = sorted((group for group, room in contest.headroom.items() if room), key=lambda each: -contest.gain(each))
-    groups, adaptive = hopeful[:MOST_REFINED], []
+    groups, adaptive = [each for rank, each in enumerate(hopeful) if rank < MOST_REFINED or given[each[0]]], []
     if groups and not quick and not trials.stopped and trials.reserved and not trials.has_time(_ADAPTIVE_SIZE):
         trials.stopped, skipped = timeout_of(trials.budget), "adaptive strategies, and finer steps"
     if groups and not quick and not trials.stopped:
@@ -87,7 +89,8 @@ def best_replies(
         if trials.stopped:
             left = len(plan) - contest.generations
             skipped = f"{left} of {len(plan)} generations of finer steps" if left else "a last comparison of the best"
-    return Replies([contest.best.get((arm,)) for arm in arms], len(contest.tried), adaptive, skipped)
+    tried_given = any(given) and all(((arm,), (each,)) in contest.tried for arm in arms for each in given[arm])
+    return Replies([contest.best.get((arm,)) for arm in arms], len(contest.tried), adaptive, skipped, tried_given)
 
 
 def _try_adaptive(contest: Contest, groups: Sequence[Group]) -> None:
