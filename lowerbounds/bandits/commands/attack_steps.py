@@ -212,10 +212,14 @@ class AttackSteps:
         return [self._measured(each, alone, tolerance, len(found)) for each in reversed(distinct.values())]
 
     def _measured(self, candidate: Candidate, alone: SoloFinding, tolerance: float, starts: int) -> Equilibrium:
-        if candidate.profile == self.baseline and candidate.replies == alone.search.strategies:
-            temptations = list(alone.gains)
-        else:
-            temptations, _, _ = self._effects(candidate.profile, candidate.replies, _TEMPTATION)
-        taken = self._measure(candidate.profile, _EQUILIBRIUM)
+        """One that converged may become a witness. That replays only if its runs were not played beside others."""
+        is_known = candidate.profile == self.baseline and candidate.replies == alone.search.strategies
+        temptations = alone.gains if is_known else self._effects(candidate.profile, candidate.replies, _TEMPTATION)[0]
         temptation = max(temptations, key=lambda gain: gain.mean)
-        return Equilibrium(taken, temptation, tolerance, candidate.stopped, candidate.searched, candidate.start, starts)
+        known = alone.attempt.side("baseline")
+        found = Equilibrium(
+            known, temptation, tolerance, candidate.stopped, candidate.searched, candidate.start, starts
+        )
+        if is_known and not (found.converged and alone.attempt.deviators):
+            return found
+        return replace(found, measurement=self._measure(candidate.profile, _EQUILIBRIUM))
