@@ -208,9 +208,12 @@ def _played(case: Case, view: Any) -> Move | None:
 
 
 def in_words(construction: Construction, agents: Agents, rounds: int | None) -> TableInWords:
-    reader, rules, known = _Reader(construction, agents, rounds), {}, None
-    while known != (known := (len(reader.phases), reader.may_miss_phases)):  # until no more is learnt about the phases
+    reader = _Reader(construction, agents, rounds)
+    while True:  # reading the table again, until that shows nothing new about the phases
+        known = len(reader.phases), reader.may_miss_phases
         rules = {case.name: reader.rules(partial(_played, case), case.phase) for case in construction.table}
+        if known == (len(reader.phases), reader.may_miss_phases):
+            break
     stops = reader.rules(lambda view: bool(construction.finished(view)))
     if any("h(" in fact for each in rules.values() for rule in each or () for fact in rule.when):
         reader.used.add("h")

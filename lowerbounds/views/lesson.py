@@ -1,6 +1,7 @@
 """A lesson as text, and as a page on which the terms and the cases can be pointed at."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from lowerbounds.core.bits import members
 from lowerbounds.core.errors import abridged
@@ -33,10 +34,13 @@ def _first_rounds(lesson: Lesson) -> dict[str | None, Scene]:
 
 def _told(lesson: Lesson, scene: Scene) -> list[str]:
     instance = lesson.instance
-    first, *_, last = narration.answer(scene, instance, {})
     target = narration.target_nodes(instance, lesson.target)
     head = f"Round {scene.number}. Positive: {abridged(instance.named(scene.classifier), 9) or 'no node'}."
-    return [head, narration.happened(scene, instance, lesson.trace.agents, target), first, last]
+    return [
+        head,
+        narration.happened(scene, instance, lesson.trace.agents, target),
+        *narration.answer(scene, instance, {}),
+    ]
 
 
 def _lines(case: CaseRow) -> list[tuple[str, str]]:
@@ -107,9 +111,9 @@ def _lighting(nodes: Sequence[int]) -> str:
 
 def _terms(lesson: Lesson, drawings: Sequence[Drawing]) -> str:
     numbered = lesson.instance.numbered
-    hypotheses = list(zip(numbered.hypothesis_names, numbered.hypotheses, strict=True))
+    hypotheses = islice(zip(numbered.hypothesis_names, numbered.hypotheses, strict=True), _MOST_HYPOTHESES)
     chips = [f'<span class="chip"{_lighting(members(nodes))}>{escaped(name)}</span>' for name, nodes in hypotheses]
-    chips = [*chips[:_MOST_HYPOTHESES], *["…"] * (len(chips) > _MOST_HYPOTHESES)]
+    chips += ["…"] * (len(numbered.hypotheses) > _MOST_HYPOTHESES)
     terms = "".join(
         f'<div class="card"{_lighting(term.nodes)}><b>{_marked(term.name)}</b>{_paragraphs(term.meaning)}</div>'
         for term in lesson.terms

@@ -129,7 +129,8 @@ class GameServer(ThreadingHTTPServer):
             state["target"] = [game.instance.numbered.hypothesis_numbers[name] for name in result.target]
             starred = members(narration.target_nodes(game.instance, result.target))
             state["stars"] = ["".join(star(each, each.place(node)) for node in starred) for each in self._drawings]
-            state["review"], state["retry"] = list(map(printable, game.review().lines)), game.review().round
+            review = game.review()
+            state["review"], state["retry"] = list(map(printable, review.lines)), review.round
         elif last is None:
             state["message"] = (
                 f"{narration.challenge(game.opponent, question.guarantee, question.rounds)} {state['message']}"
